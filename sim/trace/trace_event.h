@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 #define TRACE_MAX_CPUS 4096
-#define TRACE_MAX_TID 4194304 /* Linux's PID_MAX_LIMIT */
+#define TRACE_MAX_TID  4194304 /* Linux's PID_MAX_LIMIT */
 
 /* In a signed field that says so: the trace does not give this value. */
 #define TRACE_UNKNOWN (-1)
@@ -76,7 +76,7 @@ struct trace_task {
 
 /*
  * Events of this CPU are missing before this point. A marker has no time or
- * task of its own: it carries the time of the event before it, and tid 0.
+ * task of its own: it has the time of the event before it (or 0), and tid 0.
  */
 struct trace_loss {
 	int64_t count; /* or TRACE_UNKNOWN */
@@ -122,7 +122,7 @@ struct trace_exec {
 	int32_t old_tid; /* differs when a thread other than the leader execs */
 };
 
-#define TRACE_CLONE_VM 0x100
+#define TRACE_CLONE_VM	   0x100
 #define TRACE_CLONE_THREAD 0x10000
 
 /* The parent is the event's own task. */
@@ -137,10 +137,10 @@ struct trace_rseq {
 };
 
 /* The bits of Linux's enum hrtimer_mode. */
-#define TRACE_HRTIMER_REL 0x1
+#define TRACE_HRTIMER_REL    0x1
 #define TRACE_HRTIMER_PINNED 0x2
-#define TRACE_HRTIMER_SOFT 0x4
-#define TRACE_HRTIMER_HARD 0x8
+#define TRACE_HRTIMER_SOFT   0x4
+#define TRACE_HRTIMER_HARD   0x8
 
 /* Times are absolute nanoseconds on the timer's own clock, even with TRACE_HRTIMER_REL. */
 struct trace_hrtimer {
@@ -169,7 +169,7 @@ struct trace_tlb_flush {
 	uint32_t reason; /* enum trace_tlb_reason; later kernels have more */
 };
 
-/* Here and in trace_csd, a symbol has lost its offset and a null pointer is "". */
+/* Here and in trace_csd, a symbol is a bare name and a null pointer is "". */
 struct trace_ipi {
 	struct trace_cpuset targets; /* one CPU for ipi_send_cpu */
 	const char *callsite;

@@ -24,8 +24,8 @@
 extern "C" {
 #endif
 
-#define TRACE_MAX_LINE 1048576 /* bytes */
-#define TRACE_MAX_EVENT_NAMES 8192
+#define TRACE_MAX_LINE		 1048576 /* bytes */
+#define TRACE_MAX_EVENT_NAMES	 8192
 #define TRACE_MAX_EVENT_NAME_LEN 127
 
 struct trace_reader;
@@ -62,8 +62,9 @@ struct trace_summary {
 
 	uint64_t unreadable_lines;
 	uint64_t first_unreadable_line;
+	char first_unreadable_cause[128];
 	char first_unreadable_text[128]; /* its start, as printable ASCII */
-	bool last_line_cut; /* it had no newline, and was left out */
+	bool last_line_cut; /* it may have lost its end, and was left out */
 };
 
 /*

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Recognises the formats that are not read, so that each is refused by name. */
+#ifndef SCHEDLAB_FOREIGN_FORMAT_H
+#define SCHEDLAB_FOREIGN_FORMAT_H
+
+#include "trace_reader.h"
+
+/* How much of the input foreign_format_of_bytes() can use. */
+#define FOREIGN_MAGIC_SPAN 512
+
+struct foreign_format {
+	const char *name;
+	const char *hint;
+};
+
+extern const struct foreign_format foreign_trace_cmd_report;
+
+/* Judge by the start of the input. Like the next, returns NULL for no known format. */
+const struct foreign_format *foreign_format_of_bytes(const char *data, size_t size);
+
+/* Judge by a line that comes before any ftrace event. */
+const struct foreign_format *foreign_format_of_line(const char *line);
+
+/* Returns false. */
+bool foreign_format_refuse(const struct foreign_format *format, struct trace_error *error,
+			   uint64_t line);
+
+#endif /* SCHEDLAB_FOREIGN_FORMAT_H */

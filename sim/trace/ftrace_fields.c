@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace_fields.h"
+
+/*
+ * In every event the real key after a name is followed by more than COMM_MAX
+ * bytes before a second name could repeat it, so scan_text() cannot be fooled.
+ */
+static inline struct trace_task scan_task(struct scan *scan, const char *comm_key,
+					  const char *tid_key)
+{
+	struct trace_task task;
+
+	task.comm = scan_text(scan, comm_key, tid_key, COMM_MAX);
+	task.tid = scan_tid(scan, tid_key);
+	return task;
+}
+
+static inline int32_t scan_prio(struct scan *scan, const char *key)
+{
+	return (int32_t)scan_int(scan, key, INT32_MIN, INT32_MAX);
+}
+
+static enum trace_task_state scan_state(struct scan *scan)
+{
+	enum trace_task_state state = TRACE_TASK_BLOCKED;
+
+	scan_expect(scan, " prev_state=");
+	if (scan_accept(scan, "R"))
+		return scan_accept(scan, "+") ? TRACE_TASK_PREEMPTED : TRACE_TASK_RUNNABLE;
+	do {
+		char letter = *scan->pos;
+
+		if (!is_word_char(letter) || is_digit(letter)) {
+			scan_fail(scan, SCAN_MALFORMED, "prev_state", scan->pos);
+			break;
+		}
+		if (letter == 'X' || letter == 'Z' || letter == 'x')
+			state = TRACE_TASK_DEAD;
+		scan->pos++;
+	} while (scan_accept(scan, "|"));
+	/* Old kernels print "S+" for a task that was preempted on its way to sleep. */
+	return scan_accept(scan, "+") ? TRACE_TASK_PREEMPTED : state;
+}
+
+static void decode_switch(struct scan *scan, struct trace_event *event)
+{
+	struct trace_switch *fields = &event->sched_switch;
+
+	fields->prev = scan_task(scan, "prev_comm=", " prev_pid=");
+	fields->prev_prio = scan_prio(scan, " prev_prio=");
+	fields->prev_state = scan_state(scan);
+	fields->next = scan_task(scan, " ==> next_comm=", " next_pid=");
+	fields->next_prio = scan_prio(scan, " next_prio=");
+}
+
+static void decode_wakeup(struct scan *scan, struct trace_event *event)
+{
+	event->wakeup.task = scan_task(scan, "comm=", " pid=");
+	event->wakeup.prio = scan_prio(scan, " prio=");
+	if (scan_peek(scan, " success="))
+		scan_int(scan, " success=", 0, 1);
+	event->wakeup.target_cpu = scan_cpu(scan, " target_cpu=");
+}
+
+static void decode_migrate(struct scan *scan, struct trace_event *event)
+{
+	event->migrate.task = scan_task(scan, "comm=", " pid=");
+	scan_prio(scan, " prio=");
+	event->migrate.orig_cpu = scan_cpu(scan, " orig_cpu=");
+	event->migrate.dest_cpu = scan_cpu(scan, " dest_cpu=");
+}
+
+static void decode_fork(struct scan *scan, struct trace_event *event)
+{
+	event->fork.parent = scan_task(scan, "comm=", " pid=");
+	event->fork.child = scan_task(scan, " child_comm=", " child_pid=");
+}
+
+static void decode_exec(struct scan *scan, struct trace_event *event)
+{
+	event->exec.filename = scan_text(scan, "filename=", " pid=", TRACE_MAX_LINE);
+	event->exec.tid = scan_tid(scan, " pid=");
+	event->exec.old_tid = scan_tid(scan, " old_pid=");
+}
+
+static void decode_exit(struct scan *scan, struct trace_event *event)
+{
+	event->exit = scan_task(scan, "comm=", " pid=");
+	scan_prio(scan, " prio=");
+}
+
+static void decode_newtask(struct scan *scan, struct trace_event *event)
+{
+	event->newtask.task.tid = scan_tid(scan, "pid=");
+	event->newtask.task.comm = scan_text(scan, " comm=", " clone_flags=", COMM_MAX);
+	event->newtask.clone_flags = scan_hex(scan, " clone_flags=", UINT64_MAX);
+	scan_int(scan, " oom_score_adj=", INT32_MIN, INT32_MAX);
+}
+
+static void decode_rseq(struct scan *scan, struct trace_event *event)
+{
+	scan_cpu(scan, "cpu_id=");
+	event->rseq.mm_cid = TRACE_UNKNOWN;
+	if (!scan_peek(scan, " node_id="))
+		return;
+	scan_int(scan, " node_id=", INT32_MIN, INT32_MAX);
+	event->rseq.mm_cid = (int32_t)scan_int(scan, " mm_cid=", TRACE_UNKNOWN, TRACE_MAX_CPUS - 1);
+}
+
+static int32_t scan_hrtimer_mode(struct scan *scan)
+{
+	int32_t mode = 0;
+
+	if (scan_peek(scan, " mode=0x"))
+		return (int32_t)scan_hex(scan, " mode=", INT32_MAX);
+	if (!scan_accept(scan, " mode="))
+		return TRACE_UNKNOWN;
+	if (scan_accept(scan, "REL"))
+		mode |= TRACE_HRTIMER_REL;
+	else if (!scan_accept(scan, "ABS"))
+		scan_fail(scan, SCAN_MALFORMED, "mode", scan->pos);
+	if (scan_accept(scan, "|PINNED"))
+		mode |= TRACE_HRTIMER_PINNED;
+	if (scan_accept(scan, "|SOFT"))
+		mode |= TRACE_HRTIMER_SOFT;
+	else if (scan_accept(scan, "|HARD"))
+		mode |= TRACE_HRTIMER_HARD;
+	return mode;
+}
+
+static void decode_hrtimer(struct scan *scan, struct trace_event *event)
+{
+	event->hrtimer = (struct trace_hrtimer){
+		.id = scan_hex(scan, "hrtimer=", UINT64_MAX),
+		.function = "",
+		.mode = TRACE_UNKNOWN,
+		.was_armed = TRACE_UNKNOWN,
+	};
+}
+
+static void decode_hrtimer_start(struct scan *scan, struct trace_event *event)
+{
+	struct trace_hrtimer *timer = &event->hrtimer;
+
+	decode_hrtimer(scan, event);
+	timer->function = scan_symbol(scan, " function=");
+	timer->expires = scan_int(scan, " expires=", 0, INT64_MAX);
+	timer->softexpires = scan_int(scan, " softexpires=", 0, INT64_MAX);
+	timer->mode = scan_hrtimer_mode(scan);
+	if (scan_peek(scan, " was_armed="))
+		timer->was_armed = (int32_t)scan_int(scan, " was_armed=", 0, 1);
+}
+
+static void decode_hrtimer_expiry(struct scan *scan, struct trace_event *event)
+{
+	decode_hrtimer(scan, event);
+	event->hrtimer.function = scan_symbol(scan, " function=");
+	event->hrtimer.now = scan_int(scan, " now=", 0, INT64_MAX);
+}
+
+static void decode_local_timer(struct scan *scan, struct trace_event *event)
+{
+	scan_int(scan, "vector=", 0, INT32_MAX);
+}
+
+static void decode_tlb_flush(struct scan *scan, struct trace_event *event)
+{
+	event->tlb_flush.pages = scan_int(scan, "pages:", TRACE_TLB_FLUSH_ALL, INT64_MAX);
+	scan_expect(scan, " reason:");
+	scan->pos += strcspn(scan->pos, "(");
+	scan_accept(scan, "(");
+	event->tlb_flush.reason = scan_decimal(scan, "reason", 0, INT32_MAX, SCAN_OUT_OF_RANGE);
+	if (!scan_accept(scan, ")"))
+		scan_fail(scan, SCAN_MALFORMED, "reason", scan->pos);
+}
+
+static void decode_ipi(struct scan *scan, struct trace_event *event)
+{
+	if (event->type == TRACE_IPI_SEND_CPU)
+		event->ipi.targets = scan_cpu_as_set(scan, "cpu=");
+	else
+		event->ipi.targets = scan_cpumask(scan, "cpumask=");
+	event->ipi.callsite = scan_symbol(scan, " callsite=");
+	event->ipi.callback = scan_symbol(scan, " callback=");
+}
+
+static void decode_csd_queue(struct scan *scan, struct trace_event *event)
+{
+	event->csd.target_cpu = scan_cpu(scan, "cpu=");
+	event->csd.callsite = scan_symbol(scan, " callsite=");
+	event->csd.function = scan_symbol(scan, " func=");
+	event->csd.id = scan_hex(scan, " csd=", UINT64_MAX);
+}
+
+static void decode_csd_function(struct scan *scan, struct trace_event *event)
+{
+	event->csd.target_cpu = event->cpu;
+	event->csd.callsite = "";
+	event->csd.function = scan_symbol(scan, "func=");
+	event->csd.id = scan_hex(scan, ", csd=", UINT64_MAX);
+}
+
+static void decode_affinity(struct scan *scan, struct trace_event *event)
+{
+	int32_t tid = scan_tid(scan, "affinity pid=");
+
+	/* As in sched_setaffinity(), 0 is the caller. */
+	event->affinity.tid = tid ? tid : event->tid;
+	event->affinity.allowed = scan_cpumask(scan, " mask=0x");
+}
+
+#define NAME(name) name, sizeof(name) - 1
+
+#define WHOLE_CPU    " target_cpu=0##" /* longer numbers are not padded */
+#define WHOLE_TIMER  "hrtimer=################"
+#define WHOLE_VECTOR "vector=###"
+
+/* The most frequent come first. */
+static const struct ftrace_decoder decoders[] = {
+	{ NAME("sched_switch"), TRACE_SCHED_SWITCH, decode_switch, " next_prio=1##" },
+	{ NAME("hrtimer_start"), TRACE_HRTIMER_START, decode_hrtimer_start, " was_armed=#" },
+	{ NAME("hrtimer_cancel"), TRACE_HRTIMER_CANCEL, decode_hrtimer, WHOLE_TIMER },
+	{ NAME("sched_waking"), TRACE_SCHED_WAKING, decode_wakeup, WHOLE_CPU },
+	{ NAME("sched_wakeup"), TRACE_SCHED_WAKEUP, decode_wakeup, WHOLE_CPU },
+	{ NAME("tlb_flush"), TRACE_TLB_FLUSH, decode_tlb_flush, ")" },
+	{ NAME("rseq_update"), TRACE_RSEQ_UPDATE, decode_rseq, NULL },
+	{ NAME("hrtimer_expire_entry"), TRACE_HRTIMER_EXPIRE_ENTRY, decode_hrtimer_expiry, NULL },
+	{ NAME("hrtimer_expire_exit"), TRACE_HRTIMER_EXPIRE_EXIT, decode_hrtimer, WHOLE_TIMER },
+	{ NAME("local_timer_entry"), TRACE_LOCAL_TIMER_ENTRY, decode_local_timer, WHOLE_VECTOR },
+	{ NAME("local_timer_exit"), TRACE_LOCAL_TIMER_EXIT, decode_local_timer, WHOLE_VECTOR },
+	{ NAME("sched_migrate_task"), TRACE_SCHED_MIGRATE_TASK, decode_migrate, NULL },
+	{ NAME("ipi_send_cpu"), TRACE_IPI_SEND_CPU, decode_ipi, NULL },
+	{ NAME("ipi_send_cpumask"), TRACE_IPI_SEND_CPUMASK, decode_ipi, NULL },
+	{ NAME("csd_queue_cpu"), TRACE_CSD_QUEUE_CPU, decode_csd_queue, NULL },
+	{ NAME("csd_function_entry"), TRACE_CSD_FUNCTION_ENTRY, decode_csd_function, NULL },
+	{ NAME("csd_function_exit"), TRACE_CSD_FUNCTION_EXIT, decode_csd_function, NULL },
+	{ NAME("tracing_mark_write"), TRACE_AFFINITY, decode_affinity, NULL },
+	{ NAME("sched_wakeup_new"), TRACE_SCHED_WAKEUP_NEW, decode_wakeup, WHOLE_CPU },
+	{ NAME("sched_process_fork"), TRACE_SCHED_PROCESS_FORK, decode_fork, NULL },
+	{ NAME("sched_process_exec"), TRACE_SCHED_PROCESS_EXEC, decode_exec, NULL },
+	{ NAME("sched_process_exit"), TRACE_SCHED_PROCESS_EXIT, decode_exit, NULL },
+	{ NAME("task_newtask"), TRACE_TASK_NEWTASK, decode_newtask, NULL },
+};
+
+const struct ftrace_decoder *ftrace_find_decoder(const char *name, size_t length)
+{
+	for (size_t i = 0; i < sizeof(decoders) / sizeof(decoders[0]); i++) {
+		if (decoders[i].name_length == length &&
+		    memcmp(decoders[i].name, name, length) == 0)
+			return &decoders[i];
+	}
+	return NULL;
+}
+
+bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const struct scan *scan)
+{
+	const char *pattern = decoder->whole_ending;
+
+	if (!pattern || (size_t)(scan->end - scan->pos) < strlen(pattern))
+		return false;
+	for (const char *text = scan->end - strlen(pattern); *text; text++, pattern++) {
+		if (*pattern == '#' ? hex_digit(*text) < 0 : *text != *pattern)
+			return false;
+	}
+	return true;
+}

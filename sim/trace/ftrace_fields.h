@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The fields of the events that are decoded, in the kernel's wording. */
+#ifndef SCHEDLAB_FTRACE_FIELDS_H
+#define SCHEDLAB_FTRACE_FIELDS_H
+
+#include "scan.h"
+
+struct ftrace_decoder {
+	const char *name;
+	size_t name_length;
+	enum trace_event_type type;
+	/* Fills the union of an @event whose other members are set. */
+	void (*decode)(struct scan *scan, struct trace_event *event);
+	/* An ending that no cut can leave, with '#' for any hex digit; or NULL. */
+	const char *whole_ending;
+};
+
+/* Returns NULL for an event that is only counted. */
+const struct ftrace_decoder *ftrace_find_decoder(const char *name, size_t length);
+
+/* Does the rest of the line show that it is whole, though its newline is missing? */
+bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const struct scan *scan);
+
+#endif /* SCHEDLAB_FTRACE_FIELDS_H */

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "line_reader.h"
+
+#include <string.h>
+
+#include "trace_fail.h"
+
+/* Needs room: at most TRACE_MAX_LINE bytes may be pending. */
+static bool read_chunk(struct line_reader *reader)
+{
+	char *chunk;
+	ssize_t got;
+
+	if (reader->start) {
+		reader->end -= reader->start;
+		memmove(reader->buffer, reader->buffer + reader->start, reader->end);
+		reader->start = 0;
+	}
+	chunk = reader->buffer + reader->end;
+	got = byte_source_read(reader->source, chunk, LINE_READER_CHUNK);
+	if (got < 0)
+		return false;
+	if (memchr(chunk, '\0', got))
+		reader->saw_nul = true;
+	reader->end += got;
+	reader->ended = got == 0;
+	return true;
+}
+
+bool line_reader_preload(struct line_reader *reader, size_t wanted)
+{
+	while (reader->end < wanted && !reader->ended) {
+		if (!read_chunk(reader))
+			return false;
+	}
+	return true;
+}
+
+/* Read on until a newline, the end of the input or the length limit. */
+static bool measure_line(struct line_reader *reader, size_t *length)
+{
+	size_t searched = 0;
+
+	for (;;) {
+		const char *start = reader->buffer + reader->start;
+		size_t pending = reader->end - reader->start;
+		const char *newline = memchr(start + searched, '\n', pending - searched);
+
+		*length = newline ? (size_t)(newline - start) : pending;
+		if (newline || reader->ended || pending > TRACE_MAX_LINE)
+			return true;
+		searched = pending;
+		if (!read_chunk(reader))
+			return false;
+	}
+}
+
+static void trim(struct text_line *line)
+{
+	char *end = line->end;
+
+	while (end > line->start && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'))
+		end--;
+	/* Text lifted from an old systrace page keeps its escaped line ends. */
+	if (end - line->start >= 3 && memcmp(end - 3, "\\n\\", 3) == 0)
+		end -= 3;
+	/* Files that were joined can have a byte-order mark on any line. */
+	if (end - line->start >= 3 && memcmp(line->start, "\xef\xbb\xbf", 3) == 0)
+		line->start += 3;
+	*end = '\0';
+	line->end = end;
+}
+
+bool line_reader_next(struct line_reader *reader, struct text_line *line)
+{
+	size_t length;
+
+	if (!measure_line(reader, &length) || reader->start == reader->end)
+		return false;
+	line->start = reader->buffer + reader->start;
+	line->end = line->start + length;
+	line->number = ++reader->lines_read;
+	line->has_newline = reader->start + length < reader->end;
+	reader->start += length + line->has_newline;
+
+	if (reader->saw_nul && memchr(line->start, '\0', length))
+		return trace_fail(reader->error, line->number, HINT_RECORD,
+				  "binary data (a NUL byte) where trace text should be");
+	if (length > TRACE_MAX_LINE)
+		return trace_fail(reader->error, line->number, HINT_RECORD,
+				  "the line is longer than the limit of %d bytes", TRACE_MAX_LINE);
+	trim(line);
+	return true;
+}

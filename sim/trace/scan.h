@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A cursor over one line of text. The first fault sticks and later steps are
+ * harmless, so a parser lists its fields in order and checks once at the end.
+ * The small steps are inline so that the length of each key is a constant.
+ */
+#ifndef SCHEDLAB_SCAN_H
+#define SCHEDLAB_SCAN_H
+
+#include <string.h>
+
+#include "trace_reader.h"
+
+/* The longest task name that the kernel keeps. */
+#define COMM_MAX 15
+
+#define SCAN_MAX_STRINGS  2
+#define SCAN_CPUSET_WORDS (TRACE_MAX_CPUS / 64)
+
+enum scan_fault {
+	SCAN_OK,
+	SCAN_MALFORMED,
+	SCAN_OUT_OF_RANGE,
+	SCAN_TOO_MANY_CPUS,
+};
+
+struct scan {
+	char *pos;
+	char *end; /* the line's NUL */
+	enum scan_fault fault;
+	const char *fault_key; /* the field, as its parser spelled it: " pid=" */
+	const char *fault_value;
+	char *string_ends[SCAN_MAX_STRINGS]; /* for scan_terminate_strings() */
+	unsigned int nr_strings;
+	uint64_t *cpuset_words; /* room for the line's CPU set */
+};
+
+static inline bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline bool is_word_char(char c)
+{
+	return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || is_digit(c);
+}
+
+/* Returns -1 for any other character. */
+static inline int hex_digit(char c)
+{
+	if (is_digit(c))
+		return c - '0';
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+}
+
+static inline char *skip_blanks(char *text)
+{
+	while (is_blank(*text))
+		text++;
+	return text;
+}
+
+/* Read decimal digits, if any. Past INT64_MAX the result is some larger value: it never wraps. */
+static inline uint64_t read_digits(char **text)
+{
+	uint64_t value = 0;
+	char *pos = *text;
+
+	for (; is_digit(*pos); pos++)
+		value = value > INT64_MAX / 10 ? UINT64_MAX : value * 10 + (*pos - '0');
+	*text = pos;
+	return value;
+}
+
+static inline void scan_fail(struct scan *scan, enum scan_fault fault, const char *key,
+			     const char *value)
+{
+	if (scan->fault)
+		return;
+	scan->fault = fault;
+	scan->fault_key = key;
+	scan->fault_value = value;
+}
+
+static inline bool scan_has_at(const struct scan *scan, const char *pos, const char *text)
+{
+	size_t length = strlen(text);
+
+	return (size_t)(scan->end - pos) >= length && memcmp(pos, text, length) == 0;
+}
+
+static inline bool scan_peek(const struct scan *scan, const char *text)
+{
+	return scan_has_at(scan, scan->pos, text);
+}
+
+/* Step over @text if it comes next. */
+static inline bool scan_accept(struct scan *scan, const char *text)
+{
+	if (!scan_peek(scan, text))
+		return false;
+	scan->pos += strlen(text);
+	return true;
+}
+
+static inline void scan_expect(struct scan *scan, const char *key)
+{
+	if (!scan_accept(scan, key))
+		scan_fail(scan, SCAN_MALFORMED, key, scan->pos);
+}
+
+/* A decimal value of the field @key. Outside @min..@max it is the fault @beyond. */
+static inline int64_t scan_decimal(struct scan *scan, const char *key, int64_t min, int64_t max,
+				   enum scan_fault beyond)
+{
+	const char *text = scan->pos;
+	bool negative = scan_accept(scan, "-");
+	uint64_t magnitude;
+
+	if (!is_digit(*scan->pos)) {
+		scan_fail(scan, SCAN_MALFORMED, key, text);
+		return 0;
+	}
+	magnitude = read_digits(&scan->pos);
+	if (magnitude <= INT64_MAX) {
+		int64_t value = negative ? -(int64_t)magnitude : (int64_t)magnitude;
+
+		if (value >= min && value <= max)
+			return value;
+	}
+	scan_fail(scan, beyond, key, text);
+	return 0;
+}
+
+/* These step over @key and then its value. */
+
+static inline int64_t scan_int(struct scan *scan, const char *key, int64_t min, int64_t max)
+{
+	scan_expect(scan, key);
+	return scan_decimal(scan, key, min, max, SCAN_OUT_OF_RANGE);
+}
+
+static inline int32_t scan_tid(struct scan *scan, const char *key)
+{
+	return (int32_t)scan_int(scan, key, 0, TRACE_MAX_TID);
+}
+
+static inline uint32_t scan_cpu(struct scan *scan, const char *key)
+{
+	scan_expect(scan, key);
+	return (uint32_t)scan_decimal(scan, key, 0, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
+}
+
+/* With or without "0x". */
+uint64_t scan_hex(struct scan *scan, const char *key, uint64_t max);
+
+/* A kernel symbol, without its offset, module or compiler suffix; "" for a null pointer. */
+const char *scan_symbol(struct scan *scan, const char *key);
+
+/* Hex digits, most significant first, optionally in groups of eight between commas. */
+struct trace_cpuset scan_cpumask(struct scan *scan, const char *key);
+
+/* One decimal CPU number. */
+struct trace_cpuset scan_cpu_as_set(struct scan *scan, const char *key);
+
+/*
+ * Free text up to the field @next_key, which the text may itself contain: take
+ * the last @next_key that leaves at most @max bytes. If there is none (some
+ * tools write longer names than the kernel), take the first one after that.
+ */
+static inline const char *scan_text(struct scan *scan, const char *key, const char *next_key,
+				    size_t max)
+{
+	char *text, *stop;
+
+	scan_expect(scan, key);
+	text = scan->pos;
+	stop = (size_t)(scan->end - text) > max ? text + max : scan->end;
+	while (stop > text && (*stop != ' ' || !scan_has_at(scan, stop, next_key)))
+		stop--;
+	if (stop == text)
+		stop = strstr(text, next_key);
+	if (!stop) {
+		scan_fail(scan, SCAN_MALFORMED, next_key, text);
+		return "";
+	}
+	scan->pos = stop;
+	scan->string_ends[scan->nr_strings++] = stop;
+	return text;
+}
+
+/* After the last known field, only the end of the line or another key=value may come. */
+void scan_finish(struct scan *scan);
+
+/* Make the text and symbols that were scanned into C strings. This writes to the line. */
+void scan_terminate_strings(struct scan *scan);
+
+/* Say what is wrong with the line, which is a @subject. */
+void scan_describe_fault(const struct scan *scan, const char *subject, char *out, size_t size);
+
+#endif /* SCHEDLAB_SCAN_H */

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef SCHEDLAB_TRACE_FAIL_H
+#define SCHEDLAB_TRACE_FAIL_H
+
+#include "trace_reader.h"
+
+#define HINT_RECORD  "Save the kernel's own text with: cat /sys/kernel/tracing/trace > FILE"
+#define HINT_DAMAGED "The file is damaged. Copy or record it again."
+#define HINT_MEMORY  "Free some memory, or raise the limit on it, and try again."
+
+static inline bool trace_failed(const struct trace_error *error)
+{
+	return error->hint != NULL;
+}
+
+/* Record an error, unless there is one already. @hint must be static. Returns false. */
+bool trace_fail(struct trace_error *error, uint64_t line, const char *hint, const char *format, ...)
+	__attribute__((format(printf, 4, 5), cold));
+
+#endif /* SCHEDLAB_TRACE_FAIL_H */
