@@ -3,6 +3,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "scan.h"
 #include "trace_fail.h"
@@ -57,6 +58,15 @@ static const struct foreign_format latency = {
 static const struct foreign_format function_graph = {
 	"function_graph output", "Write nop to current_tracer, then record again."
 };
+static const struct foreign_format carriage_returns = { "text whose lines end in a bare CR",
+							"Convert it with: tr '\\r' '\\n' < FILE" };
+
+static bool has_only_carriage_returns(const char *data, size_t size)
+{
+	size = MIN(size, FOREIGN_MAGIC_SPAN);
+	return size && (*data == '#' || *data == ' ') && memchr(data, '\r', size - 1) &&
+	       !memchr(data, '\n', size);
+}
 
 const struct foreign_format *foreign_format_of_bytes(const char *data, size_t size)
 {
@@ -65,7 +75,7 @@ const struct foreign_format *foreign_format_of_bytes(const char *data, size_t si
 		    memcmp(data + magics[i].offset, magics[i].bytes, magics[i].size) == 0)
 			return &magics[i].format;
 	}
-	return NULL;
+	return has_only_carriage_returns(data, size) ? &carriage_returns : NULL;
 }
 
 static const char *after_word(const char *text)

@@ -223,7 +223,7 @@ static const struct ftrace_decoder decoders[] = {
 	{ NAME("sched_waking"), TRACE_SCHED_WAKING, decode_wakeup, WHOLE_CPU },
 	{ NAME("sched_wakeup"), TRACE_SCHED_WAKEUP, decode_wakeup, WHOLE_CPU },
 	{ NAME("tlb_flush"), TRACE_TLB_FLUSH, decode_tlb_flush, ")" },
-	{ NAME("rseq_update"), TRACE_RSEQ_UPDATE, decode_rseq, NULL },
+	{ NAME("rseq_update"), TRACE_RSEQ_UPDATE, decode_rseq, " mm_cid=0" },
 	{ NAME("hrtimer_expire_entry"), TRACE_HRTIMER_EXPIRE_ENTRY, decode_hrtimer_expiry, NULL },
 	{ NAME("hrtimer_expire_exit"), TRACE_HRTIMER_EXPIRE_EXIT, decode_hrtimer, WHOLE_TIMER },
 	{ NAME("local_timer_entry"), TRACE_LOCAL_TIMER_ENTRY, decode_local_timer, WHOLE_VECTOR },

@@ -5,6 +5,9 @@
 
 #include "trace_fail.h"
 
+#define ESCAPE	       '\033'
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* Needs room: at most TRACE_MAX_LINE bytes may be pending. */
 static bool read_chunk(struct line_reader *reader)
 {
@@ -22,6 +25,8 @@ static bool read_chunk(struct line_reader *reader)
 		return false;
 	if (memchr(chunk, '\0', got))
 		reader->saw_nul = true;
+	if (memchr(chunk, ESCAPE, got) || memchr(chunk, NO_BREAK_SPACE[0], got))
+		reader->saw_decoration = true;
 	reader->end += got;
 	reader->ended = got == 0;
 	return true;
@@ -53,6 +58,39 @@ static bool measure_line(struct line_reader *reader, size_t *length)
 		if (!read_chunk(reader))
 			return false;
 	}
+}
+
+/* The length of the terminal colour code at @text, or 0. */
+static size_t colour_code_length(const char *text)
+{
+	size_t length;
+
+	if (text[0] != ESCAPE || text[1] != '[')
+		return 0;
+	length = 2 + strspn(text + 2, "0123456789;");
+	return text[length] == 'm' || text[length] == 'K' ? length + 1 : 0;
+}
+
+/* Undo what "grep --color", or a trip through a web page, does to a line. */
+static void undecorate(struct text_line *line)
+{
+	const char *from = line->start;
+	char *to = line->start;
+
+	*line->end = '\0';
+	while (*from) {
+		size_t code_length = colour_code_length(from);
+
+		if (code_length) {
+			from += code_length;
+		} else if (from[0] == NO_BREAK_SPACE[0] && from[1] == NO_BREAK_SPACE[1]) {
+			*to++ = ' ';
+			from += 2;
+		} else {
+			*to++ = *from++;
+		}
+	}
+	line->end = to;
 }
 
 static void trim(struct text_line *line)
@@ -89,6 +127,8 @@ bool line_reader_next(struct line_reader *reader, struct text_line *line)
 	if (length > TRACE_MAX_LINE)
 		return trace_fail(reader->error, line->number, HINT_RECORD,
 				  "the line is longer than the limit of %d bytes", TRACE_MAX_LINE);
+	if (reader->saw_decoration)
+		undecorate(line);
 	trim(line);
 	return true;
 }

@@ -8,8 +8,8 @@
 #define LINE_READER_CHUNK 65536
 
 /*
- * Writable until the next line is read. *@end is the line's only NUL. A
- * byte-order mark, the line ending and the blanks before it are gone.
+ * Writable until the next line is read. *@end is the line's only NUL. Gone
+ * are a byte-order mark, colour codes, the line ending and the blanks before it.
  */
 struct text_line {
 	char *start;
@@ -26,7 +26,9 @@ struct line_reader {
 	size_t start; /* offsets in @buffer: the next line, */
 	size_t end; /* and the end of the data */
 	bool ended;
-	bool saw_nul; /* so lines must be searched for it */
+	/* Rare bytes are sought a chunk at a time, and in lines only once one was seen. */
+	bool saw_nul;
+	bool saw_decoration;
 	char buffer[TRACE_MAX_LINE + LINE_READER_CHUNK + 1];
 };
 
