@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0-only
+cmake_minimum_required(VERSION 3.25)
+project(schedlab VERSION 0.1.0 LANGUAGES C)
+
+option(SCHEDLAB_TOOLS "Build the schedlab command" ${PROJECT_IS_TOP_LEVEL})
+option(SCHEDLAB_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SCHEDLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SCHEDLAB_WERROR "Treat warnings as errors" OFF)
+set(SCHEDLAB_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(SCHEDLAB_BENCH OR SCHEDLAB_TESTS)
+  enable_language(CXX)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  # The kernel's level, so that the benchmarks measure what it would run.
+  set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+  find_program(CCACHE ccache)
+  if(CCACHE)
+    set(CMAKE_C_COMPILER_LAUNCHER ${CCACHE})
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  endif()
+endif()
+
+# As in Linux, a callback or a stub need not use its parameters.
+add_compile_options(-Wall -Wextra -Wno-unused-parameter $<$<BOOL:${SCHEDLAB_WERROR}>:-Werror>
+                    -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_compile_definitions(_GNU_SOURCE)
+if(SCHEDLAB_SANITIZE)
+  add_compile_options(-fsanitize=${SCHEDLAB_SANITIZE} -fno-sanitize-recover=all
+                      $<$<COMPILE_LANGUAGE:C>:-O1>)
+  add_link_options(-fsanitize=${SCHEDLAB_SANITIZE})
+endif()
+
+# The build tree has the layout of an installed one, so the command finds its parts in both.
+set(SCHEDLAB_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(SCHEDLAB_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/schedlab)
+set(SCHEDLAB_DATA_DIR ${PROJECT_BINARY_DIR}/share/schedlab)
+
+if(SCHEDLAB_TOOLS OR SCHEDLAB_BENCH OR SCHEDLAB_TESTS)
+  find_package(PkgConfig REQUIRED)
+endif()
+
+include(src/Modules.cmake)
+
+function(schedlab_add_subdirectories)
+  foreach(dir ${ARGN})
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
+      add_subdirectory(${dir})
+    endif()
+  endforeach()
+endfunction()
+
+schedlab_add_subdirectories(src/api)
+if(SCHEDLAB_TOOLS)
+  schedlab_add_subdirectories(sim/report sim/trace sim/replay sim/check sim/cli kernel)
+endif()
+if(SCHEDLAB_BENCH)
+  schedlab_add_subdirectories(bench)
+endif()
+if(SCHEDLAB_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# A component is a folder of src/: all its .c files, itself as an include path, and the components
+# that its uses.txt lists. A machine is env, one layer, and one choice for each subsystem:
+#
+#   layer   env/sim         env/native
+#   cid     cid             baseline/cid      env/no-cid
+#   timer   timer           baseline/timer    env/no-timer
+#   tlb     tlb             baseline/tlb      env/no-tlb
+#
+# Timers also need a red-black core: env/rbtree, or Linux's own.
+
+function(schedlab_target_components target)
+  set(pending ${ARGN})
+  set(done "")
+  while(pending)
+    list(POP_FRONT pending component)
+    if(component IN_LIST done)
+      continue()
+    endif()
+    list(APPEND done ${component})
+
+    set(dir ${PROJECT_SOURCE_DIR}/src/${component})
+    file(GLOB sources CONFIGURE_DEPENDS ${dir}/*.c)
+    target_sources(${target} PRIVATE ${sources})
+    target_include_directories(${target} PUBLIC ${dir})
+    if(EXISTS ${dir}/uses.txt)
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${dir}/uses.txt)
+      file(STRINGS ${dir}/uses.txt uses)
+      list(APPEND pending ${uses})
+    endif()
+  endwhile()
+
+  # Kernel code is written for these.
+  target_compile_options(${target} PUBLIC -fno-strict-aliasing -fno-strict-overflow)
+  if("env/native" IN_LIST done)
+    pkg_check_modules(URCU REQUIRED IMPORTED_TARGET liburcu-bp)
+    target_link_libraries(${target} PUBLIC PkgConfig::URCU)
+  endif()
+endfunction()
+
+# A machine as a shared object. Old and new code define the same names, so only what the sources
+# mark as visible gets out.
+function(schedlab_add_module target)
+  cmake_parse_arguments(arg "" "" "SOURCES;COMPONENTS" ${ARGN})
+  add_library(${target} SHARED ${arg_SOURCES})
+  schedlab_target_components(${target} ${arg_COMPONENTS})
+  # What links with a module must not see its kernel headers.
+  set_target_properties(${target} PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES ""
+    INTERFACE_COMPILE_OPTIONS ""
+    LIBRARY_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
+endfunction()
+
+# A machine for a program that reaches inside it, such as a unit test.
+function(schedlab_add_machine target)
+  cmake_parse_arguments(arg "" "" "SOURCES;COMPONENTS" ${ARGN})
+  add_library(${target} STATIC ${arg_SOURCES})
+  schedlab_target_components(${target} ${arg_COMPONENTS})
+endfunction()

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-only
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+# Nothing here is timed, and optimising GoogleTest's macros takes most of a build.
+set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
+
+set(SCHEDLAB_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared)
+
+function(schedlab_add_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/test/support)
+  target_compile_definitions(${name} PRIVATE
+    SCHEDLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SCHEDLAB_SHARED_DIR="${SCHEDLAB_SHARED_DIR}")
+  gtest_discover_tests(${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS quick TIMEOUT 600)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  cmake_path(GET suite PARENT_PATH dir)
+  add_subdirectory(${dir})
+endforeach()
