@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the MM CID files need from the kernel. Linux has its own header of this name. */
+#ifndef _ENV_MM_CID_INTERNAL_H
+#define _ENV_MM_CID_INTERNAL_H
+
+#include <errno.h>
+
+#include <linux/irq_work.h>
+#include <linux/minmax.h>
+#include <linux/mutex.h>
+#include <linux/rcupdate.h>
+#include <linux/sched.h>
+#include <linux/workqueue.h>
+
+#include <feature.h>
+
+#define mm_cid_feat(name) env_feat(CID_##name)
+
+/* The pool, a bitmap of nr_cpu_ids bits, and the allowed set. Linux keeps both after the mm. */
+#define mm_cidmask(mm)	    cpumask_bits(&(mm)->cid_pool)
+#define mm_cpus_allowed(mm) (&(mm)->cid_cpus_allowed)
+
+/* Called with the mutex held, whenever the mode has been stored. */
+static inline void trace_sched_mm_cid_mode(struct mm_struct *mm, unsigned int mode,
+					   enum mm_cid_cause cause)
+{
+	if (mode == MM_CID_MODE_TO_CPU)
+		env_event(CID_TO_CPU);
+	if (mode == MM_CID_MODE_TO_TASK)
+		env_event(CID_TO_TASK);
+	if (mode == MM_CID_MODE_TO_TASK && cause == MM_CID_CAUSE_AFFINITY)
+		env_event(CID_DEFERRED);
+}
+
+/* A debug kernel checks the mm here, with the mutex held. Our validators run from outside. */
+#define mm_cid_debug_verify(mm) ((void)0)
+
+/* Every index that reaches the pool. */
+#define mm_cid_debug_index(mm, cid) env_debug_check("INDEX", (cid) < (mm)->mm_cid.nr_possible)
+
+#endif /* _ENV_MM_CID_INTERNAL_H */
