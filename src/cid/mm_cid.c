@@ -1,0 +1,557 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Concurrency IDs
+ *
+ * A task that runs user code has a small number that no other running task of
+ * its mm has (UNIQUE), below the number of possible CPUs (RANGE). User space
+ * indexes per-CPU data with it, so the numbers should also stay low (COMPACT).
+ * The members of an mm are its tasks that can return to user space.
+ *
+ * Ownership
+ *
+ * Each ID that is set in the mm's pool has exactly one owner (OWNER). While the
+ * members are few, each of them owns one. When they are many, each CPU owns one
+ * and lends it to the member that it runs. Either way a context switch only
+ * copies a word. Joins, leaves and affinity changes pay for the rest:
+ *
+ *	        users > max_cids               task walk ends
+ *	  TASK -------------------> TO_CPU ---------------------> CPU
+ *	    ^                                                      |
+ *	    '---------------------- TO_TASK <----------------------'
+ *	        CPU walk ends                  users < pcpu_thrs
+ *
+ * A walk takes the IDs from the old kind of owner. The new kind gets none until
+ * it has ended (PURE): meanwhile an ID is marked TRANSIT, and goes back to the
+ * pool when its task is switched out. Handing IDs over directly would lock up:
+ *
+ *	1. Three members own the three IDs. A fourth joins.
+ *	2. One of them runs on CPU 1, leaves its ID there, and moves to CPU 2.
+ *	3. The pool is empty, so it spins, with the runqueue of CPU 2 locked.
+ *	4. The walk that would free an ID needs that lock.
+ *
+ * With TRANSIT, either only tasks hold IDs and at most nr_possible of them can
+ * run, or every ID is tied to a different CPU. So whoever needs one finds one
+ * (PROGRESS).
+ *
+ * Locking
+ *
+ * The order is: the mm's mutex, pi_lock, the runqueue lock, the mm's lock.
+ * Nothing may be woken under the last.
+ *
+ * A context switch reads the mode with no barrier, so it can act on an old one.
+ * But it holds the runqueue lock, which the walk takes later, to repair what it
+ * did. After the walk has dropped that lock, switches there see the new mode.
+ * The task that runs a walk is visited like any other.
+ *
+ * Lifetime
+ *
+ * An mm that has lost its last member never gets another. That member waits for
+ * the deferred work. An affinity change holds no reference on the mm, and relies
+ * on sched_mm_cid_mm_replaced() instead (LIFETIME).
+ */
+#include "mm_cid.h"
+
+/* Take the lowest free ID below @limit. Fails if there is none, or on losing a race. */
+static unsigned int mm_cid_try_get(struct mm_struct *mm, unsigned int limit)
+{
+	unsigned int cid = find_first_zero_bit(mm_cidmask(mm), limit);
+
+	if (cid >= limit)
+		return MM_CID_UNSET;
+	mm_cid_debug_index(mm, cid);
+	return test_and_set_bit(cid, mm_cidmask(mm)) ? MM_CID_UNSET : cid;
+}
+
+static unsigned int mm_cid_get(struct mm_struct *mm, unsigned int max_cids)
+{
+	unsigned int cid = mm_cid_try_get(mm, max_cids);
+
+	while (cid == MM_CID_UNSET) {
+		cid = mm_cid_try_get(mm, mm->mm_cid.nr_possible);
+		if (cid == MM_CID_UNSET)
+			cpu_relax();
+	}
+	return cid;
+}
+
+static void mm_cid_put(struct mm_struct *mm, unsigned int word)
+{
+	unsigned int cid = mm_cid_number(word);
+
+	mm_cid_debug_index(mm, cid);
+	clear_bit(cid, mm_cidmask(mm));
+}
+
+/* Trade an ID at or above @max_cids for one below, if one is free. */
+static unsigned int mm_cid_converge(struct mm_struct *mm, unsigned int cid, unsigned int max_cids)
+{
+	unsigned int lower;
+
+	if (cid < max_cids || !mm_cid_feat(CONVERGE))
+		return cid;
+
+	lower = mm_cid_try_get(mm, max_cids);
+	if (lower == MM_CID_UNSET)
+		return cid;
+	mm_cid_put(mm, cid);
+	return lower;
+}
+
+/* A running task and its CPU's slot hold the same word. That runqueue is locked. */
+static void mm_cid_set_running(struct task_struct *t, struct mm_cid_pcpu *slot, unsigned int word)
+{
+	WRITE_ONCE(slot->cid, word);
+	WRITE_ONCE(t->mm_cid.cid, word);
+}
+
+/* Give up the ID that @t owns. Nothing can switch it in or out meanwhile. */
+static void mm_cid_put_task(struct task_struct *t, struct mm_struct *mm)
+{
+	mm_cid_put(mm, t->mm_cid.cid);
+	WRITE_ONCE(t->mm_cid.cid, MM_CID_UNSET);
+}
+
+void mm_cid_schedout_transit(struct task_struct *prev)
+{
+	struct mm_struct *mm = prev->mm;
+	struct mm_mm_cid *mc = &mm->mm_cid;
+	unsigned int cid = mm_cid_number(prev->mm_cid.cid);
+	unsigned int mode = READ_ONCE(mc->mode);
+
+	/* Once the mode has settled, its kind of owner can have the ID at no cost. */
+	if (mm_cid_feat(KEEP_TRANSIT) && !cid_in_transit(mode) && cid < READ_ONCE(mc->max_cids))
+		mm_cid_set_running(prev, this_cpu_ptr(mc->pcpu), cid | mode);
+	else
+		mm_cid_put_task(prev, mm);
+}
+
+/*
+ * By PURE, the task and the CPU never both own an ID. Use whichever has one,
+ * and leave it with the owner that @mode calls for.
+ */
+void mm_cid_schedin_slow(struct task_struct *next, unsigned int mode, unsigned int max_cids)
+{
+	struct mm_struct *mm = next->mm;
+	struct mm_cid_pcpu *slot = this_cpu_ptr(mm->mm_cid.pcpu);
+	unsigned int cpu_cid = READ_ONCE(slot->cid);
+	unsigned int task_cid = next->mm_cid.cid;
+	unsigned int cid;
+
+	if (cid_on_cpu(cpu_cid))
+		cid = mm_cid_number(cpu_cid);
+	else if (cid_on_task(task_cid))
+		cid = task_cid;
+	else
+		cid = mm_cid_get(mm, max_cids);
+
+	if (cid_in_transit(mode))
+		cid |= MM_CID_TRANSIT;
+	else
+		cid = mm_cid_converge(mm, cid, max_cids) | mode;
+	mm_cid_set_running(next, slot, cid);
+}
+
+/* TO_CPU: a running task keeps its ID in transit, and any other loses it. */
+static void mm_cid_walk_tasks(struct mm_struct *mm)
+{
+	struct mm_mm_cid *mc = &mm->mm_cid;
+	struct task_struct *t;
+
+	hlist_for_each_entry(t, &mc->user_list, mm_cid.node) {
+		struct rq_flags rf;
+		struct rq *rq = task_rq_lock(t, &rf);
+		unsigned int cid = t->mm_cid.cid;
+
+		if (cid_on_task(cid)) {
+			if (task_current(rq, t))
+				mm_cid_set_running(t, per_cpu_ptr(mc->pcpu, cpu_of(rq)),
+						   cid | MM_CID_TRANSIT);
+			else
+				mm_cid_put_task(t, mm);
+		}
+		task_rq_unlock(rq, t, &rf);
+		cond_resched();
+	}
+}
+
+/*
+ * @t runs on the locked runqueue. It cannot leave @mm, whose mutex we hold, and
+ * it cannot join another, since that takes the runqueue lock.
+ */
+static bool mm_cid_is_member(struct task_struct *t, struct mm_struct *mm)
+{
+	return READ_ONCE(t->mm) == mm && READ_ONCE(t->mm_cid.active);
+}
+
+static void mm_cid_take_from_cpu(struct mm_struct *mm, struct rq *rq)
+{
+	struct mm_cid_pcpu *slot = per_cpu_ptr(mm->mm_cid.pcpu, cpu_of(rq));
+	struct task_struct *curr = rcu_dereference_raw(rq->curr);
+	unsigned int cpu_cid = READ_ONCE(slot->cid);
+
+	lockdep_assert_rq_held(rq);
+	if (!cid_on_cpu(cpu_cid))
+		return;
+
+	if (mm_cid_is_member(curr, mm)) {
+		mm_cid_set_running(curr, slot, mm_cid_number(cpu_cid) | MM_CID_TRANSIT);
+	} else {
+		WRITE_ONCE(slot->cid, mm_cid_number(cpu_cid));
+		mm_cid_put(mm, cpu_cid);
+	}
+}
+
+/* TO_TASK: a CPU's ID goes to the member that it runs, in transit, or else to the pool. */
+static void mm_cid_walk_cpus(struct mm_struct *mm)
+{
+	unsigned int cpu;
+
+	/* A CPU that went offline still owns its ID. */
+	for_each_possible_cpu(cpu) {
+		struct rq *rq = cpu_rq(cpu);
+
+		raw_spin_rq_lock_irq(rq);
+		mm_cid_take_from_cpu(mm, rq);
+		raw_spin_rq_unlock_irq(rq);
+		cond_resched();
+	}
+}
+
+/* Finish the change of mode that mm_cid_evaluate() began, if it began one. */
+static void mm_cid_settle(struct mm_struct *mm, enum mm_cid_cause cause)
+{
+	struct mm_mm_cid *mc = &mm->mm_cid;
+	unsigned int mode = mc->mode;
+
+	lockdep_assert_held(&mc->mutex);
+	if (!cid_in_transit(mode))
+		return;
+
+	trace_sched_mm_cid_mode(mm, mode, cause);
+	/*
+	 * Order the store of the transit mode before all of the walk. Pairs with
+	 * the runqueue lock that mm_cid_switch_to() runs under.
+	 */
+	smp_mb();
+	if (mode == MM_CID_MODE_TO_CPU)
+		mm_cid_walk_tasks(mm);
+	else
+		mm_cid_walk_cpus(mm);
+	/*
+	 * Order all of the walk before the store of the settled mode, which lets
+	 * the new kind of owner keep IDs. Pairs with that same lock.
+	 */
+	smp_mb();
+	mode &= ~MM_CID_TRANSIT;
+	WRITE_ONCE(mc->mode, mode);
+	trace_sched_mm_cid_mode(mm, mode, cause);
+}
+
+/* A quarter more than can run at once, so that a few extra tasks do not change the mode. */
+static void mm_cid_update_max_cids(struct mm_mm_cid *mc)
+{
+	unsigned int running = min(mc->nr_cpus_allowed, mc->users);
+
+	WRITE_ONCE(mc->max_cids, min(running + running / 4, mc->nr_possible));
+}
+
+/* Anything from 1 to one more than the allowed CPUs is safe. Lower changes the mode less often. */
+static void mm_cid_update_pcpu_thrs(struct mm_mm_cid *mc)
+{
+	unsigned int allowed = mc->nr_cpus_allowed;
+	unsigned int thrs = min(allowed - allowed / 4, mc->nr_possible / 2);
+
+	mc->pcpu_thrs = mm_cid_feat(HYSTERESIS) ? max(thrs, 1U) : allowed + 1;
+}
+
+/* Begin a change of mode if one is due. The caller must then call mm_cid_settle(). */
+static void mm_cid_evaluate(struct mm_mm_cid *mc)
+{
+	lockdep_assert_held(&mc->mutex);
+	lockdep_assert_held(&mc->lock);
+	WARN_ON_ONCE(cid_in_transit(mc->mode));
+
+	mc->update_deferred = false;
+	mm_cid_update_max_cids(mc);
+
+	if (mc->mode == MM_CID_MODE_TASK && mc->users > mc->max_cids) {
+		mm_cid_update_pcpu_thrs(mc);
+		WRITE_ONCE(mc->mode, MM_CID_MODE_TO_CPU);
+	} else if (mc->users < mc->pcpu_thrs) {
+		mc->pcpu_thrs = 0;
+		WRITE_ONCE(mc->mode, MM_CID_MODE_TO_TASK);
+	}
+}
+
+static void mm_cid_work_fn(struct work_struct *work)
+{
+	struct mm_struct *mm = container_of(work, struct mm_struct, mm_cid.work);
+	struct mm_mm_cid *mc = &mm->mm_cid;
+
+	mutex_lock(&mc->mutex);
+	raw_spin_lock_irq(&mc->lock);
+	/* A join or a leave may have come first. */
+	if (mc->users && mc->update_deferred)
+		mm_cid_evaluate(mc);
+	raw_spin_unlock_irq(&mc->lock);
+
+	mm_cid_settle(mm, MM_CID_CAUSE_AFFINITY);
+	mm_cid_debug_verify(mm);
+	mutex_unlock(&mc->mutex);
+}
+
+static void mm_cid_irq_work_fn(struct irq_work *irq_work)
+{
+	struct mm_mm_cid *mc = container_of(irq_work, struct mm_mm_cid, irq_work);
+
+	schedule_work(&mc->work);
+}
+
+/* Add the affinity of @t to the allowed set, which never shrinks (UNION). */
+static void mm_cid_widen(struct task_struct *t, struct mm_struct *mm)
+{
+	struct cpumask *allowed = mm_cpus_allowed(mm);
+	struct mm_mm_cid *mc = &mm->mm_cid;
+	unsigned int weight;
+
+	lockdep_assert_held(&t->pi_lock);
+	lockdep_assert_held(&mc->lock);
+
+	cpumask_or(allowed, allowed, &t->cpus_mask);
+	weight = cpumask_weight(allowed);
+	if (weight == mc->nr_cpus_allowed)
+		return;
+
+	mc->nr_cpus_allowed = weight;
+	mm_cid_update_max_cids(mc);
+	/* More CPUs can end CPU mode, but never start it. */
+	if (!cid_on_cpu(READ_ONCE(mc->mode)))
+		return;
+
+	mm_cid_update_pcpu_thrs(mc);
+	if (mc->users < mc->pcpu_thrs && !mc->update_deferred) {
+		mc->update_deferred = true;
+		mc->work_used = true;
+		irq_work_queue(&mc->irq_work);
+	}
+}
+
+static bool mm_cid_runs_user_code(struct task_struct *t)
+{
+	return !(READ_ONCE(t->flags) & (PF_KTHREAD | PF_USER_WORKER));
+}
+
+/**
+ * mm_cid_update_cpus_allowed - Account for a task's new affinity
+ * @t:	The task, with the new mask in place
+ *
+ * Not for the temporary masks of migrate_disable().
+ *
+ * Context: The task's pi_lock is held, and possibly its runqueue lock.
+ */
+void mm_cid_update_cpus_allowed(struct task_struct *t)
+{
+	struct mm_struct *mm = READ_ONCE(t->mm);
+	struct mm_mm_cid *mc;
+
+	/* A static mm has no members, and its lock was never set up. */
+	if (!mm || !mm_cid_runs_user_code(t) || !READ_ONCE(mm->mm_cid.users))
+		return;
+
+	mc = &mm->mm_cid;
+	raw_spin_lock(&mc->lock);
+	/* After the last member has left, nobody would wait for the work. */
+	if (mc->users)
+		mm_cid_widen(t, mm);
+	raw_spin_unlock(&mc->lock);
+}
+
+/**
+ * sched_mm_cid_mm_replaced - Wait for affinity changes that use the old mm
+ * @t:	The current task
+ *
+ * Call this after changing @t->mm and before dropping the old mm's reference.
+ */
+void sched_mm_cid_mm_replaced(struct task_struct *t)
+{
+	raw_spin_lock_irq(&t->pi_lock);
+	raw_spin_unlock_irq(&t->pi_lock);
+}
+
+static void mm_cid_add_member(struct task_struct *t, struct mm_mm_cid *mc)
+{
+	lockdep_assert_held(&mc->lock);
+
+	WRITE_ONCE(t->mm_cid.active, 1);
+	hlist_add_head(&t->mm_cid.node, &mc->user_list);
+	WRITE_ONCE(mc->users, mc->users + 1);
+}
+
+/*
+ * After exec the task is running, so it needs its ID at once. Its runqueue lock
+ * keeps the CPU walk of its old mm from seeing that mm together with the new
+ * membership.
+ */
+static void mm_cid_join_first(struct task_struct *t, struct mm_struct *mm)
+{
+	struct mm_mm_cid *mc = &mm->mm_cid;
+	struct rq_flags rf;
+	struct rq *rq = task_rq_lock(t, &rf);
+	unsigned int cid;
+
+	raw_spin_lock(&mc->lock);
+	mm_cid_add_member(t, mc);
+	mm_cid_widen(t, mm);
+	cid = mm_cid_get(mm, mc->max_cids);
+	raw_spin_unlock(&mc->lock);
+
+	if (task_current(rq, t))
+		mm_cid_set_running(t, per_cpu_ptr(mc->pcpu, cpu_of(rq)), cid);
+	else
+		t->mm_cid.cid = cid;
+	task_rq_unlock(rq, t, &rf);
+}
+
+/* The child cannot run before we return. In CPU mode it gets an ID at sched-in. */
+static void mm_cid_join_child(struct task_struct *t, struct mm_struct *mm)
+{
+	struct mm_mm_cid *mc = &mm->mm_cid;
+
+	raw_spin_lock_irq(&mc->lock);
+	mm_cid_add_member(t, mc);
+	mm_cid_evaluate(mc);
+	raw_spin_unlock_irq(&mc->lock);
+
+	mm_cid_settle(mm, MM_CID_CAUSE_JOIN);
+	if (mc->mode == MM_CID_MODE_TASK)
+		t->mm_cid.cid = mm_cid_get(mm, READ_ONCE(mc->max_cids));
+}
+
+/**
+ * sched_mm_cid_join - Make a task a member of its mm
+ * @t:	A child that has not been woken, or current with the fresh mm of an exec
+ *
+ * Context: May sleep.
+ */
+void sched_mm_cid_join(struct task_struct *t)
+{
+	struct mm_struct *mm = t->mm;
+
+	if (!mm || !mm_cid_runs_user_code(t))
+		return;
+
+	mutex_lock(&mm->mm_cid.mutex);
+	if (mm->mm_cid.users)
+		mm_cid_join_child(t, mm);
+	else
+		mm_cid_join_first(t, mm);
+	mm_cid_debug_verify(mm);
+	mutex_unlock(&mm->mm_cid.mutex);
+}
+
+/*
+ * The word needs no runqueue lock here: with interrupts off the task is not
+ * switched out, and a walk would need the mutex.
+ */
+static void mm_cid_remove_member(struct task_struct *t, struct mm_struct *mm)
+{
+	struct mm_mm_cid *mc = &mm->mm_cid;
+
+	lockdep_assert_held(&mc->lock);
+
+	WRITE_ONCE(t->mm_cid.active, 0);
+	if (cid_on_cpu(t->mm_cid.cid))
+		WRITE_ONCE(t->mm_cid.cid, MM_CID_UNSET);
+	else
+		mm_cid_put_task(t, mm);
+	hlist_del_init(&t->mm_cid.node);
+	WRITE_ONCE(mc->users, mc->users - 1);
+}
+
+/**
+ * sched_mm_cid_leave - End a task's membership of its mm
+ * @t:	The current task, which exits or is past exec's point of no return
+ *
+ * Context: May sleep.
+ */
+void sched_mm_cid_leave(struct task_struct *t)
+{
+	struct mm_struct *mm = t->mm;
+	struct mm_mm_cid *mc;
+	bool flush_work;
+
+	if (!t->mm_cid.active)
+		return;
+
+	mc = &mm->mm_cid;
+	mutex_lock(&mc->mutex);
+	raw_spin_lock_irq(&mc->lock);
+	mm_cid_remove_member(t, mm);
+	if (mc->users)
+		mm_cid_evaluate(mc);
+	/* Waiting for an irq_work can take a grace period, so most exits should not. */
+	flush_work = !mc->users && mc->work_used;
+	raw_spin_unlock_irq(&mc->lock);
+
+	mm_cid_settle(mm, MM_CID_CAUSE_LEAVE);
+	mm_cid_debug_verify(mm);
+	mutex_unlock(&mc->mutex);
+
+	/* The irq_work queues the work, and the work takes the mutex. */
+	if (flush_work) {
+		irq_work_sync(&mc->irq_work);
+		cancel_work_sync(&mc->work);
+	}
+}
+
+/**
+ * sched_mm_cid_init_task - Forget what a new task copied from its parent
+ * @t:	The new task
+ */
+void sched_mm_cid_init_task(struct task_struct *t)
+{
+	t->mm_cid.active = 0;
+	t->mm_cid.cid = MM_CID_UNSET;
+	INIT_HLIST_NODE(&t->mm_cid.node);
+}
+
+/**
+ * mm_alloc_cid - Set up the concurrency IDs of a new mm
+ * @mm:	An mm that no task points to yet. It may be a copy of another.
+ *
+ * Return: 0, or -ENOMEM.
+ */
+int mm_alloc_cid(struct mm_struct *mm)
+{
+	struct mm_mm_cid *mc = &mm->mm_cid;
+
+	mc->pcpu = alloc_percpu(struct mm_cid_pcpu);
+	if (!mc->pcpu)
+		return -ENOMEM;
+
+	mc->mode = MM_CID_MODE_TASK;
+	mc->max_cids = 0;
+	mc->nr_possible = num_possible_cpus();
+	mc->users = 0;
+	mc->nr_cpus_allowed = 0;
+	mc->pcpu_thrs = 0;
+	mc->update_deferred = false;
+	mc->work_used = false;
+	raw_spin_lock_init(&mc->lock);
+	mutex_init(&mc->mutex);
+	INIT_HLIST_HEAD(&mc->user_list);
+	mc->irq_work = IRQ_WORK_INIT_HARD(mm_cid_irq_work_fn);
+	INIT_WORK(&mc->work, mm_cid_work_fn);
+	bitmap_zero(mm_cidmask(mm), mc->nr_possible);
+	cpumask_clear(mm_cpus_allowed(mm));
+	return 0;
+}
+
+/**
+ * mm_destroy_cid - Free what mm_alloc_cid() allocated
+ * @mm:	An mm with no references left
+ */
+void mm_destroy_cid(struct mm_struct *mm)
+{
+	free_percpu(mm->mm_cid.pcpu);
+}
