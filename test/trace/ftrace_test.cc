@@ -37,10 +37,11 @@ std::vector<Sample> samples()
 		  TRACE_TASK_NEWTASK, "reed|8|65792" },
 		{ "rseq_update: cpu_id=1 node_id=0 mm_cid=13", TRACE_RSEQ_UPDATE, "13" },
 		{ "rseq_update: cpu_id=1", TRACE_RSEQ_UPDATE, "-1" },
-		{ "hrtimer_start: hrtimer=ffffffffffffffff function=hrtick expires=9223372036854775807 "
-		  "softexpires=50 mode=ABS|PINNED|HARD was_armed=1",
+		{ "hrtimer_start: hrtimer=ffffffffffffffff function=hrtick "
+		  "expires=9223372036854775807 softexpires=50 mode=ABS|PINNED|HARD was_armed=1",
 		  TRACE_HRTIMER_START, "18446744073709551615|hrtick|9223372036854775807|50|10|1" },
-		{ "hrtimer_start: hrtimer=00000010 function=f [kvm] expires=6 softexpires=5 mode=REL|SOFT",
+		{ "hrtimer_start: hrtimer=00000010 function=f [kvm] expires=6 softexpires=5 "
+		  "mode=REL|SOFT",
 		  TRACE_HRTIMER_START, "16|f|6|5|5|-1" },
 		{ "hrtimer_start: hrtimer=10 function=f.cfi_jt expires=6 softexpires=5 mode=0x1a",
 		  TRACE_HRTIMER_START, "16|f|6|5|26|-1" },
@@ -345,9 +346,10 @@ private:
 	std::string name()
 	{
 		std::istringstream list(
-			" ,-,-1,[,], [003] ,(,( 12),:,: ,=,==>,#,7,1.5: ,caf\xc3\xa9,\xff,\t,<idle>,"
-			"-1 [0] 2: x: ,-1 [9999] 2: ,-1 [0] 2: a:b:,CPU:1 [LOST ,=> , pid=3, prio=4,"
-			" prev_pid=5, next_pid=6, child_pid=8, clone_flags=f, ==> next_comm=, comm=");
+			" ,-,-1,[,], [003] ,(,( 12),:,: ,=,==>,#,7,1.5: ,caf\xc3\xa9,\xff,"
+			"\t,<idle>,-1 [0] 2: x: ,-1 [9999] 2: ,-1 [0] 2: a:b:,CPU:1 [LOST ,=> ,"
+			" pid=3, prio=4, prev_pid=5, next_pid=6, child_pid=8, clone_flags=f,"
+			" ==> next_comm=, comm=");
 		Strings pieces;
 		std::string name;
 
