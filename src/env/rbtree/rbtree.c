@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Red-black balancing. The rules:
+ *
+ *  1. The root is black.
+ *  2. A red node has no red child.
+ *  3. All paths from a node down to a missing child pass equally many black nodes.
+ *
+ * Each case is written once, for a @side that is a constant after inlining. The
+ * drawings have @side on the left, black nodes in capitals, and nodes of either
+ * colour in brackets. A case stores each pointer once, in its final place,
+ * instead of composing rotations.
+ */
+#include <linux/rbtree.h>
+
+#include <feature.h>
+
+#define LEFT  false
+#define RIGHT true
+
+static __always_inline struct rb_node **child(struct rb_node *node, bool side)
+{
+	return side == LEFT ? &node->rb_left : &node->rb_right;
+}
+
+static __always_inline unsigned long color(const struct rb_node *node)
+{
+	return node->__rb_parent_color & RB_BLACK;
+}
+
+static __always_inline bool is_red(const struct rb_node *node)
+{
+	return node && color(node) == RB_RED;
+}
+
+/* With no colour bit to mask off. */
+static __always_inline struct rb_node *parent_of_red(const struct rb_node *node)
+{
+	return (struct rb_node *)node->__rb_parent_color;
+}
+
+static __always_inline void set_parent(struct rb_node *node, struct rb_node *parent,
+				       unsigned long new_color)
+{
+	node->__rb_parent_color = (unsigned long)parent + new_color;
+}
+
+/* @node may be missing. */
+static __always_inline void attach(struct rb_node *parent, bool side, struct rb_node *node,
+				   unsigned long new_color)
+{
+	*child(parent, side) = node;
+	if (node)
+		set_parent(node, parent, new_color);
+}
+
+static __always_inline void replace_child(struct rb_node *parent, struct rb_node *old,
+					  struct rb_node *node, struct rb_root *root)
+{
+	if (!parent)
+		root->rb_node = node;
+	else if (parent->rb_left == old)
+		parent->rb_left = node;
+	else
+		parent->rb_right = node;
+}
+
+/* @node gets the parent and the colour of @old. */
+static __always_inline void take_place(struct rb_node *old, struct rb_node *node,
+				       struct rb_root *root)
+{
+	struct rb_node *parent = rb_parent(old);
+
+	node->__rb_parent_color = old->__rb_parent_color;
+	replace_child(parent, old, node, root);
+}
+
+/*
+ * Restore rule 2 under a grandparent whose other child is not red:
+ *
+ *	    G          P            G          N
+ *	   /          / \          /          / \
+ *	  p    ->    n   g        p    ->    p   g
+ *	 /                         \
+ *	n                           n
+ */
+static __always_inline void lift_red_pair(struct rb_node *node, struct rb_node *parent,
+					  struct rb_node *gparent, struct rb_root *root, bool side)
+{
+	struct rb_node *top = parent;
+
+	if (node == *child(parent, !side)) {
+		top = node;
+		attach(parent, !side, *child(node, side), RB_BLACK);
+		attach(node, side, parent, RB_RED);
+	}
+	attach(gparent, side, *child(top, !side), RB_BLACK);
+	take_place(gparent, top, root);
+	attach(top, !side, gparent, RB_RED);
+}
+
+void rb_insert_color(struct rb_node *node, struct rb_root *root)
+{
+	struct rb_node *parent = parent_of_red(node);
+
+	env_event(TREE_INSERT);
+
+	/* @node is red. Only rule 1 or 2 can be broken, and only by it. */
+	while (likely(parent)) {
+		struct rb_node *gparent, *uncle;
+
+		if (color(parent) == RB_BLACK)
+			return;
+
+		gparent = parent_of_red(parent);
+		uncle = gparent->rb_right;
+		if (uncle == parent) {
+			uncle = gparent->rb_left;
+			if (!is_red(uncle)) {
+				lift_red_pair(node, parent, gparent, root, RIGHT);
+				return;
+			}
+		} else if (!is_red(uncle)) {
+			lift_red_pair(node, parent, gparent, root, LEFT);
+			return;
+		}
+
+		/* The grandparent hands its black down to both children. */
+		set_parent(parent, gparent, RB_BLACK);
+		set_parent(uncle, gparent, RB_BLACK);
+		node = gparent;
+		parent = rb_parent(node);
+		set_parent(node, parent, RB_RED);
+	}
+	set_parent(node, NULL, RB_BLACK);
+}
+
+/*
+ * The paths on @side of @parent lack one black node. Make up for it, or return
+ * true after taking one from the other side as well.
+ *
+ * A red sibling is first turned into a black one. Then a red nephew, far or
+ * near, pays the debt:
+ *
+ *	  P            S       [p]          [s]       [p]          [n]
+ *	   \          /          \          / \         \          / \
+ *	    s   ->   p            S   ->   P   F         S   ->   P   S
+ *	   /          \            \                    /
+ *	  N            N            f                  n
+ */
+static __always_inline bool repay_black(struct rb_node *parent, struct rb_root *root, bool side)
+{
+	struct rb_node *sibling = *child(parent, !side);
+	struct rb_node *near, *far, *top;
+
+	/* Rule 3 held, so the sibling exists. NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
+	if ((sibling->__rb_parent_color & RB_BLACK) == RB_RED) {
+		near = *child(sibling, side);
+		take_place(parent, sibling, root);
+		attach(sibling, side, parent, RB_RED);
+		*child(parent, !side) = near;
+		set_parent(near, parent, RB_BLACK);
+		sibling = near;
+	}
+
+	near = *child(sibling, side);
+	far = *child(sibling, !side);
+	if (is_red(far)) {
+		top = sibling;
+		set_parent(far, sibling, RB_BLACK);
+		attach(parent, !side, near, near ? color(near) : RB_BLACK);
+	} else if (is_red(near)) {
+		top = near;
+		attach(sibling, side, *child(near, !side), RB_BLACK);
+		attach(parent, !side, *child(near, side), RB_BLACK);
+		attach(near, !side, sibling, RB_BLACK);
+	} else {
+		set_parent(sibling, parent, RB_RED);
+		if (color(parent) == RB_BLACK)
+			return true;
+		parent->__rb_parent_color += RB_BLACK;
+		return false;
+	}
+	take_place(parent, top, root);
+	attach(top, side, parent, RB_BLACK);
+	return false;
+}
+
+/* @parent has lost a black leaf. */
+static __always_inline void rebalance(struct rb_node *parent, struct rb_root *root)
+{
+	struct rb_node *short_child = NULL;
+
+	do {
+		bool still_short = parent->rb_right == short_child ?
+					   repay_black(parent, root, RIGHT) :
+					   repay_black(parent, root, LEFT);
+
+		if (!still_short)
+			return;
+		short_child = parent;
+		parent = rb_parent(parent);
+	} while (parent);
+}
+
+/*
+ * Put the next node in the place of @node, which has two children. Returns the
+ * node that has lost a black leaf, if any.
+ */
+static __always_inline struct rb_node *replace_with_next(struct rb_node *node, struct rb_root *root)
+{
+	struct rb_node *left = node->rb_left, *right = node->rb_right;
+	struct rb_node *next = right, *above = right, *orphan;
+	bool was_black;
+
+	while (next->rb_left) {
+		above = next;
+		next = next->rb_left;
+	}
+	orphan = next->rb_right;
+	was_black = color(next) == RB_BLACK;
+
+	if (next != right) {
+		above->rb_left = orphan;
+		attach(next, RIGHT, right, color(right));
+	}
+	attach(next, LEFT, left, color(left));
+	take_place(node, next, root);
+
+	if (!orphan)
+		return was_black ? above : NULL;
+	set_parent(orphan, above, RB_BLACK);
+	return NULL;
+}
+
+void rb_erase(struct rb_node *node, struct rb_root *root)
+{
+	struct rb_node *left = node->rb_left, *right = node->rb_right;
+	struct rb_node *debtor;
+
+	env_event(TREE_ERASE);
+
+	if (!left && !right) {
+		struct rb_node *parent = rb_parent(node);
+
+		debtor = color(node) == RB_BLACK ? parent : NULL;
+		replace_child(parent, node, NULL, root);
+	} else if (!left || !right) {
+		/* An only child is a red leaf under a black node. */
+		take_place(node, left ? left : right, root);
+		return;
+	} else {
+		debtor = replace_with_next(node, root);
+	}
+	if (debtor)
+		rebalance(debtor, root);
+}
+
+struct rb_node *rb_next(const struct rb_node *node)
+{
+	struct rb_node *next = node->rb_right;
+
+	if (RB_EMPTY_NODE(node))
+		return NULL;
+
+	if (next) {
+		while (next->rb_left)
+			next = next->rb_left;
+		return next;
+	}
+	for (next = rb_parent(node); next && next->rb_right == node; next = rb_parent(next))
+		node = next;
+	return next;
+}
