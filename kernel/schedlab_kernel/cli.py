@@ -1,0 +1,215 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The command line of `schedlab kernel`."""
+
+import argparse
+import json
+import math
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from . import arch, commands, matrix, qemu, source, ui
+from .errors import BadInput, CommandError
+
+FORMAT_VERSION = 1
+
+_OVERVIEW = """\
+example: schedlab kernel test --arch arm64 --series mm-cid,inline
+
+Patch, build, boot and test Linux 6.12. Each command does the earlier steps that it needs.
+Exit codes: 0 success, 1 a failed build or test, 2 bad usage or input."""
+
+_Parser = argparse.ArgumentParser
+
+
+class _RaisingParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(message, f"See: {self.prog} --help")
+
+
+def _path(text: str) -> Path:
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text).expanduser().resolve()
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"'{text}' is not a number of seconds above 0")
+
+
+def _source_option(parser: _Parser) -> None:
+    parser.add_argument(
+        "--source",
+        type=_path,
+        default=source.DEBIAN_TARBALL,
+        metavar="TARBALL",
+        help="the stock Linux 6.12.y (default: %(default)s)",
+    )
+
+
+def _cache_options(parser: _Parser) -> None:
+    _source_option(parser)
+    parser.add_argument(
+        "--cache",
+        type=_path,
+        default=source.default_cache(),
+        metavar="DIR",
+        help="where trees and builds are kept (default: %(default)s)",
+    )
+
+
+def _tree_options(parser: _Parser) -> None:
+    _cache_options(parser)
+    add = parser.add_argument
+    add("--tree", type=_path, metavar="DIR", help="patch and use this tree, not a cached one")
+    add("--patch", type=_path, metavar="FILE", help="try a git diff of src/ without applying it")
+
+
+def _compiler_options(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("--arch", choices=arch.ARCHES, default=arch.HOST.name, help="default: %(default)s")
+    add("--cc", default="gcc", metavar="COMPILER", help="gcc (default), clang, gcc-13, ...")
+    cores = len(os.sched_getaffinity(0))
+    add("-j", "--jobs", type=_count, default=cores, metavar="N", help="default: %(default)s")
+
+
+def _build_options(parser: _Parser) -> None:
+    _tree_options(parser)
+    _compiler_options(parser)
+    parser.add_argument("--debug", action="store_true", help="add lockdep, KASAN and other checks")
+
+
+def _guest_options(parser: _Parser) -> None:
+    _build_options(parser)
+    add = parser.add_argument
+    add("--cpus", type=_count, default=8, metavar="N", help="virtual CPUs (default: %(default)s)")
+    add(
+        "--accel",
+        choices=qemu.ACCELERATORS,
+        default="tcg",
+        help="emulate with a thread per CPU (default) or with one thread, or use the hardware",
+    )
+    add("--timeout", type=_seconds, metavar="SECONDS", help="for the boot and for each program")
+
+
+def _parser() -> _Parser:
+    layout = argparse.RawDescriptionHelpFormatter
+    top = _RaisingParser(prog="schedlab kernel", description=_OVERVIEW, formatter_class=layout)
+    top.set_defaults(run=None)
+    subparsers = top.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(
+        name: str, run: Callable[[argparse.Namespace], commands.Reply], job: str, example: str
+    ) -> _Parser:
+        text = f"example: schedlab kernel {name} {example}\n\n{job[0].upper()}{job[1:]}."
+        parser = subparsers.add_parser(
+            name, help=job, description=text, formatter_class=layout, allow_abbrev=False
+        )
+        parser.set_defaults(run=run)
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser.add_argument(
+            "--series", metavar="LIST", help="comma-separated, or 'none' (default: all)"
+        )
+        return parser
+
+    parser = command("apply", commands.apply, "patch a kernel tree", "--tree ~/linux")
+    _tree_options(parser)
+
+    parser = command("build", commands.build, "build a kernel", "--arch arm kernel/sched/core.o")
+    _build_options(parser)
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help="build only these objects")
+
+    parser = command("boot", commands.boot, "boot it in QEMU and run a program", "-- ./hello you")
+    _guest_options(parser)
+    parser.add_argument("--gdb", action="store_true", help="wait for a debugger before booting")
+    parser.add_argument(
+        "program", nargs="*", metavar="PROGRAM", help="after --: a static program and its arguments"
+    )
+
+    parser = command("test", commands.test, "run the selftests in QEMU", "--arch arm64 --debug")
+    _guest_options(parser)
+    parser.add_argument("--long", action="store_true", help="add the tests that take minutes")
+    parser.add_argument("patterns", nargs="*", metavar="PATTERN", help="only tests named like this")
+
+    job = "compile the touched files in other configurations"
+    parser = command("matrix", commands.compile_matrix, job, "no-smp clang")
+    parser.set_defaults(tree=None, patch=None)
+    _cache_options(parser)
+    _compiler_options(parser)
+    parser.add_argument("variants", nargs="*", metavar="VARIANT", help=", ".join(matrix.NAMES))
+
+    job = "make a git tree of Linux with a commit for each patch"
+    parser = command("edit", commands.edit, job, "--series mm-cid ~/linux-mm-cid")
+    _source_option(parser)
+    parser.add_argument("directory", type=_path, metavar="DIR", help="must not exist yet")
+
+    job = "write kernel/patches again, from src/ or from a git tree"
+    parser = command("export", commands.export_series, job, "--series mm-cid --tree ~/linux-mm-cid")
+    add = parser.add_argument
+    add("--tree", type=_path, metavar="DIR", help="take the series from its latest commits")
+    add("--since", metavar="COMMIT", help="those after this one (default: from its first patch)")
+    add("--check", action="store_true", help="write nothing; exit with 1 if something would change")
+    return top
+
+
+def _run(arguments: Sequence[str], words: Sequence[str]) -> commands.Reply:
+    """`words` follow the first '--'. argparse would drop any further '--' among them."""
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if not options.run:
+        return commands.Reply({}, parser.format_help().rstrip())
+    if words and "program" not in options:
+        raise BadInput(f"only boot takes a program after '--': {words[0]}")
+    if words:
+        options.program = [*options.program, *words]
+    try:
+        reply: commands.Reply = options.run(options)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        raise BadInput(f"{place}{error.strerror or error}") from None
+    return reply
+
+
+def main(arguments: Sequence[str]) -> int:
+    # Unwind as for Ctrl-C, which stops QEMU and undoes a half-applied series.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    as_json = "--json" in arguments[:end]
+    try:
+        try:
+            reply = _run(arguments[:end], arguments[end + 1 :])
+        except CommandError as error:
+            ui.say(f"schedlab kernel: {error.problem}")
+            ui.detail(error.hint)
+            reply = commands.Reply(
+                {"error": error.problem, "hint": error.hint}, "", error.exit_code
+            )
+        text = (
+            json.dumps({"format_version": FORMAT_VERSION} | reply.data) if as_json else reply.text
+        )
+        if text:
+            print(text, flush=True)
+    except KeyboardInterrupt:
+        ui.say("schedlab kernel: interrupted")
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        sys.stdout = None  # or Python would complain when it flushes at exit
+        return 128 + signal.SIGPIPE
+    return reply.exit_code

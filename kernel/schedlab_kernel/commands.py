@@ -1,0 +1,180 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The subcommands. Each returns what to print, as JSON or as text, and its exit code."""
+
+import sys
+import tempfile
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import export, files, guest, matrix, outcome, qemu, results, source, suite, ui, usertree
+from .arch import ARCHES
+from .errors import BadInput
+from .kbuild import Toolchain
+from .outcome import Status
+from .project import Project
+from .testrun import TestRun
+from .workspace import Workspace, guest_directory
+
+_PROGRAM_TIMEOUT = 600
+_GDB_TIMEOUT = 3600
+
+
+@dataclass(frozen=True)
+class Reply:
+    data: dict[str, object]
+    text: str = ""
+    exit_code: int = 0
+
+
+def _workspace(options: Namespace) -> Workspace:
+    project = Project(change=options.patch)
+    cache = source.Cache(options.cache, options.source)
+    if options.patch and options.tree:
+        raise BadInput("--patch is for the cached trees, and would stay in yours: drop --tree")
+    return Workspace(project, cache, project.select(options.series), options.tree)
+
+
+def _toolchain(options: Namespace) -> Toolchain:
+    return Toolchain(ARCHES[options.arch], options.cc)
+
+
+def _machine(options: Namespace) -> qemu.Machine:
+    machine = qemu.Machine(ARCHES[options.arch], options.cpus, options.accel)
+    machine.require()
+    return replace(machine, boot_timeout=options.timeout or machine.boot_timeout)
+
+
+def _kernel(workspace: Workspace, options: Namespace) -> dict[str, object]:
+    return {"series": workspace.series, "arch": options.arch, "cc": options.cc}
+
+
+def _guest(options: Namespace) -> dict[str, object]:
+    return {"debug": options.debug, "cpus": options.cpus, "accel": options.accel}
+
+
+def _verdict(data: dict[str, object], found: Sequence[results.Result]) -> Reply:
+    passed = results.passed(found)
+    verdict = "pass" if passed else "fail"
+    ui.say(f"{ui.paint(verdict.upper(), ui.GREEN if passed else ui.RED)}: {results.summary(found)}")
+    tests = [results.as_json(result) for result in found]
+    return Reply(data | {"verdict": verdict, "tests": tests}, results.ktap(found), int(not passed))
+
+
+def apply(options: Namespace) -> Reply:
+    workspace = _workspace(options)
+    with workspace.tree() as tree:
+        data = {"series": workspace.series, "tree": str(tree), "version": source.version(tree)}
+        return Reply(dict(data), str(tree))
+
+
+def build(options: Namespace) -> Reply:
+    workspace = _workspace(options)
+    with workspace.build(_toolchain(options), options.debug, options.jobs) as kernel:
+        kernel.compile(options.targets)
+    image = None if options.targets else str(kernel.image)
+    data = {"debug": options.debug, "directory": str(kernel.directory), "image": image}
+    return Reply(_kernel(workspace, options) | data, image or str(kernel.directory))
+
+
+def _pass_output_on(_: int, kind: guest.Report, payload: bytes) -> None:
+    stream = {guest.Report.STDOUT: sys.stdout, guest.Report.STDERR: sys.stderr}.get(kind)
+    if stream:
+        stream.buffer.write(payload)
+        stream.buffer.flush()
+
+
+def _run_program(workspace: Workspace, options: Namespace) -> tuple[outcome.Transcript, Path]:
+    machine, jobs = _machine(options), []
+    timeout = options.timeout or (_GDB_TIMEOUT if options.gdb else _PROGRAM_TIMEOUT)
+    if options.program:
+        program, *arguments = options.program
+        guest.check_program(Path(program), machine.arch)
+        jobs.append(guest.Job(Path(program), tuple(arguments), timeout))
+
+    with (
+        workspace.build(_toolchain(options), options.debug, options.jobs) as kernel,
+        tempfile.TemporaryDirectory() as private,
+    ):
+        kernel.compile()
+        if options.gdb:
+            machine = replace(machine, gdb_socket=Path(private) / "gdb", boot_timeout=timeout)
+            ui.step("The guest will wait for a debugger:")
+            ui.detail(f"gdb {kernel.directory}/vmlinux -ex 'target remote {machine.gdb_socket}'")
+        listener = (lambda *_: None) if options.json else _pass_output_on
+        return workspace.boot(kernel, machine, jobs, listener), guest_directory(kernel)
+
+
+def boot(options: Namespace) -> Reply:
+    workspace = _workspace(options)
+    transcript, logs = _run_program(workspace, options)
+    outcomes = outcome.judge(transcript)
+    stage = outcomes[-1].stage
+    faults = [each for each in outcomes if each.status in outcome.KERNEL_FAULTS]
+    for fault in faults:
+        ui.say(f"schedlab kernel: {ui.paint(fault.status, ui.RED)} in the guest; see {logs}")
+        ui.detail(fault.console)
+
+    data = _kernel(workspace, options) | _guest(options)
+    data |= {
+        "release": transcript.release,
+        "status": faults[-1].status if faults else Status.FAIL if stage.exit_code else Status.PASS,
+        "exit_code": stage.exit_code,
+        "stdout": stage.stdout.decode(errors="replace"),
+        "stderr": stage.stderr.decode(errors="replace"),
+        "console": "\n".join(fault.console for fault in faults),
+        "logs": str(logs),
+    }
+    booted = f"Linux {transcript.release} booted on {transcript.online_cpus} CPUs"
+    text = "" if options.program or faults else booted
+    return Reply(data, text, 1 if faults else stage.exit_code or 0)
+
+
+def test(options: Namespace) -> Reply:
+    workspace = _workspace(options)
+    tests = suite.select(workspace.series, options.long, options.patterns)
+    tests = [replace(each, timeout=options.timeout or each.timeout) for each in tests]
+    run = TestRun(workspace, _toolchain(options), options.debug, options.jobs, _machine(options))
+    found, logs = run.run(tests)
+    ui.say(f"The console log is {logs / qemu.CONSOLE_LOG}")
+    return _verdict(_kernel(workspace, options) | _guest(options) | {"logs": str(logs)}, found)
+
+
+def compile_matrix(options: Namespace) -> Reply:
+    workspace = _workspace(options)
+    if not workspace.series:
+        raise BadInput("--series none touches no file")
+    found = matrix.Matrix(workspace, _toolchain(options), options.jobs).run(
+        options.variants or matrix.NAMES
+    )
+    return _verdict(_kernel(workspace, options), found)
+
+
+def edit(options: Namespace) -> Reply:
+    project = Project()
+    series = project.select(options.series)
+    usertree.create(project, options.source, options.directory, series)
+    return Reply({"series": series, "tree": str(options.directory)}, str(options.directory))
+
+
+def export_series(options: Namespace) -> Reply:
+    project = Project()
+    series = project.select(options.series)
+    if not options.tree:
+        if options.since:
+            raise BadInput("--since needs --tree")
+        wanted = export.from_sources(project, series)
+    elif len(series) == 1:
+        wanted = export.from_tree(project, options.tree, series[0], options.since)
+    else:
+        raise BadInput("export --tree takes one series at a time", "Give --series NAME.")
+
+    if options.check:
+        changed = sorted(files.differences(project.patches_dir, wanted))
+    else:
+        changed = files.write(project.patches_dir, wanted)
+    verb = "out of date" if options.check else "updated"
+    text = "\n".join(f"{verb}: kernel/patches/{name}" for name in changed)
+    stale = options.check and bool(changed)
+    return Reply({"changed": changed}, text or "The patches are up to date.", int(stale))

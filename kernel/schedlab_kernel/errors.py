@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The ways a command ends early, each with its exit code."""
+
+
+class CommandError(Exception):
+    """A problem, and the next step where there is one."""
+
+    exit_code = 1
+
+    def __init__(self, problem: str, hint: str = "") -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.hint = hint
+
+
+class BadInput(CommandError):
+    """Bad usage, bad input or a missing program."""
+
+    exit_code = 2

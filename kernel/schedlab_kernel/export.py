@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Writing kernel/patches: from src/, and from the commits of a kernel tree."""
+
+import shlex
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import files, git, patch, usertree
+from .errors import BadInput, CommandError
+from .project import Project
+
+# Everything that a user's git configuration could otherwise change.
+_FORMAT = shlex.split(
+    "--zero-commit --no-signature --no-numbered --no-renames --no-cover-letter --no-thread "
+    "--no-base --no-signoff --no-to --no-cc --no-notes --no-attach --no-from --abbrev=12 "
+    "--unified=3 --diff-algorithm=histogram --src-prefix=a/ --dst-prefix=b/ "
+    "--subject-prefix=PATCH --suffix=.patch --filename-max-length=64 -O/dev/null"
+)
+
+
+def series_files(project: Project, name: str, patches: Sequence[patch.Patch]) -> files.Overlay:
+    """What the directory of series `name` should hold, with the list that quilt reads."""
+    wanted: dict[str, files.Content | None] = {each.name: None for each in project.committed(name)}
+    wanted |= {each.name: files.Content(each.render()) for each in patches}
+    listing = "".join(f"{Path(each.name).name}\n" for each in patches)
+    return wanted | {f"{name}/series": files.Content(listing.encode())}
+
+
+def from_sources(project: Project, series: Sequence[str]) -> files.Overlay:
+    wanted: dict[str, files.Content | None] = {}
+    for name in series:
+        wanted |= series_files(project, name, project.patches([name]))
+    return wanted
+
+
+def from_tree(project: Project, tree: Path, name: str, since: str | None) -> files.Overlay:
+    """Take the commits after `since`, by default from the series' first, as the series."""
+    if not git.is_repository(tree):
+        raise BadInput(f"{tree} is not a git repository", "Make one with: schedlab kernel edit DIR")
+    usertree.require_clean(tree)
+    since = since or _before_series(project, tree, name)
+    patches = _format_patches(tree, name, since)
+    _check_commits(project, tree, name, patches)
+
+    contents = project.shared_contents()
+    for path in contents.keys() & set(patch.touched(patches)):
+        if files.read(tree / path) != files.Content(contents[path]):
+            raise BadInput(
+                f"{tree / path} differs from {project.shared_files()[path]}",
+                f"Keep the change in src/, then run: schedlab kernel apply --series {name} "
+                f"--tree {tree}",
+            )
+    wanted = series_files(project, name, [each.with_files(contents) for each in patches])
+    _check_subsets(project, wanted, tree, since)
+    return wanted
+
+
+def _before_series(project: Project, tree: Path, name: str) -> str:
+    subjects = {each.subject for each in project.committed(name)}
+    commits = [commit for subject, commit in usertree.history(tree).items() if subject in subjects]
+    if not commits:
+        raise BadInput(f"{tree} has no commit of the series {name}", "Give --since COMMIT.")
+    return f"{commits[-1]}^"
+
+
+def _format_patches(tree: Path, name: str, since: str) -> list[patch.Patch]:
+    try:
+        start = git.text(tree, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
+    except CommandError:
+        raise BadInput(f"{tree} has no commit '{since}'") from None
+    with tempfile.TemporaryDirectory() as scratch:
+        git.run(tree, "format-patch", *_FORMAT, "-o", scratch, f"{start}..HEAD")
+        paths = sorted(Path(scratch).iterdir())
+        return [patch.parse(f"{name}/{path.name}", path.read_bytes()) for path in paths]
+
+
+def _check_commits(project: Project, tree: Path, name: str, patches: list[patch.Patch]) -> None:
+    if not patches:
+        raise BadInput(f"{tree} has no commits to export")
+    others = [other for other in project.all_series() if other != name]
+    foreign = {each.subject for other in others for each in project.committed(other)}
+    for each in patches:
+        if each.subject.startswith(("fixup! ", "squash! ", "amend! ")):
+            raise BadInput(
+                f"{tree} has the commit '{each.subject}'",
+                "Fold it with git rebase -i --autosquash.",
+            )
+        if each.subject in foreign:
+            raise BadInput(
+                f"the commit '{each.subject}' belongs to another series",
+                f"Export from a tree whose latest commits are those of {name}.",
+            )
+
+
+def _check_subsets(project: Project, wanted: files.Overlay, tree: Path, since: str) -> None:
+    """The series must still combine, on the tree as it was below any of their commits."""
+    with tempfile.TemporaryDirectory() as scratch:
+        trial = Project(Path(scratch) / "project")
+        shutil.copytree(project.patches_dir, trial.patches_dir)
+        files.write(trial.patches_dir, wanted)
+        ours = [each for name in trial.all_series() for each in trial.committed(name)]
+        subjects = {each.subject for each in ours}
+        while git.text(tree, "show", "--no-patch", "--format=%s", since) in subjects:
+            since += "^"
+
+        base = Path(scratch) / "base"
+        paths = git.text(tree, "ls-tree", "--name-only", since, *patch.touched(ours)).split()
+        blobs = {path: git.run(tree, "cat-file", "blob", f"{since}:{path}") for path in paths}
+        files.write(base, {path: files.Content(data) for path, data in blobs.items()})
+        for subset in trial.subsets():
+            try:
+                patch.result(base, [each for name in subset for each in trial.committed(name)])
+            except BadInput as error:
+                problem = f"--series {','.join(subset)} would no longer apply; nothing was written"
+                raise BadInput(problem, error.hint) from None

@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Changing files safely: whole or not at all, and one command at a time."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from . import ui
+
+
+@dataclass(frozen=True)
+class Content:
+    data: bytes
+    executable: bool = False
+
+
+# The wanted state of some files, by relative path. None is a file that must not exist.
+Overlay = Mapping[str, Content | None]
+
+
+def read(path: Path) -> Content | None:
+    if not path.is_file():
+        return None
+    return Content(path.read_bytes(), bool(path.stat().st_mode & 0o100))
+
+
+def differences(root: Path, overlay: Overlay) -> dict[str, Content | None]:
+    return {name: wanted for name, wanted in overlay.items() if read(root / name) != wanted}
+
+
+def _replace(path: Path, content: Content | None) -> None:
+    """Never write in place: the file may be a hard link into another tree."""
+    if content is None:
+        path.unlink(missing_ok=True)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        partial.touch(0o777 if content.executable else 0o666)
+        partial.write_bytes(content.data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write(root: Path, overlay: Overlay) -> list[str]:
+    """Write all of `overlay` or none. Files that are right already keep their time stamps."""
+    changes = differences(root, overlay)
+    before = {name: read(root / name) for name in changes}
+    try:
+        for name, content in changes.items():
+            _replace(root / name, content)
+    except BaseException:
+        for name, content in differences(root, before).items():
+            _replace(root / name, content)
+        raise
+    return sorted(changes)
+
+
+@contextmanager
+def new_directory(path: Path) -> Iterator[Path]:
+    """Yield a directory to fill. It takes the name `path` only once it is complete."""
+    partial = path.with_name(f".{path.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        partial.rename(path)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+class Lock:
+    """An advisory lock on `path`, kept in a file beside it until close() or exit."""
+
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._path = path
+        self._file: IO[str] = path.with_name(f".{path.name}.lock").open("w")
+
+    def take(self, *, shared: bool = False) -> "Lock":
+        kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        try:
+            fcntl.flock(self._file, kind | fcntl.LOCK_NB)
+        except BlockingIOError:
+            ui.step(f"Waiting for another command that uses {self._path}")
+            fcntl.flock(self._file, kind)
+        return self
+
+    def close(self) -> None:
+        self._file.close()

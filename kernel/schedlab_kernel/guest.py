@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What goes into the guest and what comes out. guest/init.c is the other side."""
+
+import os
+import shutil
+import struct
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from . import programs
+from .arch import Arch
+from .errors import BadInput
+
+_REPORT_HEADER = struct.Struct("<cI")
+_PT_INTERP = 3
+
+
+@dataclass(frozen=True)
+class Job:
+    program: Path  # on the host
+    arguments: tuple[str, ...]
+    timeout: float
+
+
+class Report(Enum):
+    BOOTED = b"B"
+    STDOUT = b"O"
+    STDERR = b"E"
+    EXIT = b"X"
+    DONE = b"D"
+
+
+def take_reports(received: bytearray) -> Iterator[tuple[Report, bytes]]:
+    """Remove and yield the reports that have arrived whole."""
+    while len(received) >= _REPORT_HEADER.size:
+        kind, length = _REPORT_HEADER.unpack_from(received)
+        end = _REPORT_HEADER.size + length
+        if len(received) < end:
+            return
+        payload = bytes(received[_REPORT_HEADER.size : end])
+        del received[:end]
+        yield Report(kind), payload
+
+
+def require_compiler(arch: Arch) -> None:
+    programs.require({arch.gcc: arch.package_of("gcc"), "ccache": "ccache", "cpio": "cpio"})
+    libc = programs.output([arch.gcc, "-print-file-name=libc.a"])
+    if not libc.startswith(b"/"):
+        hint = f"On Debian: sudo apt-get install {arch.libc_package}"
+        raise BadInput(f"{arch.gcc} has no static C library", hint)
+
+
+def compile_program(
+    arch: Arch, program: Path, sources: Sequence[Path], flags: Sequence[str] = ()
+) -> Path:
+    """Compile and link in separate steps, since ccache keeps only objects."""
+    program.parent.mkdir(parents=True, exist_ok=True)
+    objects = [program.with_name(f"{program.name}-{source.stem}.o") for source in sources]
+    for source, target in zip(sources, objects, strict=True):
+        programs.output(["ccache", arch.gcc, "-O2", "-Wall", *flags, "-c", source, "-o", target])
+    programs.output([arch.gcc, "-static", "-pthread", "-s", *objects, "-o", program])
+    return program
+
+
+def check_program(path: Path, arch: Arch) -> None:
+    """The guest has no loader and no shell, and could only say 'not found'."""
+    hint = f"Build it with: {arch.gcc} -static"
+    with path.open("rb") as file:
+        header = file.read(64)
+        if len(header) < 64 or not header.startswith(b"\x7fELF"):
+            raise BadInput(f"{path} is not an ELF program", hint)
+        if struct.unpack_from("<H", header, 18)[0] != arch.elf_machine:
+            raise BadInput(f"{path} is not a program for {arch.name}", hint)
+        layout = "<32xQ14xHH" if header[4] == 2 else "<28xI10xHH"
+        offset, size, count = struct.unpack_from(layout, header)
+        for index in range(count):
+            file.seek(offset + index * size)
+            if int.from_bytes(file.read(4), "little") == _PT_INTERP:
+                raise BadInput(f"{path} is linked dynamically", hint)
+
+
+def write_initramfs(archive: Path, init: Path, jobs: Sequence[Job]) -> None:
+    root = archive.with_suffix(".d")
+    shutil.rmtree(root, ignore_errors=True)
+    (root / "bin").mkdir(parents=True)
+    installed = {init: "init"} | {job.program: f"bin/{job.program.name}" for job in jobs}
+    for program, name in installed.items():
+        shutil.copyfile(program, root / name)
+        (root / name).chmod(0o755)
+
+    fields = []
+    for job in jobs:
+        fields += [str(1 + len(job.arguments)), f"/{installed[job.program]}", *job.arguments]
+    (root / "jobs").write_bytes(b"".join(os.fsencode(field) + b"\0" for field in fields))
+
+    names = b"".join(os.fsencode(name) + b"\0" for name in ("bin", "jobs", *installed.values()))
+    cpio = ["cpio", "--create", "--null", "--format=newc", "--owner=0:0", "--quiet"]
+    archive.write_bytes(programs.output(cpio, cwd=root, stdin=names))
+    shutil.rmtree(root)

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Configuring and building one kernel."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import programs, ui
+from .arch import Arch
+from .errors import BadInput
+
+_TOOLS = {name: name for name in ("make", "gcc", "ccache", "flex", "bison", "bc", "perl", "rsync")}
+
+# Nothing about the time or the user enters a build, so that ccache and make can reuse it.
+_ENVIRONMENT = {
+    "CCACHE_DEPEND": "1",
+    "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
+    "KBUILD_BUILD_HOST": "schedlab",
+    "KBUILD_BUILD_TIMESTAMP": "Thu Jan  1 00:00:00 UTC 1970",
+    "KBUILD_BUILD_USER": "schedlab",
+    "KBUILD_BUILD_VERSION": "1",
+    "LC_ALL": "C",
+}
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    arch: Arch
+    compiler: str = "gcc"
+
+    @property
+    def cc(self) -> str:
+        """gcc needs the target's prefix; Kbuild tells clang the target itself."""
+        prefix = self.arch.cross_compile if self.compiler.startswith("gcc") else ""
+        return prefix + self.compiler
+
+    @property
+    def name(self) -> str:
+        return f"{self.arch.name}-" + re.sub(r"[^\w.+-]", "_", self.compiler)
+
+    def require(self) -> None:
+        own = {self.cc: self.arch.package_of(Path(self.compiler).name)}
+        programs.require(_TOOLS | {self.arch.gcc: self.arch.package_of("gcc")} | own)
+
+
+def _settings(text: str) -> dict[str, str]:
+    """Read a config. A later line overrides an earlier one, and 'is not set' reads as n."""
+    found = re.findall(r"^(?:(CONFIG_\w+)=(.*?)|# (CONFIG_\w+) is not set)\s*$", text, re.M)
+    return {name or unset: value if name else "n" for name, value, unset in found}
+
+
+def unmet(wanted: str, config: str) -> list[str]:
+    """Kconfig drops a setting whose dependencies are missing, and does not say so."""
+    actual = _settings(config)
+    return [
+        f"{name}={value}"
+        for name, value in _settings(wanted).items()
+        if actual.get(name, "n") != value
+    ]
+
+
+@dataclass(frozen=True)
+class Build:
+    """Directly inside its tree, a build uses relative paths, so ccache hits across trees."""
+
+    tree: Path
+    directory: Path
+    toolchain: Toolchain
+    jobs: int
+
+    def __post_init__(self) -> None:
+        for path in (self.tree, self.directory):
+            if re.search(r"[\s:]", str(path)):
+                raise BadInput(f"Linux cannot be built in '{path}', which has a space or a colon")
+
+    @property
+    def arch(self) -> Arch:
+        return self.toolchain.arch
+
+    @property
+    def image(self) -> Path:
+        return self.directory / self.arch.image
+
+    @property
+    def log(self) -> Path:
+        return self.directory / "build.log"
+
+    def make(self, *arguments: str) -> str:
+        command = [
+            "make",
+            f"--directory={self.tree}",
+            f"--jobs={self.jobs}",
+            "--no-print-directory",
+            f"O={self.directory}",
+            f"ARCH={self.arch.name}",
+            f"CROSS_COMPILE={self.arch.cross_compile}",
+            f"CC=ccache {self.toolchain.cc}",
+            "HOSTCC=ccache gcc",
+            *arguments,
+        ]
+        return programs.run_logged(command, self.log, os.environ | _ENVIRONMENT)
+
+    def configure(self, start: str, fragments: Sequence[Path]) -> None:
+        """Run the make target `start`, then merge the fragments, unless that is done already."""
+        self.directory.mkdir(parents=True, exist_ok=True)
+        self.log.write_text("")
+        wanted = "".join(path.read_text(encoding="utf-8-sig") + "\n" for path in fragments)
+        config, stamp = self.directory / ".config", self.directory / ".schedlab-config"
+        if stamp.exists() and stamp.read_text() == start + wanted and config.exists():
+            return
+        ui.step(f"Configuring {self.directory}")
+        stamp.unlink(missing_ok=True)
+        self.make(start)
+        config.write_text(config.read_text() + wanted)
+        self.make("olddefconfig")
+        if lost := unmet(wanted, config.read_text()):
+            raise BadInput(
+                f"this kernel cannot be configured with {', '.join(lost)}",
+                f"See the option's dependencies, and {', '.join(map(str, fragments))}.",
+            )
+        stamp.write_text(start + wanted)
+
+    def compile(self, targets: Sequence[str] = ()) -> None:
+        ui.step(f"Building {' '.join(targets) or self.image}")
+        output = self.make(*(targets or (self.image.name, "modules", "headers")))
+        for line in output.splitlines():
+            if "warning:" in line:
+                ui.detail(line)

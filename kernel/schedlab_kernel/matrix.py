@@ -1,0 +1,158 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Compiling the files that the series touch in configurations that are never booted."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import files, patch, programs, ui
+from .errors import BadInput, CommandError
+from .kbuild import Build, Toolchain
+from .outcome import Status
+from .project import label
+from .results import Result
+from .workspace import Workspace
+
+EACH_PATCH = "each-patch"
+# Changed headers reach the scheduler's largest object even when no C file changes.
+_ALWAYS = "kernel/sched/core.o"
+_DIAGNOSTIC = re.compile(r"^(?:\.\./)?(\S+?):\d+(?::\d+)?: (?:warning|error): (.*)$", re.M)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The guest's config plus configs/matrix/NAME.config, if that exists."""
+
+    name: str
+    defconfig: bool = False  # start from the architecture's default config instead
+    debug: bool = False
+    compiler: str | None = None
+    sparse: bool = False
+
+
+VARIANTS = (
+    Variant("defconfig", defconfig=True, sparse=True),
+    Variant("no-smp"),
+    Variant("no-rseq"),
+    Variant("preempt-rt"),
+    Variant("offstack", debug=True, sparse=True),
+    Variant("clang", compiler="clang"),
+)
+NAMES = (*(variant.name for variant in VARIANTS), EACH_PATCH)
+
+
+def new_warnings(patched: str, stock: str) -> list[str]:
+    """Compare by file and text, since patches move lines."""
+    extra = Counter(_DIAGNOSTIC.findall(patched)) - Counter(_DIAGNOSTIC.findall(stock))
+    return [f"{path}: {text}" for path, text in extra]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    workspace: Workspace
+    toolchain: Toolchain
+    jobs: int
+
+    def run(self, names: Sequence[str]) -> list[Result]:
+        for name in names:
+            if name not in NAMES:
+                raise BadInput(f"there is no variant '{name}'", f"Choose from {', '.join(NAMES)}.")
+        variants = [variant for variant in VARIANTS if variant.name in names]
+        for variant in variants:
+            self._toolchain(variant).require()
+            programs.require({"sparse": "sparse"} if variant.sparse else {})
+        results = [self._check(variant) for variant in variants]
+        return results + (self._each_patch() if EACH_PATCH in names else [])
+
+    @property
+    def _patches(self) -> list[patch.Patch]:
+        return self.workspace.project.patches(self.workspace.series)
+
+    def _toolchain(self, variant: Variant) -> Toolchain:
+        return replace(self.toolchain, compiler=variant.compiler or self.toolchain.compiler)
+
+    @contextmanager
+    def _build(self, workspace: Workspace, tree: Path, variant: Variant) -> Iterator[Build]:
+        toolchain = self._toolchain(variant)
+        fragments = [] if variant.defconfig else workspace.fragments(toolchain, variant.debug)
+        own = workspace.project.config(f"matrix/{variant.name}")
+        directory = tree / f"matrix-{variant.name}-{toolchain.name}"
+        with closing(files.Lock(directory).take()):
+            build = Build(tree, directory, toolchain, self.jobs)
+            start = "defconfig" if variant.defconfig else "tinyconfig"
+            build.configure(start, [*fragments, *([own] if own.exists() else [])])
+            yield build
+
+    def _diagnostics(self, workspace: Workspace, variant: Variant) -> str:
+        with workspace.tree() as tree, self._build(workspace, tree, variant) as build:
+            objects = _objects(build, self._patches)
+            ui.step(
+                f"Compiling {len(objects)} objects of {label(workspace.series)}: {variant.name}"
+            )
+            for name in objects:  # or make would not repeat the warnings
+                (build.directory / name).unlink(missing_ok=True)
+            output = build.make("W=1", *(["C=1"] if variant.sparse else []), *objects)
+            if variant.sparse and "  CHECK " not in output:
+                raise CommandError("Kbuild did not run sparse", programs.tail(output))
+            return output + _compile_module(build, workspace.project.root)
+
+    def _check(self, variant: Variant) -> Result:
+        try:
+            patched = self._diagnostics(self.workspace, variant)
+            stock = replace(self.workspace, series=())
+            baseline = self._diagnostics(stock, variant) if new_warnings(patched, "") else ""
+        except CommandError as error:
+            return _failure(variant.name, error)
+        warnings = new_warnings(patched, baseline)
+        status = Status.FAIL if warnings else Status.PASS
+        return Result(variant.name, status, int(bool(warnings)), "\n".join(warnings))
+
+    def _each_patch(self) -> list[Result]:
+        self.toolchain.require()
+        patches, results = self._patches, []
+        # The series' own options do not exist before the patches that add them.
+        stock = replace(self.workspace, series=())
+        for count, latest in enumerate(patches, 1):
+            ui.step(f"Compiling after {latest.name}")
+            with (
+                self.workspace.cache.tree(EACH_PATCH, patches[:count]) as tree,
+                self._build(stock, tree, Variant(EACH_PATCH)) as build,
+            ):
+                try:
+                    build.make("KCFLAGS=-Werror", *_objects(build, [latest]))
+                    results.append(Result(latest.name, Status.PASS, 0))
+                except CommandError as error:
+                    results.append(_failure(latest.name, error))
+        return results
+
+
+def _failure(name: str, error: CommandError) -> Result:
+    return Result(name, Status.FAIL, error.exit_code, f"{error.problem}\n{error.hint}")
+
+
+def _objects(build: Build, patches: Sequence[patch.Patch]) -> list[str]:
+    """The objects of the touched C files, less those that this configuration leaves out."""
+    config = (build.directory / ".config").read_text()
+    own_arch = "/".join(Path(build.arch.image).parts[:2]) + "/"
+    objects = {_ALWAYS}
+    for name in patch.touched(patches):
+        source = build.tree / name
+        foreign = name.startswith(("arch/", "tools/")) and not name.startswith(own_arch)
+        if source.suffix != ".c" or foreign or not source.exists():
+            continue
+        rule = rf"^\w+-\$\((CONFIG_\w+)\)\s*\+?=.*\b{source.stem}\.o\b"
+        option = re.search(rule, source.with_name("Makefile").read_text(), re.M)
+        if not option or f"\n{option[1]}=" in config:
+            objects.add(name.removesuffix(".c") + ".o")
+    return sorted(objects)
+
+
+def _compile_module(build: Build, root: Path) -> str:
+    directory = build.directory / "module"
+    sources = {path.name: files.read(path) for path in (root / "kernel/module").iterdir()}
+    files.write(directory, sources)
+    (directory / "headers.o").unlink(missing_ok=True)
+    return build.make("W=1", f"M={directory}", "headers.o")

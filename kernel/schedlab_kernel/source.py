@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The kernel source: its version, and the cache of unpacked and patched trees."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import files, patch, programs, ui
+from .errors import BadInput, CommandError
+
+DEBIAN_TARBALL = Path("/usr/src/linux-source-6.12.tar.xz")
+_PATCHED_LIST = ".schedlab-patched"
+
+
+def default_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "schedlab/kernel"
+
+
+def version(tree: Path) -> str:
+    makefile = files.read(tree / "Makefile")
+    text = makefile.data.decode(errors="replace") if makefile else ""
+    match = re.search(r"^VERSION = (\d+)\s+PATCHLEVEL = (\d+)\s+SUBLEVEL = (\d+)", text, re.M)
+    if not match:
+        raise BadInput(f"{tree} is not the top of a Linux source tree")
+    return ".".join(match.groups())
+
+
+def check_version(tree: Path, tested: str) -> None:
+    found = version(tree)
+    branch = tested.rpartition(".")[0]
+    if found.rpartition(".")[0] != branch:
+        raise BadInput(f"{tree} is Linux {found}, and the series are for {branch}.y")
+    if found != tested:
+        ui.warn(f"this is Linux {found}, and the series were tested on {tested}")
+
+
+def unpack(tarball: Path, directory: Path, members: Sequence[str] = ()) -> None:
+    """Unpack all of `tarball`, or the given paths in Linux, without its top directory."""
+    programs.require({"tar": "tar", "xz": "xz-utils"})
+    options = ["--strip-components=1", "--no-same-owner", "--wildcards"]
+    options += ["--no-wildcards-match-slash", *(f"*/{member}" for member in members)]
+    try:
+        programs.output(["tar", "-xf", tarball.resolve(), "-C", directory, *options])
+    except CommandError as error:
+        raise BadInput(f"cannot unpack {tarball}", error.hint) from None
+
+
+@dataclass(frozen=True)
+class Cache:
+    """CACHE/ID/base is a tarball, unpacked. Its siblings are hard links to it, plus patches."""
+
+    root: Path
+    tarball: Path = DEBIAN_TARBALL
+
+    @property
+    def directory(self) -> Path:
+        if not self.tarball.is_file():
+            raise BadInput(
+                f"cannot find the kernel source tarball {self.tarball}",
+                "On Debian: sudo apt-get install linux-source-6.12. "
+                "Or give --source TARBALL, or --tree DIR.",
+            )
+        status = self.tarball.stat()
+        return self.root / _digest(f"{status.st_size}:{int(status.st_mtime)}")
+
+    def builds_of(self, user_tree: Path) -> Path:
+        return self.root / f"tree-{_digest(str(user_tree))}"
+
+    def base(self) -> Path:
+        base = self.directory / "base"
+        with closing(files.Lock(base).take()):
+            if not base.exists():
+                ui.step(f"Unpacking {self.tarball}")
+                with files.new_directory(base) as partial:
+                    unpack(self.tarball, partial)
+                    version(partial)
+                    # An edit in place would reach every tree that links to the file.
+                    protect = ["-type", "f", "-exec", "chmod", "a-w", "{}", "+"]
+                    programs.output(["find", partial, *protect])
+        return base
+
+    @contextmanager
+    def tree(self, name: str, patches: Sequence[patch.Patch]) -> Iterator[Path]:
+        """Yield the tree `name` with just these patches. No other command changes it meanwhile."""
+        base = self.base()
+        tree = base.with_name(name)
+        patched = patch.result(base, patches)
+        with closing(files.Lock(tree).take(shared=True)) as lock:
+            while not tree.exists() or files.differences(tree, _wanted(base, tree, patched)):
+                lock.take()
+                _update(base, tree, patched)
+                lock.take(shared=True)
+            yield tree
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]
+
+
+def _wanted(base: Path, tree: Path, patched: files.Overlay) -> files.Overlay:
+    """The patched files, and the originals of those that only earlier patches touched."""
+    listing = files.read(tree / _PATCHED_LIST)
+    earlier = listing.data.decode().split() if listing else []
+    wanted = {name: files.read(base / name) for name in earlier} | dict(patched)
+    # First in the order of writing, and only ever growing, so that a crash hides no change.
+    return {_PATCHED_LIST: files.Content("\n".join(sorted(wanted)).encode())} | wanted
+
+
+def _update(base: Path, tree: Path, patched: files.Overlay) -> None:
+    if not tree.exists():
+        with files.new_directory(tree) as partial:
+            programs.output(["cp", "-al", f"{base}/.", partial])
+    changed = set(files.write(tree, _wanted(base, tree, patched))) - {_PATCHED_LIST}
+    if changed:
+        ui.step(f"Updated {len(changed)} of the files in {tree}")

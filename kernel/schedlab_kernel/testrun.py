@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Running tests in a guest, and the failed ones again on the stock kernel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import guest, outcome, qemu, ui
+from .kbuild import Toolchain
+from .outcome import Status
+from .results import Result
+from .suite import Test
+from .workspace import Workspace, guest_directory
+
+
+@dataclass(frozen=True)
+class TestRun:
+    workspace: Workspace
+    toolchain: Toolchain
+    debug: bool
+    jobs: int
+    machine: qemu.Machine
+
+    def run(self, tests: Sequence[Test]) -> tuple[list[Result], Path]:
+        """Return the results, the boot's first, and the directory of the logs."""
+        results, logs = self._run_once(tests)
+        failed = {result.name for result in results if result.status is Status.FAIL}
+        again = [test for test in tests if test.name in failed and not test.series]
+        if not again or not self.workspace.series:
+            return results, logs
+        if not self.workspace.cache.tarball.is_file():
+            ui.warn("there is no stock kernel to compare the failures with: give --source")
+            return results, logs
+
+        ui.step("Running the failed tests on the stock kernel")
+        project = replace(self.workspace.project, change=None)
+        workspace = Workspace(project, self.workspace.cache, series=())
+        stock = {each.name: each for each in replace(self, workspace=workspace)._run_once(again)[0]}
+        del stock["boot"]
+        return [
+            each.against(stock[each.name]) if each.name in stock else each for each in results
+        ], logs
+
+    def _run_once(self, tests: Sequence[Test]) -> tuple[list[Result], Path]:
+        names = ["boot", *(test.name for test in tests)]
+
+        def show_progress(stage: int, kind: guest.Report, _: bytes) -> None:
+            if kind in (guest.Report.BOOTED, guest.Report.EXIT) and stage < len(tests):
+                ui.progress(f"[{stage + 1}/{len(tests)}] {tests[stage].name}")
+
+        with self.workspace.build(self.toolchain, self.debug, self.jobs) as build:
+            build.compile()
+            ui.step("Building the tests")
+            directory = guest_directory(build)
+            needed = {test.program for test in tests}
+            built = {program: program.compile(build, directory) for program in needed}
+            jobs = [guest.Job(built[test.program], test.arguments, test.timeout) for test in tests]
+            events = [event for test in tests for event in test.trace_events]
+            transcript = self.workspace.boot(build, self.machine, jobs, show_progress, events)
+        return list(map(Result.of, names, outcome.judge(transcript))), directory

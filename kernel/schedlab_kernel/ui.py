@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Messages for people. They go to stderr, which leaves stdout to results."""
+
+import os
+import shutil
+import sys
+
+BOLD, RED, GREEN, YELLOW = "1", "31", "32", "33"
+_CLEAR_LINE = "\r\033[K"
+
+
+def _on_terminal() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, colour: str) -> str:
+    if not _on_terminal() or os.environ.get("NO_COLOR"):
+        return text
+    return f"\033[{colour}m{text}\033[0m"
+
+
+def progress(text: str) -> None:
+    """Show a line that the next message replaces. An empty text clears it."""
+    if _on_terminal():
+        width = shutil.get_terminal_size().columns - 1
+        print(_CLEAR_LINE + text[:width], end="", file=sys.stderr, flush=True)
+
+
+def say(text: str) -> None:
+    progress("")
+    print(text, file=sys.stderr, flush=True)
+
+
+def step(text: str) -> None:
+    say(paint(text, BOLD))
+
+
+def warn(text: str) -> None:
+    say(f"schedlab kernel: {paint('warning', YELLOW)}: {text}")
+
+
+def detail(text: str) -> None:
+    for line in text.splitlines():
+        say(f"  {line}")
