@@ -2,7 +2,19 @@
 #ifndef _ENV_TIMER_EVENTS_H
 #define _ENV_TIMER_EVENTS_H
 
+#define CLOCK_EVENTS(X)                              \
+	X(CLOCKEVENT_PROGRAM, "clockevent_programs") \
+	X(CLOCKEVENT_COUPLED, "coupled_programs")    \
+	X(CLOCKEVENT_STOP, "clockevent_stops")       \
+	X(COUNTER_READ, "counter_reads")             \
+	X(INDIRECT_COUNTER_READ, "indirect_counter_reads")
+
+#define CLOCK_FEATURES(X)                                                          \
+	X(INLINE_READ, "inline-read", "read the counter without an indirect call") \
+	X(COUPLED_CLOCKEVENT, "coupled-clockevent", "arm the device without reading the counter")
+
 #define TIMER_EVENTS(X)                              \
+	CLOCK_EVENTS(X)                              \
 	X(TIMER_START, "starts")                     \
 	X(TIMER_RESTART, "restarts")                 \
 	X(TIMER_IN_PLACE, "kept_in_place")           \
@@ -26,6 +38,7 @@
 	X(TREE_ERASE, "tree_erases")
 
 #define TIMER_FEATURES(X)                                                                        \
+	CLOCK_FEATURES(X)                                                                        \
 	X(IN_PLACE, "in-place", "leave a restarted timer where it is if the order holds")        \
 	X(BASE_CACHE, "base-cache", "keep each clock base's first expiry in the base")           \
 	X(TIMER_LOCALITY, "timer-locality", "keep a busy CPU's timers without seeking a target") \

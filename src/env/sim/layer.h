@@ -9,6 +9,7 @@
 
 #define LAYER_DEBUG	    1
 #define LAYER_FEATURES_VARY 1
+#define LAYER_CLOCK_JUMPS   1
 #define LAYER_THREAD_LOCAL
 
 #include <hosted.h>

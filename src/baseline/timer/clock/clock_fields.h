@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _BASELINE_CLOCK_CLOCK_FIELDS_H
+#define _BASELINE_CLOCK_CLOCK_FIELDS_H
+
+#define TIMEKEEPER_FIELDS
+
+#endif /* _BASELINE_CLOCK_CLOCK_FIELDS_H */
