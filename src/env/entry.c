@@ -135,6 +135,7 @@ void env_interrupt(enum irq_vector vector, enum irq_origin from)
 
 	irq_exit_rcu();
 	irqentry_exit(from);
+	timer_hook_irq_return();
 	local_irq_enable();
 }
 

@@ -89,7 +89,7 @@ void schedule_to(struct task_struct *next)
 		borrowed = context_switch(rq, prev, next);
 	}
 
-	timer_hook_schedule_exit(rq);
+	timer_hook_schedule_exit(rq, next != prev);
 	raw_spin_rq_unlock_irq(rq);
 	if (borrowed)
 		mmdrop(borrowed);
