@@ -82,7 +82,7 @@ void layer_shutdown(void);
 
 void *layer_alloc(size_t size, const char *type);
 void layer_free(void *ptr);
-void *layer_alloc_percpu(size_t size);
+void *layer_alloc_percpu(size_t size, const char *type);
 void layer_free_percpu(void *ptr, size_t size);
 
 /* For tests: objects not yet freed, and making the @nth allocation from now fail. */

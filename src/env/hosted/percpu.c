@@ -138,7 +138,7 @@ static char *take_cell(struct cell_pool *pool, size_t cell_bytes)
 	return pool->fresh + pool->fresh_bytes;
 }
 
-void *layer_alloc_percpu(size_t size)
+void *layer_alloc_percpu(size_t size, const char *type)
 {
 	unsigned int order = cell_order(size);
 	char *cell;

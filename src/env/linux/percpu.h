@@ -60,7 +60,7 @@
 #define put_cpu() preempt_enable()
 
 /* Zeroed, and at most a cache line. A CPU's copy takes memory once it is written. */
-#define alloc_percpu(type) ((type *)layer_alloc_percpu(sizeof(type)))
+#define alloc_percpu(type) ((type *)layer_alloc_percpu(sizeof(type), #type))
 #define free_percpu(ptr)   layer_free_percpu(ptr, sizeof(*(ptr)))
 
 #endif /* _ENV_LINUX_PERCPU_H */
