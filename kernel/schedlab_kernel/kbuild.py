@@ -11,7 +11,7 @@ from . import programs, ui
 from .arch import Arch
 from .errors import BadInput
 
-_TOOLS = {name: name for name in ("make", "gcc", "ccache", "flex", "bison", "bc", "perl", "rsync")}
+_TOOLS = {name: name for name in ("make", "gcc", "ccache", "flex", "bison", "bc", "perl")}
 
 # Nothing about the time or the user enters a build, so that ccache and make can reuse it.
 _ENVIRONMENT = {

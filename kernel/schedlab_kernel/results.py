@@ -10,6 +10,7 @@ from . import programs
 from .outcome import Outcome, Status
 
 _RESULT_LINE = re.compile(r"^(ok|not ok) \d+ ?(.*)$", re.M)
+_TAP_LINE = re.compile(r"^(?:(?:not )?ok \d|K?TAP version|1\.\.\d).*\n", re.M)
 _ACCEPTED = (Status.PASS, Status.SKIP, Status.FAIL_ON_STOCK_TOO)
 
 
@@ -76,7 +77,8 @@ def ktap(results: Sequence[Result]) -> str:
         for index, (name, status) in enumerate(result.cases, 1):
             lines.append(f"  {'not ok' if status is Status.FAIL else 'ok'} {index} {name}")
         if result.status is not Status.PASS:
-            evidence = f"{programs.tail(result.output)}\n{result.console}"
+            notes = programs.tail(_TAP_LINE.sub("", result.output))
+            evidence = f"{notes}\n{result.console}"
             lines += [f"# {line}" for line in evidence.splitlines() if line]
         word = "ok" if result.status in (Status.PASS, Status.SKIP) else "not ok"
         lines.append(f"{word} {number} {result.name}{_directive(result)}")
