@@ -10,11 +10,20 @@
 
 DEFINE_PER_CPU_ALIGNED(struct llist_head, call_single_queue);
 
+const struct tlb_observer *tlb_observer;
+
 /* After this the csd and its argument belong to the sender again. */
 static void csd_unlock(call_single_data_t *csd)
 {
+	tlb_observe(csd_unlock, csd);
 	/* Pairs with the acquire in csd_lock_wait(). */
 	smp_store_release(&csd->flags, 0);
+}
+
+static void csd_do_func(smp_call_func_t func, void *info)
+{
+	func(info);
+	tlb_observe(csd_func_done);
 }
 
 static void csd_run(call_single_data_t *csd)
@@ -22,12 +31,13 @@ static void csd_run(call_single_data_t *csd)
 	smp_call_func_t func = csd->func;
 	void *info = csd->info;
 
+	tlb_observe(csd_taken, csd);
 	if (READ_ONCE(csd->flags) & CSD_TYPE_SYNC) {
-		func(info);
+		csd_do_func(func, info);
 		csd_unlock(csd);
 	} else {
 		csd_unlock(csd);
-		func(info);
+		csd_do_func(func, info);
 	}
 }
 

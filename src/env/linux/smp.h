@@ -9,6 +9,8 @@
 #include <linux/llist.h>
 #include <linux/percpu.h>
 
+#include <tlb_observer.h>
+
 #define CSD_FLAG_LOCK 0x01
 #define CSD_TYPE_SYNC 0x10
 
@@ -20,6 +22,7 @@ typedef struct __call_single_data {
 	unsigned int flags;
 	smp_call_func_t func;
 	void *info;
+	TLB_OBSERVER_FIELD(struct task_struct *sender)
 } call_single_data_t;
 
 DECLARE_PER_CPU(struct llist_head, call_single_queue);

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include <linux/mutex.h>
+#include <linux/spinlock.h>
+
+#include <mmu.h>
+
+DEFINE_PER_CPU(struct mmu_cpu, mmu_cpu);
+
+static pgd_t *kernel_pgd;
+
+static void drop_entry(struct mmu_tlb *tlb, unsigned int index)
+{
+	tlb->entries[index] = 0;
+	tlb->removed_gen[index] = 0;
+	tlb->overdue &= ~BIT(index);
+}
+
+static void drop_all(struct mmu_tlb *tlb)
+{
+	for (unsigned int i = 0; i < MMU_NR_ENTRIES; i++)
+		drop_entry(tlb, i);
+}
+
+/* Whatever the ASID still holds is another address space's, and so is wrong to use. */
+static void retag(struct mmu_tlb *tlb, pgd_t *pgd)
+{
+	tlb->pgd = pgd;
+	for (unsigned int i = 0; i < MMU_NR_ENTRIES; i++) {
+		tlb->removed_gen[i] = 0;
+		if (tlb->entries[i])
+			tlb->overdue |= BIT(i);
+	}
+}
+
+/* Where @hw would cache @addr, or NULL if that is outside the model. */
+static struct mmu_tlb *lookup(struct mmu_cpu *hw, unsigned long addr, unsigned int *page)
+{
+	bool global = addr >= MMU_KERNEL_BASE;
+	unsigned long index = (addr - (global ? MMU_KERNEL_BASE : MMU_USER_BASE)) >> PAGE_SHIFT;
+
+	if (index >= MMU_NR_PAGES || (!global && hw->pgd == kernel_pgd))
+		return NULL;
+	*page = index;
+	return &hw->tlbs[global ? MMU_GLOBAL : hw->asid];
+}
+
+struct cr3 read_cr3(void)
+{
+	const struct mmu_cpu *hw = raw_cpu_ptr(&mmu_cpu);
+
+	return (struct cr3){ hw->pgd, hw->asid };
+}
+
+/* The barrier may be a scheduling point, so the CPU is looked up after it. */
+static struct mmu_cpu *serialize(void)
+{
+	smp_mb();
+	return raw_cpu_ptr(&mmu_cpu);
+}
+
+void write_cr3(struct cr3 cr3, bool flush)
+{
+	struct mmu_cpu *hw = serialize();
+	struct mmu_tlb *tlb = &hw->tlbs[cr3.asid];
+
+	if (WARN_ON_ONCE(cr3.asid >= MMU_NR_ASIDS))
+		return;
+	hw->pgd = cr3.pgd;
+	hw->asid = cr3.asid;
+	hw->tlbs[MMU_GLOBAL].pgd = kernel_pgd;
+	if (flush)
+		drop_all(tlb);
+	if (tlb->pgd != cr3.pgd)
+		retag(tlb, cr3.pgd);
+}
+
+void invlpg(unsigned long addr)
+{
+	struct mmu_cpu *hw = serialize();
+
+	mmu_evict(raw_smp_processor_id(), addr);
+	drop_entry(&hw->tlbs[hw->asid], MMU_TABLE);
+}
+
+void invpcid_flush_all(void)
+{
+	struct mmu_cpu *hw = serialize();
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(hw->tlbs); i++)
+		drop_all(&hw->tlbs[i]);
+}
+
+void mmu_set_stopped(bool stopped)
+{
+	serialize()->stopped = stopped;
+}
+
+void mmu_fill(unsigned int cpu, unsigned long addr)
+{
+	struct mmu_cpu *hw = per_cpu_ptr(&mmu_cpu, cpu);
+	unsigned int page;
+	struct mmu_tlb *tlb = lookup(hw, addr, &page);
+	u8 table;
+
+	if (!tlb || !tlb->pgd || hw->stopped || tlb->entries[page])
+		return;
+
+	/* A walk that starts from an unhooked table finds it empty. */
+	table = tlb->pgd->entries[MMU_TABLE];
+	if (!table || (tlb->entries[MMU_TABLE] && tlb->entries[MMU_TABLE] != table))
+		return;
+	tlb->entries[MMU_TABLE] = table;
+	tlb->entries[page] = tlb->pgd->entries[page];
+	tlb->pgd->ever_cached = true;
+}
+
+void mmu_evict(unsigned int cpu, unsigned long addr)
+{
+	unsigned int page;
+	struct mmu_tlb *tlb = lookup(per_cpu_ptr(&mmu_cpu, cpu), addr, &page);
+
+	if (!tlb)
+		return;
+	drop_entry(tlb, page);
+	drop_entry(tlb, MMU_TABLE);
+}
+
+u8 mmu_access(unsigned long addr, bool write)
+{
+	unsigned int cpu = raw_smp_processor_id(), page;
+	struct mmu_tlb *tlb = lookup(raw_cpu_ptr(&mmu_cpu), addr, &page);
+	u8 needed = write ? PTE_WRITE : PTE_PRESENT;
+
+	if (!tlb)
+		return 0;
+
+	/* Only a fresh walk can end in a fault. */
+	if (!(tlb->entries[page] & needed)) {
+		mmu_evict(cpu, addr);
+		mmu_fill(cpu, addr);
+	}
+	if (!(tlb->entries[page] & needed))
+		return 0;
+
+	if (tlb->overdue & BIT(page))
+		env_violation("NO-STALE-USE", "CPU%u %s page %u through a removed translation", cpu,
+			      write ? "wrote" : "read", page);
+	return tlb->entries[page];
+}
+
+void mmu_visit_cached(const pgd_t *pgd, void (*visit)(struct mmu_tlb *tlb, const void *arg),
+		      const void *arg)
+{
+	if (!pgd->ever_cached)
+		return;
+
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++) {
+		struct mmu_cpu *hw = per_cpu_ptr(&mmu_cpu, cpu);
+
+		for (unsigned int i = 0; i < ARRAY_SIZE(hw->tlbs); i++) {
+			if (hw->tlbs[i].pgd == pgd)
+				visit(&hw->tlbs[i], arg);
+		}
+	}
+}
+
+void mmu_pgd_init(pgd_t *pgd, bool kernel)
+{
+	pgd->kernel = kernel;
+	if (kernel)
+		kernel_pgd = pgd;
+	raw_spin_lock_init(&pgd->ptl);
+	for (unsigned int page = 0; page < MMU_NR_PAGES; page++)
+		mutex_init(&pgd->vma_locks[page]);
+}
+
+static void orphan(struct mmu_tlb *tlb, const void *unused)
+{
+	retag(tlb, NULL);
+}
+
+void mmu_pgd_free(pgd_t *pgd)
+{
+	mmu_visit_cached(pgd, orphan, NULL);
+}
+
+int mmu_alloc_frame(pgd_t *pgd)
+{
+	unsigned int frame = __ffs(~(unsigned long)pgd->frames_in_use);
+
+	if (frame >= MMU_NR_FRAMES)
+		return -ENOMEM;
+	pgd->frames_in_use |= BIT(frame);
+	return frame;
+}
+
+void mmu_free_frame(pgd_t *pgd, unsigned int frame)
+{
+	WARN_ON_ONCE(!(pgd->frames_in_use & BIT(frame)));
+	pgd->frames_in_use &= ~BIT(frame);
+}
