@@ -115,6 +115,12 @@ def _follow_src(tree: Path, stale: dict[str, files.Overlay]) -> None:
         ui.step(f"Committed {', '.join(changes)} from src/ to {tree}")
 
 
+def _unhide_new_files(tree: Path) -> None:
+    """Debian's .gitignore ends with a rule that ignores the whole tree."""
+    if rules := files.read(tree / ".gitignore"):
+        files.write(tree, {".gitignore": files.Content(rules.data.replace(b"\n/*\n", b"\n"))})
+
+
 def create(project: Project, tarball: Path, tree: Path, series: Series) -> None:
     """Make a git tree with one commit for the tarball and one for each patch."""
     if tree.exists():
@@ -123,6 +129,7 @@ def create(project: Project, tarball: Path, tree: Path, series: Series) -> None:
         ui.step(f"Unpacking {tarball} into a new git repository")
         source.unpack(tarball, partial)
         source.check_version(partial, project.base_version)
+        _unhide_new_files(partial)
         git.run(partial, "init", "--quiet")
         git.run(partial, "config", "gc.auto", "0")
         # The tarball holds files that its own .gitignore matches.

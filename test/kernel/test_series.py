@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The committed patches agree with src/."""
+
+import unittest
+
+from schedlab_kernel import export, files
+from schedlab_kernel.project import Project
+
+PROJECT = Project()
+
+
+class Committed(unittest.TestCase):
+    def test_the_patches_hold_the_bytes_of_src(self):
+        wanted = export.from_sources(PROJECT, PROJECT.all_series())
+        stale = sorted(files.differences(PROJECT.patches_dir, wanted))
+        self.assertEqual(stale, [], "run: ./run kernel export")
+
+    def test_one_patch_adds_each_shared_file(self):
+        patches = [each for name in PROJECT.all_series() for each in PROJECT.committed(name)]
+        for path in PROJECT.shared_files():
+            with self.subTest(path):
+                self.assertEqual(
+                    [each.adds(path) for each in patches if path in each.diffs], [True]
+                )

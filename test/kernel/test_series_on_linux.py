@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The series against the real source: they apply, in any subset, and checkpatch accepts them."""
+
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from schedlab_kernel import files, patch, source
+from schedlab_kernel.project import Project
+
+PROJECT = Project()
+CACHE = source.Cache(source.default_cache())
+FOR_CHECKPATCH = (
+    "scripts/checkpatch.pl",
+    "scripts/spelling.txt",
+    "scripts/const_structs.checkpatch",
+)
+
+
+@unittest.skipUnless(CACHE.tarball.is_file(), "linux-source-6.12 is not installed")
+class OnLinux(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.linux = CACHE.directory / "base"
+        if cls.linux.exists():
+            return
+        patches = PROJECT.patches(PROJECT.all_series())
+        old = [path for path in patch.touched(patches) if not any(p.adds(path) for p in patches)]
+        cls.linux = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        source.unpack(CACHE.tarball, cls.linux, [*old, *FOR_CHECKPATCH])
+
+    def test_every_subset_applies_and_has_the_bytes_of_src(self):
+        shared = PROJECT.shared_files()
+        for subset in PROJECT.subsets():
+            with self.subTest(subset):
+                patches = [each for name in subset for each in PROJECT.committed(name)]
+                patched = patch.result(self.linux, patches)
+                for path in shared.keys() & patched.keys():
+                    self.assertEqual(patched[path], files.read(PROJECT.root / shared[path]))
+
+    @unittest.skipUnless(shutil.which("patch"), "patch is not installed")
+    def test_quilts_way_gives_the_same_tree(self):
+        patches = [each for name in PROJECT.all_series() for each in PROJECT.committed(name)]
+        tree = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        files.write(tree, {path: files.read(self.linux / path) for path in patch.touched(patches)})
+        for name in PROJECT.all_series():
+            for line in (PROJECT.patches_dir / name / "series").read_text().split():
+                command = ["patch", "-sfp1", "--fuzz=0", "-i", PROJECT.patches_dir / name / line]
+                subprocess.run(command, cwd=tree, check=True)
+        self.assertEqual(list(files.differences(tree, patch.result(self.linux, patches))), [])
+
+    @unittest.skipUnless(shutil.which("perl"), "perl is not installed")
+    def test_checkpatch(self):
+        # FILE_PATH_CHANGES asks about MAINTAINERS for any new file, even one that it covers.
+        options = ["--no-tree", "--no-signoff", "--terse", "--ignore=FILE_PATH_CHANGES"]
+        patches = sorted(PROJECT.patches_dir.glob("*/*.patch"))
+        done = subprocess.run(
+            ["perl", self.linux / FOR_CHECKPATCH[0], *options, *patches],
+            cwd=self.linux,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual((done.stdout, done.returncode), ("", 0))
