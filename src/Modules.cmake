@@ -9,6 +9,7 @@
 #   tlb     tlb             baseline/tlb      env/no-tlb
 #
 # Timers also need a red-black core: env/rbtree, or Linux's own.
+# The TLB also needs hardware: env/mmu, or env/no-mmu, which costs nothing.
 
 function(schedlab_target_components target)
   set(pending ${ARGN})

@@ -65,7 +65,14 @@ static bool deliver_interrupts(bool waiting)
 			push_raised(cpu);
 			continue;
 		}
-		take_interrupts(waiting && cpu == self ? IRQ_FROM_KERNEL : env_resting_origin());
+		if (waiting && cpu == self) {
+			/* The waiter's frames are on this stack, so it cannot be switched out. */
+			preempt_disable();
+			take_interrupts(IRQ_FROM_KERNEL);
+			preempt_enable();
+		} else {
+			take_interrupts(env_resting_origin());
+		}
 		delivered = true;
 	}
 	layer_enter_cpu(self);
