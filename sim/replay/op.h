@@ -101,6 +101,7 @@ struct op_timer {
 	uint32_t id;
 	bool pinned;
 	bool softirq;
+	bool restarts_tick; /* the CPU leaves idle, and this timer is its stopped tick */
 	int64_t soft_expires;
 	int64_t expires;
 };

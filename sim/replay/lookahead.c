@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "lookahead.h"
+
+static enum symbol classify_symbol(const char *name)
+{
+	static const struct {
+		const char *name;
+		enum symbol symbol;
+	} known[] = {
+		{ "hrtick", SYMBOL_HRTICK },
+		{ "tick_nohz_handler", SYMBOL_TICK },
+		{ "tick_nohz_highres_handler", SYMBOL_TICK },
+		{ "tick_sched_timer", SYMBOL_TICK },
+		{ "dl_task_timer", SYMBOL_SCHED_TIMER },
+		{ "inactive_task_timer", SYMBOL_SCHED_TIMER },
+		{ "flush_tlb_func", SYMBOL_FLUSH },
+		{ "on_each_cpu_cond_mask", SYMBOL_FLUSH },
+		{ "smp_call_function_many_cond", SYMBOL_FLUSH },
+	};
+
+	for (size_t i = 0; i < sizeof(known) / sizeof(known[0]); i++) {
+		if (name[0] == known[i].name[0] && strcmp(name, known[i].name) == 0)
+			return known[i].symbol;
+	}
+	return SYMBOL_OTHER;
+}
+
+static bool is_kthread_name(const char *comm)
+{
+	static const char *const prefixes[] = {
+		"kworker/", "ksoftirqd/", "migration/", "cpuhp/",     "irq/",	 "watchdog/",
+		"rcu_",	    "rcuc/",	  "rcuo",	"kthreadd",   "kswapd",	 "kcompactd",
+		"jbd2/",    "ktimers/",	  "khugepaged", "khungtaskd", "kauditd",
+	};
+
+	for (size_t i = 0; i < sizeof(prefixes) / sizeof(prefixes[0]); i++) {
+		if (comm[0] == prefixes[i][0] && !strncmp(comm, prefixes[i], strlen(prefixes[i])))
+			return true;
+	}
+	return false;
+}
+
+/* @comm is NULL for the event's own task. */
+static bool note_task(struct lookahead *ahead, const struct trace_event *event, int32_t tid,
+		      const char *comm)
+{
+	struct task_hint *hint;
+
+	if (!tid)
+		return true;
+	hint = table_find(&ahead->hints, tid);
+	if (!hint) {
+		hint = table_add(&ahead->hints, tid);
+		if (!hint)
+			return false;
+		hint->tgid = TRACE_UNKNOWN;
+	}
+
+	hint->last_line = event->line;
+	if (comm)
+		hint->kthread_name = is_kthread_name(comm);
+	else if (event->tgid > 0)
+		hint->tgid = event->tgid;
+	if (event->type == TRACE_RSEQ_UPDATE)
+		hint->runs_user_code = true;
+	return true;
+}
+
+static bool note_tasks(struct lookahead *ahead, const struct trace_event *event)
+{
+	const struct trace_switch *sw = &event->sched_switch;
+
+	if (!note_task(ahead, event, event->tid, NULL))
+		return false;
+	return event->type != TRACE_SCHED_SWITCH ||
+	       (note_task(ahead, event, sw->prev.tid, sw->prev.comm) &&
+		note_task(ahead, event, sw->next.tid, sw->next.comm));
+}
+
+static void expire_hint(struct lookahead *ahead, int32_t tid, uint64_t line)
+{
+	struct task_hint *hint = table_find(&ahead->hints, tid);
+
+	if (hint && hint->last_line == line)
+		table_remove(&ahead->hints, &hint->entry);
+}
+
+static bool keep_cpuset(struct event *event, struct trace_cpuset *set)
+{
+	size_t size = set->nr_words * sizeof(*set->words);
+	uint64_t *copy = &event->word;
+
+	if (set->nr_words > 1)
+		copy = event->words = malloc(size);
+	if (!copy)
+		return false;
+	set->words = size ? memcpy(copy, set->words, size) : copy;
+	return true;
+}
+
+/* Take what is needed of the strings and sets, which the reader's next call overwrites. */
+static bool digest(struct lookahead *ahead, struct event *event)
+{
+	struct trace_event *trace = &event->trace;
+
+	switch (trace->type) {
+	case TRACE_HRTIMER_START:
+		event->symbol = classify_symbol(trace->hrtimer.function);
+		ahead->has_was_armed |= trace->hrtimer.was_armed != TRACE_UNKNOWN;
+		return true;
+	case TRACE_HRTIMER_EXPIRE_ENTRY:
+		event->symbol = classify_symbol(trace->hrtimer.function);
+		ahead->has_tick |= event->symbol == SYMBOL_TICK;
+		ahead->has_expiries = true;
+		return true;
+	case TRACE_CSD_QUEUE_CPU:
+		event->symbol = classify_symbol(trace->csd.function);
+		return true;
+	case TRACE_IPI_SEND_CPU:
+	case TRACE_IPI_SEND_CPUMASK:
+		event->symbol = classify_symbol(trace->ipi.callsite);
+		ahead->has_ipis = true;
+		return keep_cpuset(event, &trace->ipi.targets);
+	case TRACE_AFFINITY:
+		return keep_cpuset(event, &trace->affinity.allowed);
+	default:
+		return true;
+	}
+}
+
+static struct event *slot(const struct lookahead *ahead, size_t n)
+{
+	return &ahead->ring[(ahead->head + n) % LOOKAHEAD_EVENTS];
+}
+
+static void fill(struct lookahead *ahead)
+{
+	while (ahead->count < LOOKAHEAD_EVENTS && !ahead->ended) {
+		struct event *event = slot(ahead, ahead->count);
+
+		ahead->ended = !trace_next(ahead->reader, &event->trace);
+		if (ahead->ended)
+			return;
+		event->symbol = SYMBOL_OTHER;
+		event->words = NULL;
+		ahead->count++;
+		if (!digest(ahead, event) || !note_tasks(ahead, &event->trace))
+			ahead->ended = ahead->out_of_memory = true;
+	}
+}
+
+static void drop_first(struct lookahead *ahead)
+{
+	struct event *event = slot(ahead, 0);
+	const struct trace_event *trace = &event->trace;
+
+	expire_hint(ahead, trace->tid, trace->line);
+	if (trace->type == TRACE_SCHED_SWITCH) {
+		expire_hint(ahead, trace->sched_switch.prev.tid, trace->line);
+		expire_hint(ahead, trace->sched_switch.next.tid, trace->line);
+	}
+	free(event->words);
+	ahead->head++;
+	ahead->count--;
+}
+
+bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader)
+{
+	*ahead = (struct lookahead){
+		.reader = reader,
+		.ring = malloc(LOOKAHEAD_EVENTS * sizeof(*ahead->ring)),
+		.hints.record_size = sizeof(struct task_hint),
+	};
+	if (!ahead->ring)
+		return false;
+	fill(ahead);
+	return !ahead->out_of_memory;
+}
+
+void lookahead_destroy(struct lookahead *ahead)
+{
+	while (ahead->count)
+		drop_first(ahead);
+	table_clear(&ahead->hints);
+	free(ahead->ring);
+}
+
+const struct event *lookahead_next(struct lookahead *ahead)
+{
+	if (ahead->started && ahead->count)
+		drop_first(ahead);
+	ahead->started = true;
+	fill(ahead);
+	if (ahead->out_of_memory || trace_error(ahead->reader))
+		return NULL;
+	return lookahead_peek(ahead, 0);
+}
+
+const struct event *lookahead_peek(const struct lookahead *ahead, size_t n)
+{
+	return n < ahead->count ? slot(ahead, n) : NULL;
+}
+
+const struct task_hint *lookahead_hint(const struct lookahead *ahead, int32_t tid)
+{
+	static const struct task_hint none = { .tgid = TRACE_UNKNOWN };
+	const struct task_hint *hint = table_find(&ahead->hints, tid);
+
+	return hint ? hint : &none;
+}

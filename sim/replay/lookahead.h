@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Reads a fixed number of events ahead of the replay. A trace often tells late
+ * what is needed early: how many CPUs it has, how its clock relates to the
+ * timers', and the thread group of a task that is only now switched in.
+ */
+#ifndef SCHEDLAB_LOOKAHEAD_H
+#define SCHEDLAB_LOOKAHEAD_H
+
+#include <trace_reader.h>
+
+#include "table.h"
+
+#define LOOKAHEAD_EVENTS 16384
+
+/* What the translator makes of the function that a timer or an IPI names. */
+enum symbol {
+	SYMBOL_OTHER,
+	SYMBOL_HRTICK,
+	SYMBOL_TICK,
+	SYMBOL_SCHED_TIMER, /* one that schedule() itself starts and cancels */
+	SYMBOL_FLUSH, /* the TLB flush handler, or a caller of it on many CPUs */
+};
+
+struct event {
+	struct trace_event trace; /* its strings are gone, but not its CPU set */
+	enum symbol symbol;
+	uint64_t *words; /* of the CPU set, if they do not fit in @word */
+	uint64_t word;
+};
+
+/* What the events in the window say about a task. */
+struct task_hint {
+	struct table_entry entry; /* keyed by thread id */
+	uint64_t last_line;
+	int32_t tgid; /* or TRACE_UNKNOWN */
+	bool kthread_name;
+	bool runs_user_code;
+};
+
+struct lookahead {
+	struct trace_reader *reader;
+	struct event *ring;
+	size_t head, count;
+	bool started, ended, out_of_memory;
+	struct table hints;
+
+	/* These cover all events that have entered the window. */
+	bool has_was_armed;
+	bool has_tick;
+	bool has_expiries;
+	bool has_ipis;
+};
+
+/* Fills the window. Returns false if out of memory. */
+bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader);
+void lookahead_destroy(struct lookahead *ahead);
+
+/* The event lasts until the next call. NULL at the end and on failure. */
+const struct event *lookahead_next(struct lookahead *ahead);
+
+/* Event @n of the window, whose first is the one returned last; NULL past its end. */
+const struct event *lookahead_peek(const struct lookahead *ahead, size_t n);
+
+/* Never NULL. */
+const struct task_hint *lookahead_hint(const struct lookahead *ahead, int32_t tid);
+
+#endif /* SCHEDLAB_LOOKAHEAD_H */

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <string.h>
+
+#include <trace_fail.h>
+
+#include "machines.h"
+
+#define OPS_PER_PROGRESS 65536
+
+void machines_out_of_memory(struct machines *machines)
+{
+	machines->result->status = REPLAY_ERROR;
+	trace_fail(&machines->result->error, 0, HINT_MEMORY, "out of memory");
+}
+
+static void record_failure(struct machines *machines, enum replay_variant variant)
+{
+	const struct env_violation *found = machines->booted[variant]->violation();
+	struct replay_result *result = machines->result;
+	struct replay_violation *violation = &result->violation;
+
+	if (strcmp(found->invariant, MACHINE_OUT_OF_MEMORY) == 0) {
+		machines_out_of_memory(machines);
+		return;
+	}
+	result->status = REPLAY_VIOLATION;
+	violation->variant = variant;
+	violation->line = machines->line;
+	violation->operation = result->input.operations;
+	snprintf(violation->invariant, sizeof(violation->invariant), "%s", found->invariant);
+	snprintf(violation->detail, sizeof(violation->detail), "%s", found->detail);
+}
+
+bool machines_boot(struct machines *machines, uint32_t nr_cpus)
+{
+	for (int v = 0; v < NR_REPLAY_VARIANTS && machines_running(machines); v++) {
+		struct replay_options options = *machines->options;
+
+		if (v == REPLAY_BASELINE)
+			options.features_off = 0;
+		machines->booted[v] = v == REPLAY_BASELINE ? schedlab_baseline_machine() :
+							     schedlab_new_machine();
+		if (!machines->booted[v]->boot(nr_cpus, &options))
+			record_failure(machines, v);
+	}
+	return machines_running(machines);
+}
+
+void machines_halt(struct machines *machines)
+{
+	for (int v = 0; v < NR_REPLAY_VARIANTS && machines->booted[v]; v++) {
+		const struct machine *machine = machines->booted[v];
+		uint64_t widened;
+
+		if (machines_running(machines) && !machine->finish(machines->last_time))
+			record_failure(machines, v);
+		widened = machine->halt(&machines->result->variants[v]);
+		if (v == REPLAY_BASELINE)
+			machines->widened_affinities += widened;
+		machines->booted[v] = NULL;
+	}
+}
+
+static void note_subsystems(bool *has_events, const struct op *op)
+{
+	switch (op->type) {
+	case OP_SCHEDULE:
+		has_events[REPLAY_CID] = true;
+		has_events[REPLAY_TIMER] |= op->schedule.slice_end != OP_NO_SLICE;
+		break;
+	case OP_ENQUEUE:
+	case OP_DEQUEUE:
+		has_events[REPLAY_TIMER] |= op->queue.slice_end != OP_NO_SLICE;
+		break;
+	case OP_INTERRUPT:
+		has_events[REPLAY_CID] |= op->interrupt.schedule != NULL;
+		has_events[REPLAY_TIMER] = true;
+		break;
+	case OP_TIMER_START:
+		has_events[REPLAY_TIMER] = true;
+		break;
+	case OP_FLUSH:
+		has_events[REPLAY_TLB] = true;
+		break;
+	default:
+		break;
+	}
+}
+
+static void note_op(struct machines *machines, const struct op *op)
+{
+	struct replay_result *result = machines->result;
+
+	if (!result->input.operations++ || op->time < machines->first_time)
+		machines->first_time = op->time;
+	if (op->time > machines->last_time)
+		machines->last_time = op->time;
+	machines->line = op->line;
+	machines->forks += op->type == OP_FORK;
+	if (!op->uncounted)
+		note_subsystems(result->has_events, op);
+	if (machines->options->progress && result->input.operations % OPS_PER_PROGRESS == 0)
+		machines->options->progress(result->input.operations);
+}
+
+bool machines_execute(struct machines *machines, const struct op *op)
+{
+	if (!machines_running(machines))
+		return false;
+
+	note_op(machines, op);
+	for (int v = 0; v < NR_REPLAY_VARIANTS; v++) {
+		if (!machines->booted[v]->execute(op)) {
+			record_failure(machines, v);
+			return false;
+		}
+	}
+	return true;
+}

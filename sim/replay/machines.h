@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Runs both variants in step, and records how that ends in the result. */
+#ifndef SCHEDLAB_MACHINES_H
+#define SCHEDLAB_MACHINES_H
+
+#include "machine/machine.h"
+
+/* Starts zeroed, but for @options and @result. */
+struct machines {
+	const struct replay_options *options;
+	struct replay_result *result;
+	const struct machine *booted[NR_REPLAY_VARIANTS];
+	uint64_t line; /* of the last operation */
+	int64_t first_time, last_time;
+	uint32_t forks;
+	uint64_t widened_affinities;
+};
+
+/* Counts add up over several boots. Returns machines_running(). */
+bool machines_boot(struct machines *machines, uint32_t nr_cpus);
+void machines_halt(struct machines *machines);
+
+static inline bool machines_running(const struct machines *machines)
+{
+	return machines->result->status == REPLAY_OK;
+}
+
+/* End the replay with an error. */
+void machines_out_of_memory(struct machines *machines);
+
+#endif /* SCHEDLAB_MACHINES_H */

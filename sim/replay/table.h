@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Records of one size, each with a small number and, optionally, a key to find
+ * it by. Numbers count from 1 and are used again. Records never move.
+ */
+#ifndef SCHEDLAB_TABLE_H
+#define SCHEDLAB_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The first member of every record. */
+struct table_entry {
+	struct table_entry *next; /* in its bucket, or in the list of free records */
+	uint64_t key;
+	uint32_t number;
+	bool has_key;
+};
+
+/* Starts zeroed, but for @record_size. */
+struct table {
+	size_t record_size;
+	struct table_entry **records; /* by number, less one */
+	struct table_entry **buckets;
+	struct table_entry *free;
+	uint32_t nr_records;
+	uint32_t capacity; /* of both arrays */
+};
+
+/* Returns a zeroed record, or NULL if out of memory. @key must not be in use. */
+void *table_add(struct table *table, uint64_t key);
+void table_remove(struct table *table, struct table_entry *entry);
+
+void *table_find(const struct table *table, uint64_t key);
+
+static inline void *table_at(const struct table *table, uint32_t number)
+{
+	return table->records[number - 1];
+}
+
+/* The record keeps its number, but its key is free for another. */
+void table_drop_key(struct table *table, struct table_entry *entry);
+void table_set_key(struct table *table, struct table_entry *entry, uint64_t key);
+
+/* Free every record. The table can be used again. */
+void table_clear(struct table *table);
+
+#endif /* SCHEDLAB_TABLE_H */

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Tells the user what was assumed about this trace, and what was wrong with it. */
+#include <inttypes.h>
+
+#include "translator.h"
+
+#define NSEC_PER_MSEC 1000000
+
+#define note_if(count, kind, ...)                                       \
+	do {                                                            \
+		if (count)                                              \
+			replay_add_note(tr->result, kind, __VA_ARGS__); \
+	} while (0)
+
+/* The text ends in the count, so that it reads well for one and for many. */
+#define assume(count, text) note_if(count, REPLAY_ASSUMPTION, text ": %" PRIu64 ".", count)
+#define notice(count, text) note_if(count, REPLAY_NOTICE, text ": %" PRIu64 ".", count)
+
+static void note_damage(const struct translator *tr, const struct trace_summary *trace)
+{
+	uint64_t resyncs = tr->result->input.resyncs;
+
+	note_if(trace->lost_events || trace->loss_markers, REPLAY_NOTICE,
+		"The trace has gaps, so the counts are too low. "
+		"Record with a larger buffer_size_kb. Lost events that it counts: %" PRIu64 ".",
+		trace->lost_events);
+	note_if(resyncs, REPLAY_NOTICE,
+		"A CPU ran another task than its last sched_switch said, first at line %" PRIu64
+		". The replay followed the trace. Resynchronisations: %" PRIu64 ".",
+		tr->found.resync_line, resyncs);
+	note_if(trace->unreadable_lines, REPLAY_NOTICE,
+		"Line %" PRIu64 " could not be read (%s). Lines left out: %" PRIu64 ".",
+		trace->first_unreadable_line, trace->first_unreadable_cause,
+		trace->unreadable_lines);
+	note_if(trace->last_line_cut, REPLAY_NOTICE, "The last line is cut off, and was left out.");
+	notice(tr->machines->widened_affinities,
+	       "Times that a task ran outside its last known affinity, which was then widened");
+}
+
+static void note_cpus(const struct translator *tr, uint32_t wanted_cpus)
+{
+	uint32_t cpus = tr->result->input.cpus;
+
+	note_if(!wanted_cpus, REPLAY_ASSUMPTION,
+		"The trace does not say how many CPUs there are. The highest that it names "
+		"makes it %" PRIu32 ".",
+		cpus);
+	note_if(wanted_cpus && cpus > wanted_cpus, REPLAY_NOTICE,
+		"The trace names CPU %" PRIu32 ", though the CPU count is given as %" PRIu32 ".",
+		cpus - 1, wanted_cpus);
+	note_if(tr->found.restarts, REPLAY_NOTICE,
+		"At line %" PRIu64 " the replay went on with a larger machine, and forgot its "
+		"tasks and timers. Avoid that with --cpus %" PRIu32 ".",
+		tr->found.restart_line, cpus);
+}
+
+static void note_tasks(const struct translator *tr)
+{
+	const struct findings *found = &tr->found;
+
+	assume(found->by_tgid, "Tasks without clone flags, taken to share an mm if they share "
+			       "a TGID");
+	assume(found->own_mm, "Tasks with neither clone flags nor a TGID, each taken to have an "
+			      "mm of its own");
+	assume(found->by_name, "Tasks taken for kernel threads, with no mm, by their names");
+	note_if(tr->result->has_events[REPLAY_CID] && !found->affinities, REPLAY_ASSUMPTION,
+		"The trace has no affinity markers, so every task may run on every CPU.");
+	note_if(found->invented_ticks, REPLAY_ASSUMPTION,
+		"The trace shows no tick. Linux 6.12 compacts CIDs from it, so a busy CPU is given "
+		"one at its first event in every %d ms.",
+		ASSUMED_TICK_NS / NSEC_PER_MSEC);
+}
+
+static void note_hrtick(const struct translator *tr)
+{
+	const struct findings *found = &tr->found;
+
+	note_if(!found->slices, REPLAY_ASSUMPTION,
+		"The trace has no hrtick, so neither variant has one. To compare them, record "
+		"with the scheduler feature HRTICK on.");
+	note_if(found->slices, REPLAY_ASSUMPTION,
+		"Both variants get the slices that the traced hrtick was started for, and switch "
+		"tasks when the trace does.");
+	assume(found->repicks, "Calls of schedule() that kept the task, where the new code is "
+			       "taken to ask for the rest of the old slice");
+	assume(found->reschedules, "Timer interrupts taken to end in schedule() with no softirq "
+				   "before it, since the trace shows none");
+}
+
+static void note_timers(const struct translator *tr, const struct trace_summary *trace)
+{
+	const struct findings *found = &tr->found;
+	int64_t offset_ms = found->clock_offset / NSEC_PER_MSEC;
+
+	note_if(offset_ms, REPLAY_ASSUMPTION,
+		"Going by the expiries, the timers' clock is the trace's %+" PRId64 " ms.",
+		offset_ms);
+	note_if(trace->integer_timestamps, REPLAY_ASSUMPTION,
+		"The timestamps have no unit, and are taken as nanoseconds.");
+	note_if(!tr->ahead.has_expiries, REPLAY_NOTICE,
+		"The trace has no hrtimer_expire_entry, so the interrupts that ran timers are "
+		"missing from the counts.");
+	note_if(found->timer_starts, REPLAY_ASSUMPTION,
+		"Timers are on the monotonic clock, and on the CPU that started them.");
+	assume(found->wall_clock_timers, "Timers converted from the wall clock, or left far away "
+					 "until one of them had expired");
+	assume(found->moved_timers, "Timers that expired on another CPU or earlier than their "
+				    "start said, and were moved at no cost");
+	assume(found->adopted_timers, "Timers that expired with no start, and were queued just "
+				      "before at no cost");
+	assume(found->unknown_cancels, "Cancels of timers with no start, which were left out");
+	assume(found->merged_cancels, "Cancels taken as part of the restart or expiry after them, "
+				      "as this kernel has no was_armed");
+	assume(found->unbracketed, "Timer interrupts with no local_timer_entry, inferred from "
+				   "the expiries");
+}
+
+static void note_flushes(const struct translator *tr)
+{
+	const struct findings *found = &tr->found;
+
+	note_if(found->flushes && tr->ahead.has_ipis, REPLAY_ASSUMPTION,
+		"A flush is of the running task's mm, and freed page tables only if it had a "
+		"lazy CPU as a target: %" PRIu64 " of %" PRIu64 ".",
+		found->freeing_flushes, found->flushes);
+	note_if(found->flushes && !tr->ahead.has_ipis, REPLAY_ASSUMPTION,
+		"A flush is of the running task's mm. The trace has no IPI events to show which "
+		"flushes freed page tables, so lazy CPUs may be skipped too often.");
+	assume(found->foreign_flushes, "Flushes by tasks with no mm, which were left out");
+}
+
+void write_notes(const struct translator *tr, uint32_t wanted_cpus)
+{
+	const struct trace_summary *trace = trace_summary(tr->ahead.reader);
+
+	note_damage(tr, trace);
+	note_cpus(tr, wanted_cpus);
+	note_tasks(tr);
+	if (tr->result->has_events[REPLAY_TIMER]) {
+		note_hrtick(tr);
+		note_timers(tr, trace);
+	}
+	note_flushes(tr);
+}
