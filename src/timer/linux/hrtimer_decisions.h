@@ -17,17 +17,10 @@
 #define HRTICK_FILTER_NS       5000LL
 #define HRTICK_UTIL_SHIFT      10
 
-/*
- * Is a queued node still in order, now that it holds its new hard expiry? It
- * must not tie with its successor, so that equal timers run in order of arrival.
- */
-static inline bool hrtimer_stays_in_place(struct timerqueue_linked_node *node)
+/* @node is queued and already holds its new key: the hard expiry, not the soft one. */
+static inline bool hrtimer_stays_in_place(const struct timerqueue_linked_node *node)
 {
-	const struct timerqueue_linked_node *prev = timerqueue_linked_prev(node);
-	const struct timerqueue_linked_node *next = timerqueue_linked_next(node);
-
-	return (!next || node->expires < next->expires) &&
-	       (!prev || node->expires >= prev->expires);
+	return timerqueue_linked_fits(node, node->expires);
 }
 
 enum hrtimer_locality {

@@ -87,18 +87,20 @@ static inline ktime_t hrtimer_get_softexpires(const struct hrtimer *timer)
 	return timer->_softexpires;
 }
 
-/* A sum that overflows, or is negative, means never. */
-static inline ktime_t hrtimer_add_safe(ktime_t time, u64 delta)
+/* A sum that overflows, or is negative, becomes the last whole second that there is. */
+static inline ktime_t ktime_add_safe(ktime_t time, u64 delta)
 {
 	ktime_t sum = (ktime_t)((u64)time + delta);
 
-	return sum < 0 || sum < time || sum < (ktime_t)delta ? KTIME_MAX : sum;
+	if (sum < 0 || sum < time || sum < (ktime_t)delta)
+		return KTIME_MAX / NSEC_PER_SEC * NSEC_PER_SEC;
+	return sum;
 }
 
 static inline void hrtimer_set_expires_range_ns(struct hrtimer *timer, ktime_t time, u64 delta)
 {
 	timer->_softexpires = time;
-	timer->node.expires = hrtimer_add_safe(time, delta);
+	timer->node.expires = ktime_add_safe(time, delta);
 }
 
 static inline void hrtimer_set_expires(struct hrtimer *timer, ktime_t time)

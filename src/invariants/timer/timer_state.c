@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The invariants that can be read off a CPU base and its device. */
+#include <linux/clockchips.h>
+#include <linux/minmax.h>
+
+#include <queue_invariants.h>
+
+#include "timer_watch.h"
+
+#if HRTIMER_BASELINE
+#define check_queue(base)		 check_timerqueue(&(base)->active)
+#define cached_expiry(base, head_expiry) (head_expiry)
+#define check_node(timer)		 true
+#else
+#define check_queue(base) check_timerqueue_linked(&(base)->active)
+#define cached_expiry(base, head_expiry) \
+	(env_feat(BASE_CACHE) ? (base)->expires_next : (head_expiry))
+#define check_node(timer) check_timerqueue_linked_node(&(timer)->node)
+#endif
+
+#define queue_root(base) ((base)->active.rb_root.rb_root.rb_node)
+
+/* The tree node is the first thing in a timer, with either kind of queue. */
+#define timer_of(rb) ((const struct hrtimer *)(const void *)(rb))
+
+/* What a walk over a CPU's queues found. Times are MONOTONIC. */
+struct census {
+	unsigned long timers;
+	ktime_t first_hard, first_soft;
+};
+
+static unsigned long count_timers(const struct hrtimer_clock_base *base, const struct rb_node *rb)
+{
+	if (!rb)
+		return 0;
+	if (!timer_of(rb)->is_queued || timer_of(rb)->base != base)
+		env_violation("active-is-truthful", "a timer in base %u of CPU %u does not say so",
+			      base->index, base->cpu_base->cpu);
+	return 1 + count_timers(base, rb->rb_left) + count_timers(base, rb->rb_right);
+}
+
+static void check_base(const struct hrtimer_clock_base *base, struct census *census)
+{
+	ktime_t *first = base->index < HRTIMER_BASE_MONOTONIC_SOFT ? &census->first_hard :
+								     &census->first_soft;
+	bool marked = base->cpu_base->active_bases & (1U << base->index);
+	const struct rb_node *rb = queue_root(base);
+	unsigned int cpu = base->cpu_base->cpu;
+	ktime_t head, cached;
+
+	if (!check_queue(base))
+		return;
+	if (marked != !!rb)
+		env_violation("base-cache-exact", "base %u of CPU %u has the wrong bit",
+			      base->index, cpu);
+	if (!rb)
+		return;
+
+	census->timers += count_timers(base, rb);
+	while (rb->rb_left)
+		rb = rb->rb_left;
+	head = timer_of(rb)->node.expires;
+	cached = cached_expiry(base, head);
+	if (cached != head)
+		env_violation("base-cache-exact", "base %u of CPU %u caches %lld, not %lld",
+			      base->index, cpu, cached, head);
+	*first = min(*first, max_t(ktime_t, head - base->offset, 0));
+}
+
+/*
+ * With @settled false, a device that has fired may be waiting for its handler to
+ * begin. How a time becomes a count is for the clock's validators.
+ */
+static bool armed_by(unsigned int cpu, ktime_t due, bool settled)
+{
+	const struct clock_event_device *dev = per_cpu_ptr(&tick_cpu_device, cpu);
+	u64 written = max_t(u64, layer_clock(), watch_of(cpu)->overdue_write_at);
+	u64 fires = clock_hw_expiry(cpu);
+
+	if (fires == CLOCK_HW_NEVER)
+		return !settled && dev->next_event != KTIME_MAX;
+	/* Twice the minimum delta, because the device rounds it to its own ticks. */
+	return dev->next_event <= due || fires <= written + 2 * dev->min_delta_ns;
+}
+
+static void check_device(const struct hrtimer_cpu_base *cpu_base, const struct census *census,
+			 bool settled)
+{
+	unsigned int cpu = cpu_base->cpu;
+	ktime_t first = census->first_hard;
+
+	if (!cpu_base->softirq_activated) {
+		if (cpu_base->softirq_expires_next > census->first_soft)
+			env_violation("softirq-gate",
+				      "CPU %u raises the softirq at %lld, for a timer due at %lld",
+				      cpu, cpu_base->softirq_expires_next, census->first_soft);
+		first = min(first, census->first_soft);
+	}
+	if (!cpu_base->hres_active || first == KTIME_MAX)
+		return;
+
+	if (watch_of(cpu)->backoff == BACKOFF_NONE) {
+		if (!armed_by(cpu, first, settled))
+			env_violation(
+				"armed-in-time",
+				"CPU %u has a timer due at %lld, and its device fires at %llu", cpu,
+				first, clock_hw_expiry(cpu));
+	} else if (!armed_by(cpu, KTIME_MAX, settled)) {
+		env_violation("backoff-holds", "no interrupt will end the back-off of CPU %u", cpu);
+	}
+}
+
+/* Returns the number of timers. */
+static unsigned long check_cpu(unsigned int cpu, bool settled)
+{
+	const struct hrtimer_cpu_base *cpu_base = per_cpu_ptr(&hrtimer_bases, cpu);
+	struct census census = { .first_hard = KTIME_MAX, .first_soft = KTIME_MAX };
+	const struct cpu_watch *watch = watch_of(cpu);
+
+	for (unsigned int index = 0; index < HRTIMER_MAX_CLOCK_BASES; index++)
+		check_base(&cpu_base->clock_base[index], &census);
+
+	if (!cpu_base->online) {
+		if (census.timers)
+			env_violation("online-base", "offline CPU %u has %lu timers", cpu,
+				      census.timers);
+	} else if (!hrtimer_window_open(cpu_base) && !watch->in_interrupt &&
+		   !watch->retrigger_due && !timer_machine_watch.clock_changes) {
+		check_device(cpu_base, &census, settled);
+	}
+	return census.timers;
+}
+
+void timer_check_cpu(unsigned int cpu)
+{
+	if (!watch_of(cpu)->locked)
+		check_cpu(cpu, false);
+}
+
+void timer_check_timer(const struct hrtimer *timer)
+{
+	const struct rb_node *rb = (const void *)&timer->node;
+	bool in_tree = rb->__rb_parent_color != (unsigned long)rb;
+
+	if (!check_node(timer))
+		return;
+	if (in_tree != timer->shadow.owed)
+		env_violation("fires-once", "the timer for %lld is %s", timer->node.expires,
+			      in_tree ? "queued, but not started" : "started, but in no queue");
+	else if (in_tree != timer->is_queued)
+		env_violation("active-is-truthful", "the timer for %lld has the wrong is_queued",
+			      timer->node.expires);
+	else if (in_tree && !timer->base->cpu_base->online)
+		env_violation("online-base", "a timer is queued on offline CPU %u",
+			      timer->base->cpu_base->cpu);
+}
+
+static bool in_mask(const struct cpumask *mask, unsigned int cpu)
+{
+	return mask->bits[BIT_WORD(cpu)] & BIT_MASK(cpu);
+}
+
+void timer_check_all(void)
+{
+	unsigned long queued = 0;
+
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++) {
+		const struct hrtimer_cpu_base *cpu_base = per_cpu_ptr(&hrtimer_bases, cpu);
+
+		if (!in_mask(cpu_possible_mask, cpu))
+			continue;
+		queued += check_cpu(cpu, true);
+		if (cpu_base->online != in_mask(cpu_online_mask, cpu))
+			env_violation("online-base", "CPU %u and its base disagree on being online",
+				      cpu);
+		if (hrtimer_window_open(cpu_base))
+			env_violation("window-closes", "CPU %u is at rest with its window open",
+				      cpu);
+	}
+	if (queued != timer_machine_watch.owed)
+		env_violation("fires-once", "%lu timers are queued, but %lu have yet to run",
+			      queued, timer_machine_watch.owed);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the observer remembers. Fields go back to zero, so that the checker sees few states. */
+#ifndef _INVARIANTS_TIMER_TIMER_WATCH_H
+#define _INVARIANTS_TIMER_TIMER_WATCH_H
+
+#include <timer_invariants.h>
+#include <timer_trace.h>
+
+enum backoff_state {
+	BACKOFF_NONE,
+	BACKOFF_DUE, /* a hang was found, and the next write starts the back-off */
+	BACKOFF_RUNNING,
+};
+
+struct cpu_watch {
+	bool locked;
+	bool in_interrupt;
+	bool retrigger_due;
+	bool rearm_due; /* an interrupt has begun, and its window has not closed */
+	bool in_schedule;
+	u8 rearms;
+	u8 hrtick_updates;
+	u8 empty_interrupts; /* in a row, and close together */
+	enum backoff_state backoff;
+	ktime_t hang_at;
+	u64 empty_interrupt_at;
+	u64 overdue_write_at; /* if the last write was for a time that had passed */
+	const struct hrtimer *running[2]; /* in hardirq, in softirq */
+	const struct task_struct *prev;
+	ktime_t picked_at;
+	s64 slice; /* of a pick that needs the hrtick */
+};
+
+struct machine_watch {
+	enum timer_watch_depth depth;
+	unsigned int clock_changes; /* under way */
+	unsigned long owed; /* timers started, and neither cancelled nor run */
+};
+
+DECLARE_PER_CPU(struct cpu_watch, timer_cpu_watch);
+extern struct machine_watch timer_machine_watch;
+
+static inline struct cpu_watch *watch_of(unsigned int cpu)
+{
+	return per_cpu_ptr(&timer_cpu_watch, cpu);
+}
+
+#endif /* _INVARIANTS_TIMER_TIMER_WATCH_H */
