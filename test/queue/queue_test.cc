@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <vector>
+
+#include "machine_test.h"
+
+extern "C" {
+#include <linux/ktime.h>
+#include <linux/timerqueue.h>
+#include <linux/timerqueue_linked.h>
+
+#include <queue_invariants.h>
+}
+
+namespace {
+
+static_assert(sizeof(rb_node) == 3 * sizeof(long) && offsetof(rb_node, rb_right) == sizeof(long),
+	      "Linux's layout");
+static_assert(sizeof(rb_node_linked) == 5 * sizeof(long), "two links more");
+
+using Order = std::vector<size_t>;
+
+/* The same timers in both kinds of queue. */
+class Queue : public MachineTest {
+protected:
+	void SetUp() override
+	{
+		boot(1);
+	}
+
+	void reset(size_t nr_timers)
+	{
+		linked.resize(nr_timers);
+		plain.resize(nr_timers);
+		timerqueue_linked_init_head(&linked_head);
+		timerqueue_init_head(&plain_head);
+		for (size_t i = 0; i < nr_timers; i++) {
+			timerqueue_linked_init(&linked[i]);
+			timerqueue_init(&plain[i]);
+		}
+	}
+
+	void fill(const std::vector<ktime_t> &keys)
+	{
+		reset(keys.size());
+		for (size_t i = 0; i < keys.size(); i++)
+			add(i, keys[i]);
+	}
+
+	bool add(size_t i, ktime_t expires)
+	{
+		linked[i].expires = plain[i].expires = expires;
+		bool first = timerqueue_linked_add(&linked_head, &linked[i]);
+
+		EXPECT_EQ(timerqueue_add(&plain_head, &plain[i]), first);
+		return first;
+	}
+
+	bool del(size_t i)
+	{
+		bool more = timerqueue_linked_del(&linked_head, &linked[i]);
+
+		EXPECT_EQ(timerqueue_del(&plain_head, &plain[i]), more);
+		return more;
+	}
+
+	bool modify(size_t i, ktime_t expires)
+	{
+		return timerqueue_linked_modify(&linked_head, &linked[i], expires);
+	}
+
+	Order linked_order()
+	{
+		Order order;
+
+		for (auto *node = timerqueue_linked_first(&linked_head); node;
+		     node = timerqueue_linked_next(node))
+			order.push_back(node - linked.data());
+		return order;
+	}
+
+	Order plain_order()
+	{
+		Order order;
+
+		for (auto *node = timerqueue_getnext(&plain_head); node;
+		     node = timerqueue_iterate_next(node))
+			order.push_back(node - plain.data());
+		return order;
+	}
+
+	testing::AssertionResult valid()
+	{
+		check_timerqueue(&plain_head);
+		check_timerqueue_linked(&linked_head);
+		for (const auto &node : linked)
+			check_timerqueue_linked_node(&node);
+		return no_violation();
+	}
+
+	/* The reference: a sorted vector, in which a timer goes behind its equals. */
+	bool insert(Order &order, size_t i)
+	{
+		auto later = [&](size_t j) { return linked[j].expires > linked[i].expires; };
+		auto at = order.insert(std::find_if(order.begin(), order.end(), later), i);
+
+		return at == order.begin();
+	}
+
+	std::vector<timerqueue_linked_node> linked;
+	std::vector<timerqueue_node> plain;
+	timerqueue_linked_head linked_head{};
+	timerqueue_head plain_head{};
+};
+
+TEST_F(Queue, AddTellsFirstAndDelTellsNotEmpty)
+{
+	reset(3);
+	EXPECT_TRUE(add(0, 20));
+	EXPECT_FALSE(add(1, 20));
+	EXPECT_TRUE(add(2, -5));
+	EXPECT_EQ(linked_order(), (Order{ 2, 0, 1 }));
+	EXPECT_EQ(timerqueue_linked_prev(&linked[2]), nullptr);
+	EXPECT_EQ(timerqueue_linked_prev(&linked[1]), &linked[0]);
+
+	EXPECT_TRUE(del(0));
+	EXPECT_FALSE(timerqueue_linked_node_queued(&linked[0]));
+	EXPECT_TRUE(timerqueue_linked_node_queued(&linked[1]));
+	EXPECT_TRUE(del(2));
+	EXPECT_FALSE(del(1));
+	EXPECT_EQ(timerqueue_linked_first(&linked_head), nullptr);
+	EXPECT_EQ(count(EV_TREE_INSERT), 2 * 3U);
+	EXPECT_EQ(count(EV_TREE_ERASE), 2 * 3U);
+}
+
+TEST_F(Queue, TimerStaysInPlaceUpToItsNeighbours)
+{
+	fill({ 10, 20, 30 });
+	EXPECT_TRUE(modify(1, 10));
+	EXPECT_TRUE(modify(1, 30));
+	EXPECT_TRUE(modify(0, INT64_MIN));
+	EXPECT_TRUE(modify(2, KTIME_MAX));
+	EXPECT_EQ(linked_order(), (Order{ 0, 1, 2 }));
+	EXPECT_EQ(count(EV_TREE_ERASE), 0U);
+
+	fill({ 10, 20, 30 });
+	EXPECT_FALSE(modify(1, 31));
+	EXPECT_EQ(linked_order(), (Order{ 0, 2, 1 }));
+	EXPECT_FALSE(modify(2, 9));
+	EXPECT_EQ(linked_order(), (Order{ 2, 0, 1 }));
+	EXPECT_EQ(count(EV_TREE_ERASE), 2U);
+}
+
+TEST_F(Queue, EveryTreeOfSevenSurvivesEveryErase)
+{
+	std::vector<ktime_t> keys(7);
+
+	std::iota(keys.begin(), keys.end(), 0);
+	do {
+		for (size_t victim = 0; victim < keys.size(); victim++) {
+			fill(keys);
+			del(victim);
+			ASSERT_TRUE(valid());
+		}
+	} while (std::next_permutation(keys.begin(), keys.end()));
+}
+
+TEST_F(Queue, RandomAddsAndDelsMatchASortedVector)
+{
+	for (unsigned int seed = 0; seed < 24; seed++) {
+		std::mt19937 random(seed);
+		unsigned int key_range = seed % 2 ? 8 : 1000000;
+		Order expected;
+
+		reset(2 << seed % 9);
+		for (int step = 0; step < 2000; step++) {
+			size_t i = random() % linked.size();
+			auto at = std::find(expected.begin(), expected.end(), i);
+
+			if (at == expected.end()) {
+				bool first = add(i, (ktime_t)(random() % key_range));
+
+				ASSERT_EQ(first, insert(expected, i));
+			} else {
+				expected.erase(at);
+				ASSERT_EQ(del(i), !expected.empty());
+			}
+			ASSERT_TRUE(valid()) << "seed " << seed;
+			ASSERT_EQ(linked_order(), expected);
+			ASSERT_EQ(plain_order(), expected);
+		}
+	}
+}
+
+TEST_F(Queue, RandomChangesMoveATimerOnlyIfTheOrderWouldBreak)
+{
+	auto by_expiry = [&](size_t a, size_t b) { return linked[a].expires < linked[b].expires; };
+	std::mt19937 random(1);
+	int moves = 0;
+
+	fill(std::vector<ktime_t>(64, 0));
+	Order expected = linked_order();
+
+	for (int step = 0; step < 10000; step++) {
+		size_t i = random() % linked.size();
+		bool stayed = modify(i, linked[i].expires + (ktime_t)(random() % 9) - 4);
+
+		ASSERT_EQ(stayed, std::is_sorted(expected.begin(), expected.end(), by_expiry));
+		if (!stayed) {
+			expected.erase(std::find(expected.begin(), expected.end(), i));
+			insert(expected, i);
+			moves++;
+		}
+		ASSERT_TRUE(valid());
+		ASSERT_EQ(linked_order(), expected);
+	}
+	EXPECT_GT(moves, 1000);
+	EXPECT_LT(moves, 9000);
+}
+
+TEST_F(Queue, ValidatorsNameEachKindOfDamage)
+{
+	/* Timer 1 is the root, 0 and 2 are black, and 3 is red. */
+	auto verdict = [&](const std::function<void()> &damage) {
+		fill({ 10, 20, 30, 40 });
+		damage();
+		EXPECT_FALSE(check_timerqueue_linked(&linked_head));
+		return take_violation();
+	};
+	auto links = [&](size_t i) -> rb_node_linked & { return linked[i].node; };
+
+	EXPECT_EQ(verdict([&] { linked[0].expires = 21; }), "queue-sorted");
+	EXPECT_EQ(verdict([&] { links(0).node.__rb_parent_color ^= 1; }), "queue-sorted");
+	EXPECT_EQ(verdict([&] { links(1).node.__rb_parent_color ^= 1; }), "queue-sorted");
+	EXPECT_EQ(verdict([&] { links(3).node.rb_left = &links(1).node; }), "queue-sorted");
+	EXPECT_EQ(verdict([&] { links(2).prev = &links(0); }), "links-match-tree");
+	EXPECT_EQ(verdict([&] { links(0).next = &links(2); }), "links-match-tree");
+	EXPECT_EQ(verdict([&] { links(3).next = &links(0); }), "links-match-tree");
+	EXPECT_EQ(verdict([&] { linked_head.rb_root.rb_leftmost = &links(1); }),
+		  "links-match-tree");
+
+	fill({ 10, 20, 30 });
+	plain[2].expires = linked[2].expires = 19;
+	EXPECT_FALSE(check_timerqueue(&plain_head));
+	EXPECT_EQ(take_violation(), "queue-sorted");
+	EXPECT_FALSE(check_timerqueue_linked_node(&linked[2]));
+	EXPECT_EQ(take_violation(), "queue-sorted");
+
+	del(2);
+	links(2).prev = &links(1);
+	EXPECT_FALSE(check_timerqueue_linked_node(&linked[2]));
+	EXPECT_EQ(take_violation(), "links-match-tree");
+}
+
+} // namespace
