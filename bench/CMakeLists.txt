@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0-only
+find_package(benchmark REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
+if(NOT TARGET schedlab_report)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/sim/report report)
+endif()
+
+add_library(schedlab_stats STATIC stats.c)
+target_include_directories(schedlab_stats PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(schedlab_stats PUBLIC m)
+
+add_executable(schedlab-bench catalog.c host.c main.c measure.c render.c stopwatch.cc)
+target_link_libraries(schedlab-bench PRIVATE
+  schedlab_report schedlab_stats benchmark::benchmark PkgConfig::HWLOC Threads::Threads
+  ${CMAKE_DL_LIBS})
+set_target_properties(schedlab-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(STRIP "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}" flags)
+string(REPLACE "\"" "'" flags "${flags}")
+string(REPLACE "GNU" "gcc" compiler "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+set(fit 1)
+if(SCHEDLAB_SANITIZE OR NOT flags MATCHES "-O[23s]")
+  set(fit 0)
+endif()
+set_property(SOURCE render.c PROPERTY COMPILE_DEFINITIONS
+  BENCH_COMPILER="${compiler}" BENCH_FLAGS="${flags}" BENCH_BUILD_IS_FIT=${fit})
+
+# An arm: one file of loops, over a native machine that has only the subsystem being timed.
+function(add_arm name loops)
+  schedlab_add_module(bench-${name} SOURCES loops/${loops}.c COMPONENTS env env/native ${ARGN})
+  set_target_properties(bench-${name} PROPERTIES PREFIX "")
+  add_dependencies(schedlab-bench bench-${name})
+endfunction()
+
+# Our arm, its copy for the control, and the baseline. Each of ARGN is a component of them all.
+function(add_family name component)
+  add_arm(${name} ${name} ${component} ${ARGN})
+  add_arm(${name}-baseline ${name} baseline/${component} ${ARGN})
+
+  set(copy ${SCHEDLAB_LIBEXEC_DIR}/bench-${name}-copy.so)
+  add_custom_command(TARGET bench-${name} POST_BUILD BYPRODUCTS ${copy}
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:bench-${name}> ${copy})
+endfunction()
+
+add_family(queue timer/queue env/rbtree env/no-cid env/no-timer env/no-tlb)
+target_compile_definitions(bench-queue PRIVATE QUEUE_ADAPTOR="queue_linked.h")
+target_compile_definitions(bench-queue-baseline PRIVATE QUEUE_ADAPTOR="queue_plain.h")
+
+add_family(hrtimer timer env/rbtree env/no-cid env/no-tlb)
+add_family(cid cid env/no-timer env/no-tlb)
+add_family(tlb tlb env/no-mmu env/no-cid env/no-timer)

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef SCHEDLAB_BENCH_LOOP_SUPPORT_H
+#define SCHEDLAB_BENCH_LOOP_SUPPORT_H
+
+#include <linux/ktime.h>
+
+#include <env.h>
+
+#include "../loop.h"
+
+#define NO_MEMORY "out of memory"
+
+/*
+ * The timer loops' queues start with one timer every TIMER_GAP. An hrtick lands
+ * anywhere in the next HRTICK_RANGE, which is one tick at HZ=250.
+ */
+#define TIMER_GAP    NSEC_PER_MSEC
+#define HRTICK_RANGE (4 * NSEC_PER_MSEC)
+
+#define RANDOM_SEED 1
+
+/* Computed as the loop runs, since a branch predictor can learn a table. @limit is below 2^40. */
+static __always_inline u64 random_below(u64 *state, u64 limit)
+{
+	*state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
+	return (*state >> 40) * limit >> 24;
+}
+
+/* What the code under test warned of, or NULL. */
+static inline const char *first_warning(void)
+{
+	const struct env_violation *violation = env_first_violation();
+
+	return violation ? violation->detail : NULL;
+}
+
+#endif /* SCHEDLAB_BENCH_LOOP_SUPPORT_H */
