@@ -62,7 +62,7 @@ endfunction()
 
 schedlab_add_subdirectories(src/api)
 if(SCHEDLAB_TOOLS)
-  schedlab_add_subdirectories(sim/report sim/trace sim/replay sim/replay/workload sim/check sim/cli kernel)
+  schedlab_add_subdirectories(sim/report sim/trace sim/replay sim/check sim/cli kernel)
 endif()
 if(SCHEDLAB_BENCH)
   schedlab_add_subdirectories(bench)
