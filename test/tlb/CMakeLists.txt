@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0-only
+set(alone env env/sim env/no-cid env/no-timer invariants/tlb)
+schedlab_add_machine(tlb_machine COMPONENTS ${alone} tlb)
+schedlab_add_machine(tlb_baseline_machine COMPONENTS ${alone} baseline/tlb)
+
+schedlab_add_test(tlb_test SOURCES shootdown_test.cc property_test.cc series_test.cc
+                  LIBRARIES tlb_machine)
+schedlab_add_test(tlb_baseline_test SOURCES shootdown_test.cc property_test.cc
+                  LIBRARIES tlb_baseline_machine)
+target_compile_definitions(tlb_test PRIVATE TLB_BASELINE=0)
+target_compile_definitions(tlb_baseline_test PRIVATE TLB_BASELINE=1)
