@@ -26,3 +26,5 @@ target_link_libraries(schedlab_replay
 foreach(trace mmap-storm pipe-counted-time pool-affinity)
   configure_file(traces/${trace}.txt.zst ${SCHEDLAB_DATA_DIR}/traces/${trace}.txt.zst COPYONLY)
 endforeach()
+
+add_subdirectory(workload)
