@@ -12,7 +12,11 @@ struct mm_struct;
  * so it gets a cache line to itself. The cap keeps a kernel that is built for
  * longer lines from paying for them in every caller's frame.
  */
-#define FLUSH_TLB_INFO_ALIGN (SMP_CACHE_BYTES < 64 ? SMP_CACHE_BYTES : 64)
+#if SMP_CACHE_BYTES < 64
+#define FLUSH_TLB_INFO_ALIGN SMP_CACHE_BYTES
+#else
+#define FLUSH_TLB_INFO_ALIGN 64
+#endif
 
 /**
  * struct flush_tlb_info - one request to flush TLBs
