@@ -74,7 +74,7 @@ static void start(struct world *world, struct task *self)
 
 const struct workload timers_workload = {
 	.name = "timers",
-	.summary = "sleeps with slack, periodic timers, and timeouts that are pushed back",
+	.summary = "sleeps, periodic timers, and timeouts that get pushed back",
 	.assumption = "Threads compute for 5 to 50 us and sleep for 0.1 to 2 ms. These times are "
 		      "chosen, not measured.",
 	.max_tasks = max_tasks,

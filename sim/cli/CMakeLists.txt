@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0-only
+add_executable(schedlab_cli
+  cmd_sim.c cmd_tour.c external.c layout.c main.c simulation.c simulation_json.c
+  simulation_table.c)
+target_compile_definitions(schedlab_cli PRIVATE SCHEDLAB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(schedlab_cli PRIVATE schedlab_workload schedlab_replay schedlab_report)
+set_target_properties(schedlab_cli PROPERTIES
+  OUTPUT_NAME schedlab
+  RUNTIME_OUTPUT_DIRECTORY ${SCHEDLAB_BIN_DIR})
