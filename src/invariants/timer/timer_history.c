@@ -32,7 +32,9 @@ static bool monotonic_now(ktime_t *now)
 		return false;
 	cycles = clock_hw_cycles_at(&tk->clock->hw, layer_clock()) -
 		 clock_hw_cycles_at(&tk->clock->hw, tk->updated_at);
-	*now = tk->base + (ktime_t)((double)cycles * tk->mult / (double)(1ULL << tk->shift));
+	/* In two parts, so that it stays exact when a replay's time jumps by months. */
+	*now = tk->base + (cycles >> tk->shift) * tk->mult +
+	       (ktime_t)((cycles & ((1ULL << tk->shift) - 1)) * tk->mult >> tk->shift);
 	return true;
 }
 
