@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-only
+schedlab_add_test(report_test SOURCES report_test.cc LIBRARIES schedlab_report)
+
+foreach(suite captures commands input launcher public sim)
+  add_test(NAME cli.${suite}
+    COMMAND Python3::Interpreter -B -m unittest -v test_${suite}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(cli.${suite} PROPERTIES
+    ENVIRONMENT "SCHEDLAB=$<TARGET_FILE:schedlab_cli>" LABELS quick TIMEOUT 600)
+endforeach()
+
+# These skip as a whole, before any test has run.
+set_tests_properties(cli.captures cli.public PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")

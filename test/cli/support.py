@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs the command that $SCHEDLAB names, as a user would."""
+
+import json
+import os
+import pty
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED_TRACES = ROOT.parent / "shared/traces"
+SCHEDLAB = Path(os.environ.get("SCHEDLAB", ROOT / "build/release/bin/schedlab"))
+BUNDLED = SCHEDLAB.parents[1] / "share/schedlab/traces"
+
+needs_shared = unittest.skipUnless(SHARED_TRACES.is_dir(), "../shared/traces is not there")
+
+
+def switch(prev, next, time, cpu=0):
+    return (
+        f"  task-{prev}  [{cpu:03}] d..2.  1.{time:06}: sched_switch: prev_comm=task "
+        f"prev_pid={prev} prev_prio=120 prev_state=S ==> next_comm=task next_pid={next} "
+        "next_prio=120\n"
+    ).encode()
+
+
+SMALL_TRACE = b"# tracer: nop\n" + switch(0, 10, 1) + switch(10, 11, 2) + switch(11, 0, 3)
+
+
+def script(path, body):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
+def on_terminal(argv, env, typed=b""):
+    """Returns the exit code and all that a terminal would have been sent."""
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.execve(argv[0], argv, env)
+    os.write(terminal, typed)
+    output = b""
+    with os.fdopen(terminal, "rb", buffering=0) as stream:
+        try:
+            while chunk := stream.read(4096):
+                output += chunk
+        except OSError:
+            pass  # how Linux says that the other side has closed
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), output
+
+
+class CommandTest(unittest.TestCase):
+    program = SCHEDLAB
+    maxDiff = None
+
+    def setUp(self):
+        self.tmp = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        self.env = dict(os.environ)
+
+    def run_command(self, *args, stdin=b"", status=0):
+        done = subprocess.run(
+            [self.program, *args], input=stdin, capture_output=True, cwd=self.tmp, env=self.env
+        )
+        self.assertEqual(done.returncode, status, done.stderr + done.stdout[-1000:])
+        return done
+
+    def text(self, *args, **options):
+        done = self.run_command(*args, **options)
+        self.assertEqual(done.stderr, b"")
+        return done.stdout.decode()
+
+    def sim(self, *args, **options):
+        return json.loads(self.text("sim", "--json", *args, **options))
+
+    def assert_refused(self, message, *args, **options):
+        done = self.run_command(*args, status=2, **options)
+        self.assertEqual(done.stdout, b"")
+        self.assertIn(message, done.stderr.decode())
+        return done.stderr.decode()

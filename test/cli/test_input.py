@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""How a trace gets in, and what a bad one gets."""
+
+import gzip
+import json
+import os
+import random
+
+from support import BUNDLED, SMALL_TRACE, CommandTest, switch
+
+
+class Input(CommandTest):
+    def save(self, data, name="trace.txt"):
+        (self.tmp / name).write_bytes(data)
+        return name
+
+    def test_file_stdin_and_gzip_agree(self):
+        plain = self.sim(self.save(SMALL_TRACE))
+        self.assertEqual(plain["input"]["events"], {"sched_switch": 3})
+        self.assertEqual(plain["input"]["tasks"], 2)
+        self.assertEqual(plain["new"]["cid"]["switches"], 3)
+
+        zipped = gzip.compress(SMALL_TRACE)
+        self.assertEqual(self.sim(self.save(zipped)), plain)
+        plain["input"]["name"] = "-"
+        self.assertEqual(self.sim("-", stdin=SMALL_TRACE), plain)
+        self.assertEqual(self.sim("-", stdin=zipped), plain)
+
+    def test_zstd_on_stdin(self):
+        result = self.sim("-", stdin=(BUNDLED / "mmap-storm.txt.zst").read_bytes())
+        self.assertEqual(result["input"]["total_events"], 9106)
+
+    def test_empty(self):
+        self.assert_refused("schedlab: trace.txt: ", "sim", self.save(b""), "--json")
+        self.assert_refused("schedlab: <stdin>: ", "sim", "-")
+
+    def test_missing_file_and_directory(self):
+        self.assertIn("No such file", self.assert_refused("schedlab: absent: ", "sim", "absent"))
+        self.assert_refused("directory", "sim", ".")
+
+    def test_binary(self):
+        self.assert_refused("binary", "sim", self.save(random.Random(1).randbytes(100_000)))
+
+    def test_cut_off_last_line(self):
+        name = self.save(SMALL_TRACE + switch(0, 12345, 4)[:-18])
+        result = self.sim(name)
+        self.assertEqual(result["input"]["events"], {"sched_switch": 3})
+        self.assertTrue(result["input"]["last_line_cut"])
+        self.assertIn("cut off", self.text("sim", name))
+
+    def test_cut_off_gzip_gives_no_result(self):
+        self.assert_refused("gzip", "sim", self.save(gzip.compress(SMALL_TRACE)[:-12]))
+
+    def test_line_of_100_mb(self):
+        name = self.save(SMALL_TRACE + b"x" * 100_000_000 + b"\n")
+        self.assert_refused("schedlab: trace.txt:5: ", "sim", name)
+
+    def test_cpu_4_billion(self):
+        name = self.save(SMALL_TRACE + switch(0, 10, 4, cpu=4_000_000_000))
+        self.assertIn("4000000000", self.assert_refused("schedlab: trace.txt:5: ", "sim", name))
+
+    def test_a_name_is_text_whatever_its_bytes(self):
+        name = os.fsdecode(b'caf\xc3\xa9 "\xff\x1b[2J\x7f\xc2\x9b')
+        shown = 'café "\\xff\\x1b[2J\\x7f\\xc2\\x9b'
+        self.assert_refused(shown, "sim", name)
+
+        self.save(SMALL_TRACE, name)
+        self.assertIn(shown, self.text("sim", name))
+        output = self.text("sim", name, "--json")
+        self.assertTrue(output.replace("\n", "").isprintable())
+        self.assertEqual(json.loads(output)["input"]["name"], 'café "\\xff\x1b[2J\x7f\x9b')
+
+    def test_a_name_may_look_like_an_option(self):
+        self.assertEqual(self.sim("--", self.save(SMALL_TRACE, "--verify"))["verified"], False)

@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The options of `schedlab sim`, and its two forms of output."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from support import BUNDLED, SCHEDLAB, SMALL_TRACE, CommandTest, on_terminal
+
+PIPES = BUNDLED / "pipe-counted-time.txt.zst"
+WORKLOADS = "hackbench", "pools", "database", "munmap", "timers"
+
+
+def cells(table, label):
+    return re.split(r"  +", re.search(rf"^  {label}  +(.*)$", table, re.M)[1])
+
+
+class Output(CommandTest):
+    def test_json_has_the_keys_that_scripts_read(self):
+        result = self.sim(PIPES)
+        self.assertEqual(result["format_version"], 1)
+        expected = {"format": "ftrace", "cpus": 2, "lost_events": 0, "total_events": 40325}
+        self.assertEqual({key: result["input"][key] for key in expected}, expected)
+        self.assertEqual(result["input"]["events"]["sched_switch"], 4812)
+        self.assertEqual(result["traced"]["timer"]["clockevent_programs"], 6875)
+        self.assertIsNone(result["violation"])
+        self.assertFalse(result["verified"])
+        for subsystem in "cid", "timer", "tlb":
+            self.assertEqual(list(result["baseline"][subsystem]), list(result["new"][subsystem]))
+
+    def test_table_shows_the_same_result(self):
+        result, table = self.sim(PIPES), self.text("sim", PIPES)
+        old, new = (result[key]["timer"]["clockevent_programs"] for key in ("baseline", "new"))
+        self.assertEqual(
+            cells(table, "device writes"), [f"{old:,}", f"{new:,}", f"{old / new:.2f}x", "6,875"]
+        )
+        timer, cid = result["new"]["timer"], result["baseline"]["cid"]
+        share = timer["kept_in_place"] / timer["restarts"]
+        self.assertEqual(cells(table, "restarts kept in place"), ["0.0%", f"{share:.1%}"])
+        atomics = (cid["atomics_in_switch"] + cid["atomics_in_upkeep"]) / cid["switches"]
+        self.assertEqual(cells(table, "atomic operations per switch")[0], f"{atomics:.3f}")
+
+        self.assertTrue(result["assumptions"])
+        for assumption in result["assumptions"]:
+            self.assertIn(assumption, " ".join(table.split()))
+
+    def test_every_row_has_a_figure(self):
+        rows = re.findall(r"^  (\w.*?)  +(\S+) +(\S+)", self.text("sim", PIPES), re.M)
+        self.assertEqual(len(rows), 19)
+        self.assertEqual([row for row in rows if "-" in row[1:]], [])
+
+    def test_absent_events_are_not_shown_as_zero(self):
+        table = self.text("sim", "-", stdin=SMALL_TRACE)
+        self.assertIn("Timers: the trace has no such events", table)
+        self.assertIn("TLB: the trace has no such events", table)
+        self.assertNotIn("device writes", table)
+        self.assertFalse(self.sim("-", stdin=SMALL_TRACE)["new"]["timer"]["has_events"])
+
+    def test_failed_write_is_an_error(self):
+        for form in [], ["--json"]:
+            with self.subTest(form), Path("/dev/full").open("wb") as full:
+                argv = [SCHEDLAB, "sim", "-", *form]
+                done = subprocess.run(argv, input=SMALL_TRACE, stdout=full, stderr=subprocess.PIPE)
+                self.assertEqual(done.returncode, 2)
+                self.assertIn(b"cannot write to standard output", done.stderr)
+
+    def test_colour_only_on_a_terminal_that_wants_it(self):
+        argv, bold = [SCHEDLAB, "sim", "--workload", "pools"], b"\x1b[1m"
+        self.assertIn(bold, on_terminal(argv, {"TERM": "xterm"})[1])
+        self.assertNotIn(bold, on_terminal(argv, {"TERM": "xterm", "NO_COLOR": "1"})[1])
+        self.assertNotIn(b"\x1b", on_terminal(argv, {"TERM": "dumb"})[1])
+        self.assertNotIn("\x1b", self.text(*argv[1:]))
+
+
+class Options(CommandTest):
+    def test_without_changes_only_the_new_code(self):
+        whole, part = self.sim(PIPES), self.sim(PIPES, "--without", "lazy-rearm")
+        self.assertEqual(part["without"], ["lazy-rearm"])
+        self.assertEqual(part["baseline"], whole["baseline"])
+        self.assertEqual(part["new"]["timer"]["lazy_skips"], 0)
+        self.assertGreater(
+            part["new"]["timer"]["clockevent_programs"],
+            whole["new"]["timer"]["clockevent_programs"],
+        )
+
+    def test_without_takes_lists_and_repeats(self):
+        listed = self.sim(PIPES, "--without=lazy-rearm,in-place")
+        self.assertEqual(listed["without"], ["in-place", "lazy-rearm"])
+        self.assertEqual(listed["new"]["timer"]["kept_in_place"], 0)
+        self.assertEqual(self.sim(PIPES, "--without=in-place", "--without=lazy-rearm"), listed)
+
+    def test_every_mechanism_in_the_help_can_go(self):
+        section = self.text("sim", "--help").partition("Mechanisms")[2]
+        names = re.findall(r"^  (\S+)", section, re.M)
+        self.assertIn("cid-hysteresis", names)
+        for name in [*names, ",".join(names)]:
+            with self.subTest(name):
+                result = self.sim("--workload=database", "--cpus=3", "--verify", "--without", name)
+                self.assertEqual(result["without"], name.split(","))
+                self.assertTrue(result["verified"])
+
+    def test_bad_options(self):
+        pools = "--workload", "pools"
+        for message, *args in [
+            ("sim needs an input",),
+            ("'b' is one input too many", "a", "b"),
+            ("'a' is one input too many", "a", *pools),
+            ("--seed is only for --workload", "a", "--seed", "1"),
+            ("Choose from: hackbench, pools", "--workload", "pool"),
+            ("no mechanism 'lazy'", *pools, "--without", "in-place,lazy"),
+            ("no mechanism ''", *pools, "--without", "in-place,"),
+            ("unknown or ambiguous option '--fast'", "--fast"),
+            ("unknown option '-x'", "-x"),
+            ("--cpus needs a value", *pools, "--cpus"),
+            ("--verify takes no value", *pools, "--verify=yes"),
+            ("from 1 to 4096, not '4097'", "a", "--cpus", "4097"),
+            (f"not '{2**64}'", *pools, "--seed", str(2**64)),
+        ]:
+            with self.subTest(args):
+                self.assert_refused(message, "sim", *args)
+        for cpus in "0", "1025", "-1", "+4", " 4", "4x", "0x4", "4.0", "", str(2**32 + 4):
+            with self.subTest(cpus):
+                self.assert_refused(f"from 1 to 1024, not '{cpus}'", "sim", *pools, "--cpus", cpus)
+
+
+class Workloads(CommandTest):
+    def test_all_pass_verify(self):
+        for name in WORKLOADS:
+            for cpus in 1, 2, 12:
+                with self.subTest(name=name, cpus=cpus):
+                    result = self.sim("--workload", name, f"--cpus={cpus}", "--verify")
+                    self.assertTrue(result["verified"])
+                    self.assertEqual(result["input"]["cpus"], cpus)
+
+    def test_a_seed_fixes_the_result(self):
+        for name in WORKLOADS:
+            with self.subTest(name):
+                first, again, other = (
+                    self.sim("--workload", name, "--cpus=4", f"--seed={seed}")
+                    for seed in (2**64 - 1, 2**64 - 1, 0)
+                )
+                self.assertEqual(first, again)
+                self.assertEqual(first["input"]["seed"], 2**64 - 1)
+                self.assertNotEqual(first["baseline"], other["baseline"])
+
+    def test_pools_cross_both_thresholds(self):
+        cid = self.sim("--workload=pools", "--cpus=16")["new"]["cid"]
+        self.assertEqual((cid["to_cpu_mode"], cid["to_task_mode"]), (4, 4))
+
+    def test_largest_machine(self):
+        result = self.sim("--workload=munmap", "--cpus=1024")
+        self.assertEqual((result["input"]["cpus"], result["input"]["tasks"]), (1024, 1025))
+        self.assertEqual(result["new"]["cid"]["highest_id"], 1023)
