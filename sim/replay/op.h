@@ -111,8 +111,8 @@ struct op_timer {
  * that timer's callback does: ticks, enqueues, dequeues, migrations, timer starts
  * (its own restart too) and cancels. When a slice ends, the timer is OP_HRTICK.
  *
- * Where a variant has left its device armed for an earlier time, or its hrtick
- * queued without a slice, the machine takes that interrupt by itself.
+ * Where a variant has left its device armed for an earlier time, or has an
+ * hrtick that the stream does not end, the machine takes that interrupt by itself.
  */
 struct op_interrupt {
 	struct op_list inside;

@@ -99,7 +99,7 @@ static void note_timers(const struct translator *tr, const struct trace_summary 
 		"The timestamps have no unit, and are taken as nanoseconds.");
 	note_if(!tr->ahead.has_expiries, REPLAY_NOTICE,
 		"The trace has no hrtimer_expire_entry, so the interrupts that ran timers are "
-		"missing from the counts.");
+		"missing from the counts, and its clock is taken to be the timers'.");
 	note_if(found->timer_starts, REPLAY_ASSUMPTION,
 		"Timers are on the monotonic clock, and on the CPU that started them.");
 	assume(found->wall_clock_timers, "Timers converted from the wall clock, or left far away "

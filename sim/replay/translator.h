@@ -13,6 +13,8 @@
 #ifndef SCHEDLAB_TRANSLATOR_H
 #define SCHEDLAB_TRANSLATOR_H
 
+#include <string.h>
+
 #include "lookahead.h"
 #include "machines.h"
 
@@ -129,7 +131,15 @@ struct translator {
 static inline struct op make_op(const struct translator *tr, const struct cpu *cpu,
 				enum op_type type)
 {
-	return (struct op){ .type = type, .cpu = cpu->id, .time = tr->now, .line = tr->line };
+	struct op op;
+
+	/* An initialiser need only clear the union's first member. */
+	memset(&op, 0, sizeof(op));
+	op.type = type;
+	op.cpu = cpu->id;
+	op.time = tr->now;
+	op.line = tr->line;
+	return op;
 }
 
 static inline void emit(struct translator *tr, const struct op *op)
