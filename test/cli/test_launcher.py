@@ -35,7 +35,7 @@ endif()
 
 SIM = "gcc libc6-dev cmake ninja-build pkg-config libjson-c-dev libzstd-dev zlib1g-dev"
 BENCH = "g++ libbenchmark-dev libhwloc-dev liburcu-dev"
-TEST = "libgtest-dev libgmock-dev python3 git zstd"
+TEST = "libgtest-dev python3 git"
 
 
 class Launcher(CommandTest):
