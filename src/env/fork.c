@@ -103,7 +103,7 @@ static void exec_mmap(struct task_struct *t, struct mm_struct *mm)
 	if (old_mm)
 		mmput(old_mm);
 	else
-		mmdrop(loaded);
+		mmdrop_lazy_tlb(loaded);
 }
 
 int do_execve(bool fails)
@@ -135,7 +135,7 @@ static void exit_mm(struct task_struct *t)
 		return;
 
 	/* The CPU stays on these page tables, lazily, until the next switch. */
-	mmgrab(mm);
+	mmgrab_lazy_tlb(mm);
 	local_irq_disable();
 	WRITE_ONCE(t->mm, NULL);
 	tlb_hook_enter_lazy();

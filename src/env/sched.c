@@ -52,9 +52,9 @@ static struct mm_struct *context_switch(struct rq *rq, struct task_struct *prev,
 			borrowed = loaded;
 	} else {
 		tlb_hook_enter_lazy();
-		next->active_mm = loaded;
+		next->active_mm = lazy_tlb_mm(loaded);
 		if (prev->mm)
-			mmgrab(loaded);
+			mmgrab_lazy_tlb(loaded);
 	}
 
 	charge_cid_switch(cid_hook_switch(rq, prev, next));
@@ -92,7 +92,7 @@ void schedule_to(struct task_struct *next)
 	timer_hook_schedule_exit(rq, next != prev);
 	raw_spin_rq_unlock_irq(rq);
 	if (borrowed)
-		mmdrop(borrowed);
+		mmdrop_lazy_tlb(borrowed);
 	preempt_enable();
 }
 

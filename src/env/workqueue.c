@@ -60,12 +60,7 @@ static struct work_struct *oldest_runnable(void)
 
 bool env_work_pending(void)
 {
-	bool pending;
-
-	raw_spin_lock_irq(&pool.lock);
-	pending = pool.pending.first;
-	raw_spin_unlock_irq(&pool.lock);
-	return pending;
+	return READ_ONCE(pool.pending.first);
 }
 
 bool env_run_work(void)

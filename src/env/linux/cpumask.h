@@ -53,11 +53,12 @@ static inline void cpumask_or(struct cpumask *dst, const struct cpumask *a, cons
 		dst->bits[i] = READ_ONCE(a->bits[i]) | READ_ONCE(b->bits[i]);
 }
 
+/* A fork copies its parent's affinity with no lock, so the result is stored a word at a time. */
 static inline void cpumask_and(struct cpumask *dst, const struct cpumask *a,
 			       const struct cpumask *b)
 {
 	for (unsigned int i = 0; i < BITS_TO_LONGS(nr_cpu_ids); i++)
-		dst->bits[i] = READ_ONCE(a->bits[i]) & READ_ONCE(b->bits[i]);
+		WRITE_ONCE(dst->bits[i], READ_ONCE(a->bits[i]) & READ_ONCE(b->bits[i]));
 }
 
 /* A CPU of @mask other than @cpu, or nr_cpu_ids. */

@@ -28,6 +28,15 @@ static inline void mmget(struct mm_struct *mm)
 	atomic_inc(&mm->mm_users);
 }
 
+/* A module with no TLB may clear this. A kernel thread then keeps no mm alive. */
+#ifndef MMU_LAZY_TLB_REFCOUNT
+#define MMU_LAZY_TLB_REFCOUNT 1
+#endif
+
+#define lazy_tlb_mm(mm)	    (MMU_LAZY_TLB_REFCOUNT ? (mm) : &init_mm)
+#define mmgrab_lazy_tlb(mm) (MMU_LAZY_TLB_REFCOUNT ? mmgrab(mm) : (void)0)
+#define mmdrop_lazy_tlb(mm) (MMU_LAZY_TLB_REFCOUNT ? mmdrop(mm) : (void)0)
+
 void mmdrop(struct mm_struct *mm);
 void mmput(struct mm_struct *mm);
 
