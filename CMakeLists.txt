@@ -35,6 +35,8 @@ endif()
 add_compile_options(-Wall -Wextra -Wno-unused-parameter $<$<BOOL:${SCHEDLAB_WERROR}>:-Werror>
                     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_definitions(_GNU_SOURCE)
+# CMake leaves out a standard that is the compiler's default, but clang-tidy's default is older.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-std=gnu++17>)
 if(SCHEDLAB_SANITIZE)
   add_compile_options(-fsanitize=${SCHEDLAB_SANITIZE} -fno-sanitize-recover=all
                       $<$<COMPILE_LANGUAGE:C>:-O1>)

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# `schedlab check` builds the checker itself, from the sources as they are at that moment.
+
+file(MAKE_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
+foreach(command check reproduce mutate)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/schedlab-check
+       ${SCHEDLAB_LIBEXEC_DIR}/schedlab-${command} SYMBOLIC)
+endforeach()
+
+if(NOT SCHEDLAB_TESTS)
+  return()
+endif()
+
+# These objects are never linked. They put the checker under the warning flags and the linter.
+file(GLOB explorer_sources CONFIGURE_DEPENDS explorer/*.c layer/*.c)
+add_library(check_explorer OBJECT ${explorer_sources})
+target_include_directories(check_explorer PRIVATE layer ${PROJECT_SOURCE_DIR}/src/env)
+
+file(GLOB subsystems CONFIGURE_DEPENDS scenarios/*/uses.txt)
+foreach(uses ${subsystems})
+  cmake_path(GET uses PARENT_PATH dir)
+  cmake_path(GET dir FILENAME name)
+  file(STRINGS ${uses} components)
+  file(GLOB sources CONFIGURE_DEPENDS scenarios/*.c ${dir}/*.c)
+  add_library(check_${name} OBJECT ${sources})
+  target_include_directories(check_${name} PRIVATE layer scenarios ${dir})
+  schedlab_target_components(check_${name} env ${components})
+endforeach()

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The parts under machine_step(), as they see each other. */
+#ifndef _CHECK_EXPLORER_H
+#define _CHECK_EXPLORER_H
+
+#include "machine.h"
+
+/* memory.c: the bytes that make up a state. */
+
+#define ARENA_BYTES	(32UL << 10)
+#define STACK_BYTES	(16UL << 10)
+#define MAX_IMAGE_BYTES (128UL << 10)
+
+extern char check_state_start[];
+
+struct image {
+	size_t size; /* a multiple of 8 */
+	size_t fixed_size; /* the statics and the arena; the live stacks follow */
+	u64 words[MAX_IMAGE_BYTES / 8];
+};
+
+struct check_memory {
+	char arena[ARENA_BYTES + MAX_IMAGE_BYTES];
+	char stacks[MAX_CONTEXTS][STACK_BYTES];
+};
+
+extern struct check_memory check_memory;
+
+static inline char *stack_top(unsigned int context)
+{
+	return check_memory.stacks[context] + STACK_BYTES;
+}
+
+static inline bool in_state(uintptr_t address)
+{
+	return address >= (uintptr_t)check_state_start && address < (uintptr_t)(&check_memory + 1);
+}
+
+/* The context whose stack holds @address, which is in the state, or HOST_CONTEXT. */
+static inline unsigned int stack_owner(uintptr_t address)
+{
+	uintptr_t stacks = (uintptr_t)check_memory.stacks;
+
+	return address >= stacks ? (address - stacks) / STACK_BYTES : HOST_CONTEXT;
+}
+
+void memory_init(void);
+void *arena_carve(size_t size);
+void stack_clear_unused(unsigned int context);
+void stack_note_depth(unsigned int bytes);
+void stack_clear_always(void);
+
+/* Lay the state out at check_state_start, until the next step, and return its size. */
+size_t state_gather(void);
+void state_save(struct image *image);
+void state_restore(const struct image *image);
+size_t state_fixed_size(void);
+
+/* guards.c: which accesses another context could come between. */
+
+struct shadow {
+	struct habit *habits;
+	u8 object; /* index plus one */
+	u8 lock; /* index plus one */
+	u8 location; /* of the weak model, plus one */
+};
+
+extern struct shadow *shadows;
+
+static inline struct shadow *shadow_of(uintptr_t address)
+{
+	return &shadows[address - (uintptr_t)check_state_start];
+}
+
+bool guards_access_is_visible(uintptr_t address, size_t size, bool write);
+
+/* heap.c */
+
+#define MAX_OBJECTS 40
+
+struct object {
+	char *start;
+	size_t size;
+	const char *type;
+	bool percpu;
+	bool is_task;
+	u8 context; /* of a task */
+};
+
+void heap_init(void);
+void *heap_alloc(size_t size, const char *type, bool percpu);
+void heap_free(uintptr_t address, bool percpu);
+const struct object *heap_object(const void *ptr);
+const struct object *heap_object_at(unsigned int index);
+void heap_check_alive(unsigned int object);
+bool heap_is_unpublished(unsigned int object);
+void heap_publish_all(void);
+void heap_publish(u64 pointer);
+char *percpu_unit(unsigned int cpu);
+size_t percpu_unit_bytes(void);
+
+/* locks.c */
+
+#define MAX_LOCKS 39
+
+void lock_init(struct layer_lock *lock, const char *name);
+bool lock_blocks(const struct frame *frame);
+bool lock_is_ordered(const struct frame *frame);
+void lock_acquire(const struct frame *frame);
+void lock_release(const struct frame *frame);
+const struct layer_lock *lock_at(unsigned int index);
+
+/* access.c */
+
+static inline bool call_is_access(unsigned int call)
+{
+	return call <= CALL_CMPXCHG;
+}
+
+static inline bool call_is_plain(unsigned int call)
+{
+	return call <= CALL_PLAIN_WRITE;
+}
+
+static inline bool call_writes(unsigned int call)
+{
+	return call != CALL_PLAIN_READ && call != CALL_LOAD;
+}
+
+u64 memory_read(uintptr_t address, size_t size);
+void memory_write(uintptr_t address, size_t size, u64 value);
+bool access_updates(const struct frame *frame, u64 old, u64 *value);
+bool access_is_tracked(const struct frame *frame);
+void access_check_race(const struct frame *frame);
+u64 access_perform(const struct frame *frame, bool visible);
+void finish_plain_access(void);
+
+/* weak.c */
+
+#define WEAK_HISTORY 3
+
+extern bool weak_history_overflowed;
+
+void weak_init(void);
+u64 weak_access(const struct frame *frame);
+void weak_undo_stale_read(void);
+void weak_fence(int order);
+void weak_lock(unsigned int lock);
+void weak_unlock(unsigned int lock);
+void weak_send_irq(unsigned int cpu);
+void weak_take_irq(void);
+void weak_forget_history(void);
+void weak_forget_object(uintptr_t start, size_t size);
+
+/* story.c: a record of a replay, for people. All do nothing unless it is on. */
+
+extern bool story_on;
+
+void story_loop(void);
+void story_begin(const struct check_op *op, unsigned int arg);
+void story_call(const struct frame *frame, bool visible, u64 found);
+void story_finish_plain_write(void);
+void story_print(void);
+
+/* coverage.c */
+
+bool coverage_reached(const char *what);
+void coverage_note_rest(void);
+
+/* The different outcomes of the states at rest, in ascending order. */
+const u64 *coverage_outcomes(size_t *count);
+
+/* random.c */
+
+unsigned int random_choice(unsigned int n);
+
+/* faults.c */
+
+void faults_init(void);
+
+/* Zeroed. Running out ends the search as incomplete. */
+void *explorer_alloc(size_t bytes);
+
+#endif /* _CHECK_EXPLORER_H */

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Objects and per-CPU data in the arena. An allocation takes the lowest free
+ * slot of its type, and a free slot is all zeroes, so that equal states have
+ * equal bytes. Slots are carved when first needed and stay for the whole run.
+ */
+#include <string.h>
+
+#include "explorer.h"
+
+/* Room in each CPU's unit for dynamic per-CPU objects: a csd for each CPU, and a little more. */
+#define PERCPU_DYNAMIC_BYTES(nr_cpus) (32UL * ((nr_cpus) + 1))
+
+extern char __start_env_percpu[], __stop_env_percpu[];
+
+static struct object objects[MAX_OBJECTS];
+static unsigned int nr_objects;
+
+static u64 *allocated; /* in the state */
+
+static char *units;
+static size_t unit_bytes, unit_used;
+
+void heap_init(void)
+{
+	size_t template_bytes = __stop_env_percpu - __start_env_percpu;
+
+	allocated = arena_carve(sizeof(*allocated));
+	unit_used = (template_bytes + 7) & ~7UL;
+	unit_bytes = unit_used + PERCPU_DYNAMIC_BYTES(machine.nr_cpus);
+	units = arena_carve(machine.nr_cpus * unit_bytes);
+	for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++)
+		memcpy(percpu_unit(cpu), __start_env_percpu, template_bytes);
+}
+
+char *percpu_unit(unsigned int cpu)
+{
+	return units + cpu * unit_bytes;
+}
+
+size_t percpu_unit_bytes(void)
+{
+	return unit_bytes;
+}
+
+uintptr_t layer_percpu_offset(unsigned int cpu)
+{
+	return (uintptr_t)percpu_unit(cpu) - (uintptr_t)__start_env_percpu;
+}
+
+static unsigned int nr_copies(const struct object *object)
+{
+	return object->percpu ? machine.nr_cpus : 1;
+}
+
+static void add_slot(size_t size, const char *type, bool percpu)
+{
+	struct object *object = &objects[nr_objects];
+
+	if (nr_objects == MAX_OBJECTS || (percpu && unit_used + size > unit_bytes))
+		machine_give_up(ESCAPE_LIMIT, "too many objects are allocated at once");
+
+	*object = (struct object){ .size = size, .type = type, .percpu = percpu };
+	object->start = percpu ? units + unit_used : arena_carve(size);
+	if (percpu)
+		unit_used += (size + 7) & ~7UL;
+
+	object->is_task = strcmp(type, "struct task_struct") == 0;
+	if (object->is_task)
+		object->context = machine_new_task_context();
+
+	nr_objects++;
+	for (unsigned int cpu = 0; cpu < nr_copies(object); cpu++) {
+		for (size_t i = 0; i < size; i++)
+			shadow_of((uintptr_t)object->start + cpu * unit_bytes + i)->object =
+				nr_objects;
+	}
+}
+
+void *heap_alloc(size_t size, const char *type, bool percpu)
+{
+	unsigned int i = 0;
+
+	while (i < nr_objects && ((*allocated >> i & 1) || objects[i].percpu != percpu ||
+				  strcmp(objects[i].type, type) != 0))
+		i++;
+	if (i == nr_objects)
+		add_slot(size, type, percpu);
+
+	*allocated |= 1ULL << i;
+	if (machine.context != HOST_CONTEXT)
+		machine.contexts[machine.context].unpublished |= 1ULL << i;
+	return (void *)((uintptr_t)objects[i].start - (percpu ? layer_percpu_offset(0) : 0));
+}
+
+void heap_free(uintptr_t address, bool percpu)
+{
+	const struct object *object;
+
+	if (!address)
+		return;
+	if (percpu)
+		address += layer_percpu_offset(0);
+	object = heap_object((void *)address);
+	if (!object || address != (uintptr_t)object->start)
+		machine_fail("LIFETIME", "something is freed that was never allocated");
+	heap_check_alive(object - objects);
+
+	*allocated &= ~(1ULL << (object - objects));
+	for (unsigned int cpu = 0; cpu < nr_copies(object); cpu++) {
+		memset(object->start + cpu * unit_bytes, 0, object->size);
+		if (machine.weak)
+			weak_forget_object(address + cpu * unit_bytes, object->size);
+	}
+}
+
+const struct object *heap_object(const void *ptr)
+{
+	unsigned int index = in_state((uintptr_t)ptr) ? shadow_of((uintptr_t)ptr)->object : 0;
+
+	return index ? &objects[index - 1] : NULL;
+}
+
+const struct object *heap_object_at(unsigned int index)
+{
+	return index < nr_objects ? &objects[index] : NULL;
+}
+
+void heap_check_alive(unsigned int object)
+{
+	if (!(*allocated >> object & 1))
+		machine_fail("LIFETIME", "a %s is used after it was freed", objects[object].type);
+}
+
+bool check_object_alive(const void *ptr)
+{
+	const struct object *object = heap_object(ptr);
+
+	return !object || (*allocated >> (object - objects) & 1);
+}
+
+bool heap_is_unpublished(unsigned int object)
+{
+	return machine.context != HOST_CONTEXT &&
+	       machine.contexts[machine.context].unpublished >> object & 1;
+}
+
+/*
+ * Others can find an object after an unlock or a marked store of a pointer. A
+ * plain store that they could see without an unlock would be a data race.
+ */
+void heap_publish_all(void)
+{
+	if (machine.context != HOST_CONTEXT)
+		machine.contexts[machine.context].unpublished = 0;
+}
+
+void heap_publish(u64 pointer)
+{
+	const struct object *object = heap_object((void *)pointer);
+
+	/* What it points to is published with it. */
+	if (object && heap_is_unpublished(object - objects))
+		heap_publish_all();
+}

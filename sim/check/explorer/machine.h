@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The machine under the checked code: CPUs, the contexts that run on them, and
+ * the steps that take it from one state to the next.
+ *
+ * A context is a stack with an operation on it. Each task has one, so that it
+ * can be preempted and migrated in the middle of an operation, and each CPU has
+ * a few for what runs above its current task.
+ */
+#ifndef _CHECK_MACHINE_H
+#define _CHECK_MACHINE_H
+
+#include <setjmp.h>
+
+#include <scenario.h>
+
+#include "frame.h"
+
+#define MAX_NESTING  3
+#define MAX_CONTEXTS (NR_CPUS * (MAX_NESTING + 1) + CHECK_MAX_TASKS)
+#define MAX_OPS	     (CHECK_MAX_OPS + 8)
+#define MAX_MOVES    2048
+#define MAX_CHOICES  8
+
+/* In a state. */
+struct cpu {
+	struct task_struct *task;
+	int preempt_count;
+	u8 task_context;
+	u8 nesting;
+	u8 raised_vectors;
+	bool irqs_disabled;
+};
+
+/* In a state. */
+struct context {
+	u64 locks_held : 48;
+	u64 stack_bytes : 16; /* zero unless an operation is in flight */
+	u64 unpublished; /* objects that it has allocated, and nobody else can know of yet */
+};
+
+#define MOVE_CONTINUE 0xff
+
+/* Continue what a CPU is doing, or begin an operation there. */
+struct move {
+	u8 cpu;
+	u8 op;
+	u8 arg;
+	bool owed; /* it needs no help from the workload, so liveness may rely on it */
+};
+
+/*
+ * One transition. @length and @visible_at record what the reductions decided,
+ * so that a replay does not depend on what they had learnt.
+ */
+struct step {
+	struct move move;
+	u8 nr_choices;
+	u8 choices[MAX_CHOICES];
+	u8 alternatives[MAX_CHOICES];
+	u32 length; /* the points that it ran through */
+	u32 visible_at; /* which of them was a shared access, from 1, or 0 */
+};
+
+enum step_mode {
+	STEP_EXPLORE, /* choices beyond those given are 0 */
+	STEP_RANDOM, /* they are random */
+	STEP_REPLAY, /* everything is as recorded */
+};
+
+/* What a step ends in, other than a state: a longjmp() to machine.escape. */
+enum escape {
+	ESCAPE_VIOLATION = 1,
+	ESCAPE_MISMATCH, /* the recorded step does not fit */
+	ESCAPE_LIMIT,
+};
+
+struct machine {
+	const struct scenario *scenario;
+	unsigned int nr_cpus, nr_tasks, nr_contexts;
+	bool weak;
+	bool reduce;
+	bool budgeted; /* random runs ignore the budgets */
+
+	struct op_budget ops[MAX_OPS];
+	bool op_began[MAX_OPS];
+	unsigned int nr_ops;
+
+	/* These point into the state. */
+	struct cpu *cpus;
+	struct context *contexts;
+	u8 *ops_used;
+
+	/* The step that is running. */
+	struct step *step;
+	enum step_mode mode;
+	unsigned int cpu;
+	unsigned int context;
+	unsigned int next_choice;
+	u32 points;
+	bool committed;
+	bool read_stale;
+	u64 nr_steps;
+
+	/* Something was learnt that makes the states found so far unfit. */
+	bool relearnt;
+
+	sigjmp_buf escape;
+	struct env_violation violation;
+	unsigned int failed_context;
+};
+
+extern struct machine machine;
+
+/* The explorer's own stack counts as a context, during setup and instant operations. */
+#define HOST_CONTEXT MAX_CONTEXTS
+
+static inline struct cpu *this_cpu(void)
+{
+	return &machine.cpus[machine.cpu];
+}
+
+void machine_boot(void);
+unsigned int machine_moves(struct move *moves);
+unsigned int keep_owed_moves(struct move *moves, unsigned int nr_moves);
+void machine_step(struct step *step, enum step_mode mode);
+
+/* Advance to the step's next combination of choices. Returns false after the last. */
+bool step_next_choices(struct step *step);
+
+/* Run the invariants. Returns true if the state is at rest. */
+bool machine_check_state(void);
+bool machine_in_flight(void);
+
+unsigned int machine_choose(unsigned int n);
+unsigned int cpu_top_context(unsigned int cpu);
+struct frame *context_frame(unsigned int context);
+void context_name(unsigned int context, char *name, size_t size);
+unsigned int machine_new_task_context(void);
+unsigned int task_context(const struct task_struct *task);
+
+void machine_fail(const char *invariant, const char *fmt, ...)
+	__attribute__((noreturn, format(printf, 2, 3)));
+void machine_give_up(enum escape why, const char *reason) __attribute__((noreturn));
+
+#endif /* _CHECK_MACHINE_H */

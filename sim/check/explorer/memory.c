@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A state is the checked code's statics, the part of the arena that is in use,
+ * and the live part of each stack. It is saved and restored in place, so
+ * pointers in it stay valid. A successor depends on these bytes and the choice
+ * alone.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "explorer.h"
+
+#define GUARD_BYTES 4096UL
+#define DEPTH_SLACK 128
+
+struct check_memory check_memory __attribute__((section(".check_memory"), aligned(16)));
+struct shadow *shadows;
+
+static size_t arena_used;
+
+/* No context has stopped deeper than this, so dirt further down is in no state. */
+static unsigned int clean_depth;
+
+void *explorer_alloc(size_t bytes)
+{
+	void *memory = calloc(1, bytes ? bytes : 1);
+
+	if (!memory)
+		machine_give_up(ESCAPE_LIMIT, "out of memory");
+	return memory;
+}
+
+void memory_init(void)
+{
+	size_t bytes = (char *)(&check_memory + 1) - check_state_start;
+
+	shadows = explorer_alloc(bytes * sizeof(*shadows));
+	/* With larger pages this fails, and stack_note_depth() is the only guard. */
+	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
+		uintptr_t bottom = (uintptr_t)check_memory.stacks[i];
+
+		mprotect((void *)((bottom + GUARD_BYTES - 1) & -GUARD_BYTES), GUARD_BYTES,
+			 PROT_NONE);
+	}
+}
+
+void *arena_carve(size_t size)
+{
+	char *start = check_memory.arena + arena_used;
+
+	size = (size + 7) & ~7UL;
+	if (arena_used + size > ARENA_BYTES)
+		machine_give_up(ESCAPE_LIMIT, "the state is too large");
+	arena_used += size;
+	machine.relearnt = true;
+	return memset(start, 0, size);
+}
+
+void stack_note_depth(unsigned int bytes)
+{
+	if (bytes <= clean_depth)
+		return;
+	if (bytes + DEPTH_SLACK > STACK_BYTES - 2 * GUARD_BYTES)
+		machine_fail("CRASH", "the stack overflows");
+	clean_depth = bytes + DEPTH_SLACK;
+	machine.relearnt = true;
+}
+
+void stack_clear_always(void)
+{
+	clean_depth = STACK_BYTES - 2 * GUARD_BYTES;
+}
+
+/* Old frames would reappear as holes in new ones. */
+void stack_clear_unused(unsigned int context)
+{
+	unsigned int live = machine.contexts[context].stack_bytes;
+
+	if (live < clean_depth)
+		memset(stack_top(context) - clean_depth, 0, clean_depth - live);
+}
+
+size_t state_fixed_size(void)
+{
+	return check_memory.arena + arena_used - check_state_start;
+}
+
+size_t state_gather(void)
+{
+	char *end = check_memory.arena + arena_used;
+
+	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
+		size_t bytes = machine.contexts[i].stack_bytes;
+
+		if (!bytes)
+			continue;
+		if (end + bytes > check_state_start + MAX_IMAGE_BYTES)
+			machine_give_up(ESCAPE_LIMIT, "the state is too large");
+		end = mempcpy(end, stack_top(i) - bytes, bytes);
+	}
+	return end - check_state_start;
+}
+
+void state_save(struct image *image)
+{
+	image->size = state_gather();
+	image->fixed_size = state_fixed_size();
+	memcpy(image->words, check_state_start, image->size);
+}
+
+void state_restore(const struct image *image)
+{
+	const char *from = (const char *)image->words + image->fixed_size;
+
+	memcpy(check_state_start, image->words, image->fixed_size);
+	/* What was carved since the image was taken starts out as zeroes. */
+	if (image->fixed_size < state_fixed_size())
+		memset(check_state_start + image->fixed_size, 0,
+		       state_fixed_size() - image->fixed_size);
+
+	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
+		size_t bytes = machine.contexts[i].stack_bytes;
+
+		if (bytes)
+			memcpy(stack_top(i) - bytes, from, bytes);
+		from += bytes;
+	}
+}

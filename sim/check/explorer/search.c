@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Breadth-first search of every state, so the first counterexample is a shortest one. */
+#include <string.h>
+
+#include "search.h"
+
+#define STATES_PER_POLL	     1024
+#define FIRST_LIVENESS_CHECK 4096
+#define MAX_ACTORS	     256
+
+/* After the reductions have learnt something, more is likely close by. */
+#define STATES_BEFORE_RESTART 20000
+
+static struct image root, parent;
+static struct move moves[MAX_MOVES];
+
+/* What was running, for the way back from a violation. */
+static u32 expanding;
+static struct step trying;
+static bool in_step;
+static struct vector cycle;
+
+/* Who an owed move is a turn of. Fairness is judged for each of these. */
+static u8 actor_of(const struct move *move)
+{
+	static struct move actors[MAX_ACTORS];
+	static unsigned int nr_actors = MAX_CONTEXTS;
+	unsigned int i = MAX_CONTEXTS;
+
+	if (move->op == MOVE_CONTINUE)
+		return cpu_top_context(move->cpu);
+
+	while (i < nr_actors && memcmp(&actors[i], move, sizeof(*move)) != 0)
+		i++;
+	if (i == MAX_ACTORS)
+		machine_give_up(ESCAPE_LIMIT, "too many different operations are owed");
+	if (i == nr_actors)
+		actors[nr_actors++] = *move;
+	return i;
+}
+
+static u32 visit_state(u32 from)
+{
+	size_t size = state_gather();
+	struct fingerprint print = state_fingerprint(size);
+	bool added;
+	u32 state = graph_intern(print, from, &added);
+
+	if (!added)
+		return state;
+
+	totals.states++;
+	frontier_push((const u64 *)check_state_start, size);
+	totals.states_at_rest += machine_check_state();
+	return state;
+}
+
+static void try_move(const struct move *move)
+{
+	trying = (struct step){ .move = *move };
+	do {
+		u8 actor;
+		u32 target;
+
+		state_restore(&parent);
+		actor = move->owed ? actor_of(move) : 0;
+		totals.transitions++;
+		machine_step(&trying, STEP_EXPLORE);
+		target = visit_state(expanding);
+		/* Stores arrive in the end, so a loop that needs stale reads is no livelock. */
+		if (move->owed && !machine.read_stale)
+			graph_add_edge(target, actor);
+	} while (step_next_choices(&trying));
+}
+
+static void expand(bool owed_only)
+{
+	unsigned int nr_moves;
+
+	state_restore(&parent);
+	nr_moves = machine_moves(moves);
+	check_not_deadlocked(moves, nr_moves);
+
+	in_step = true;
+	for (unsigned int i = 0; i < nr_moves; i++) {
+		if (moves[i].owed || !owed_only)
+			try_move(&moves[i]);
+	}
+	in_step = false;
+	graph_close_state();
+}
+
+static void check_liveness(void)
+{
+	cycle = liveness_find_cycle();
+	if (!cycle.used)
+		return;
+	expanding = *(const u32 *)cycle.data;
+	fail_livelock();
+}
+
+/* Stops early if the states found so far have become unfit. */
+static void explore(bool owed_only)
+{
+	u32 level_end = 1, next_liveness_check = FIRST_LIVENESS_CHECK,
+	    grace = STATES_BEFORE_RESTART;
+	size_t fixed_size = state_fixed_size();
+
+	parent = root;
+	frontier_reset(&root);
+	graph_reset();
+	expanding = 0;
+	visit_state(NO_STATE);
+
+	for (; frontier_pop(&parent); expanding++) {
+		if (expanding == level_end) {
+			level_end = graph_size();
+			totals.depth++;
+		}
+		expand(owed_only);
+		if (expanding % STATES_PER_POLL == 0)
+			limits_poll();
+
+		if (machine.relearnt && (!grace-- || state_fixed_size() != fixed_size))
+			return;
+		if (!machine.relearnt && expanding == next_liveness_check) {
+			next_liveness_check *= 4;
+			check_liveness();
+		}
+	}
+	if (!machine.relearnt)
+		check_liveness();
+}
+
+/* Make the step from the machine's state to @target, and add it to the trail. */
+static void retrace_step(struct trail *trail, u32 target, bool owed_only)
+{
+	unsigned int nr_moves = machine_moves(moves);
+
+	state_save(&parent);
+	for (unsigned int i = 0; i < nr_moves; i++) {
+		struct step step = { .move = moves[i] };
+
+		if (owed_only && !moves[i].owed)
+			continue;
+		do {
+			state_restore(&parent);
+			machine_step(&step, STEP_EXPLORE);
+			if (graph_find(state_fingerprint(state_gather())) == target &&
+			    !(owed_only && machine.read_stale)) {
+				trail_append(trail, &step);
+				return;
+			}
+		} while (step_next_choices(&step));
+	}
+	machine_give_up(ESCAPE_LIMIT, "a state cannot be reached again: is there hidden state?");
+}
+
+static void retrace(struct trail *trail)
+{
+	const u32 *loop = (const u32 *)cycle.data;
+	struct vector path = { 0 };
+
+	for (u32 state = expanding; state; state = graph_parent(state))
+		*(u32 *)vector_push(&path, sizeof(state)) = state;
+
+	state_restore(&root);
+	for (size_t i = path.used / sizeof(u32); i--;)
+		retrace_step(trail, ((const u32 *)path.data)[i], false);
+	vector_free(&path);
+
+	if (in_step)
+		trail_append(trail, &trying);
+	if (cycle.used)
+		trail->loop_start = trail->length;
+	for (size_t i = 1; i < cycle.used / sizeof(u32); i++)
+		retrace_step(trail, loop[i], true);
+}
+
+static int attempt(const struct trail *trail, bool owed_only)
+{
+	int escape = sigsetjmp(machine.escape, 0);
+
+	if (escape)
+		return escape;
+
+	totals.states = totals.transitions = totals.states_at_rest = 0;
+	totals.depth = 0;
+	in_step = false;
+	trail_follow(trail);
+	state_save(&root);
+	machine.relearnt = false;
+	explore(owed_only);
+	return 0;
+}
+
+/* Searches on from the end of @trail. */
+int search_exhaustive(struct trail *trail, bool owed_only)
+{
+	struct env_violation found;
+	int escape;
+
+	while ((escape = attempt(trail, owed_only)) != ESCAPE_LIMIT && machine.relearnt)
+		totals.restarts++;
+	totals.graph_bytes = graph_bytes();
+	if (escape != ESCAPE_VIOLATION)
+		return escape;
+
+	found = machine.violation;
+	if (sigsetjmp(machine.escape, 0))
+		return ESCAPE_LIMIT;
+	retrace(trail);
+	machine.violation = found;
+	return ESCAPE_VIOLATION;
+}

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The searches, and what they keep. */
+#ifndef _CHECK_SEARCH_H
+#define _CHECK_SEARCH_H
+
+#include <sys/types.h>
+
+#include "explorer.h"
+
+#define NO_STATE UINT32_MAX
+
+/* An array that grows without copying, and counts against the memory limit. New bytes are zero. */
+struct vector {
+	char *data;
+	size_t used, mapped;
+};
+
+void *vector_push(struct vector *vector, size_t bytes);
+void vector_free(struct vector *vector);
+
+struct limits {
+	double seconds; /* zero for none */
+	size_t bytes;
+};
+
+struct totals {
+	u64 states, transitions, states_at_rest;
+	u64 walks; /* in random mode */
+	unsigned int restarts, depth;
+	size_t bytes, peak_bytes;
+	size_t graph_bytes; /* the visited set and its edges, without the frontier */
+};
+
+extern struct limits limits;
+extern struct totals totals;
+
+/* Account for memory, and for time. Either gives up at its limit. */
+void limits_charge(ssize_t bytes);
+void limits_poll(void);
+double seconds_elapsed(void);
+bool out_of_time(void);
+
+/* graph.c: the visited states, and the edges that the kernel owes. */
+
+struct fingerprint {
+	u64 low, high;
+};
+
+struct edges {
+	const u32 *targets;
+	const u8 *actors;
+	u32 count;
+};
+
+struct fingerprint state_fingerprint(size_t size);
+void graph_reset(void);
+
+/* Returns the state's number. It is new if that is graph_size() - 1 and @added is set. */
+u32 graph_intern(struct fingerprint print, u32 parent, bool *added);
+u32 graph_find(struct fingerprint print);
+void graph_prefetch(struct fingerprint print);
+u32 graph_size(void);
+u32 graph_parent(u32 state);
+size_t graph_bytes(void);
+
+/* States are expanded in order. The edges added since the last call belong to the next one. */
+void graph_add_edge(u32 target, u8 actor);
+void graph_close_state(void);
+u32 graph_expanded(void);
+struct edges graph_edges(u32 state);
+
+/* frontier.c: whole states that wait to be expanded, oldest first. */
+
+void frontier_reset(const struct image *base);
+void frontier_push(const u64 *words, size_t size);
+bool frontier_pop(struct image *image);
+
+/* liveness.c */
+
+/* The states of a fair cycle, from its shallowest state round to that again. Or nothing. */
+struct vector liveness_find_cycle(void);
+
+/* trail.c: a run from the starting state. */
+
+struct trail {
+	struct step *steps;
+	u32 length, capacity;
+	u32 loop_start; /* the steps from here on repeat for ever; or NO_STATE */
+};
+
+extern struct image boot_image;
+
+void trail_append(struct trail *trail, const struct step *step);
+
+/* Run a trail from the start, without checking anything. */
+void trail_follow(const struct trail *trail);
+
+/* Returns 0 or the escape. @failed_at gets the number of steps that were begun. */
+int trail_replay(const struct trail *trail, u32 *failed_at);
+
+/* Make a failing trail shorter and easier to read, as long as it still breaks the same rule. */
+void trail_simplify(struct trail *trail);
+
+/* Fails if something is in flight and nothing can happen that the kernel owes. */
+void check_not_deadlocked(const struct move *moves, unsigned int nr_moves);
+void fail_livelock(void) __attribute__((noreturn));
+
+/*
+ * search.c and random.c. Both return 0 if they found nothing, or the escape. On a
+ * violation @trail leads to it.
+ */
+int search_exhaustive(struct trail *trail, bool owed_only);
+int search_random(struct trail *trail, u64 seed);
+int search_enumerate(struct trail *trail);
+
+/* A few random runs, so that the reductions learn most of what they will before a search. */
+void random_warm_up(void);
+
+#endif /* _CHECK_SEARCH_H */

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The parts of the layer that run on a checked stack. */
+#include <stdarg.h>
+
+#include <layer.h>
+
+u64 check_now;
+
+void env_violation(const char *invariant, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	__call(CALL_VIOLATION, invariant, fmt, &args);
+	va_end(args);
+}
+
+void env_fatal(const char *invariant, const char *detail)
+{
+	env_violation(invariant, "%s", detail);
+	__builtin_unreachable();
+}
+
+/*
+ * Compilers leave these to the sanitizer's runtime, so the builder renames
+ * the calls in checked objects. The volatile keeps the loops from becoming calls.
+ */
+void *check_memmove(void *dst, const void *src, size_t size)
+{
+	const volatile char *from = src;
+	volatile char *to = dst;
+
+	__call(CALL_KIND(CALL_PLAIN_READ, 0, size), src, 0, 0);
+	__call(CALL_KIND(CALL_PLAIN_WRITE, 0, size), dst, 0, 0);
+	for (size_t i = 0; i < size; i++) {
+		size_t at = to < from ? i : size - 1 - i;
+
+		to[at] = from[at];
+	}
+	return dst;
+}
+
+void *check_memcpy(void *dst, const void *src, size_t size) __attribute__((alias("check_memmove")));
+
+void *check_memset(void *dst, int byte, size_t size)
+{
+	volatile char *to = dst;
+
+	__call(CALL_KIND(CALL_PLAIN_WRITE, 0, size), dst, 0, 0);
+	for (size_t i = 0; i < size; i++)
+		to[i] = (char)byte;
+	return dst;
+}

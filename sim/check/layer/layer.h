@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The checker's layer. Every primitive is a call into the explorer, which
+ * decides whether another CPU, an interrupt or a preemption comes first. Plain
+ * accesses get there too, through the compiler's -fsanitize=thread hooks.
+ */
+#ifndef _CHECK_LAYER_LAYER_H
+#define _CHECK_LAYER_LAYER_H
+
+#include <linux/types.h>
+
+#include <call.h>
+#include <events.h>
+#include <violation.h>
+
+#define LAYER_DEBUG	    1
+#define LAYER_FEATURES_VARY 1
+#define NR_CPUS		    8
+/* Padding would only make states larger. */
+#define LAYER_CACHE_BYTES 8
+
+struct task_struct;
+
+#define __call(call, a, b, c) \
+	check_call(call, (unsigned long)(a), (unsigned long)(b), (unsigned long)(c))
+#define __access(call, p, order, v, expected) \
+	((typeof((void)0, *(p)))__call(CALL_KIND(call, order, sizeof(*(p))), p, v, expected))
+
+#define __CALL_exchange_n CALL_XCHG
+#define __CALL_fetch_add  CALL_ADD
+#define __CALL_fetch_or	  CALL_OR
+#define __CALL_fetch_and  CALL_AND
+
+#define layer_load(p, order)	   ({ __access(CALL_LOAD, p, order, 0, 0); })
+#define layer_store(p, v, order)   ((void)__access(CALL_STORE, p, order, (typeof(*(p)))(v), 0))
+#define layer_rmw(op, p, v, order) ({ __access(__CALL_##op, p, order, v, 0); })
+#define layer_cmpxchg(p, oldp, v)                                                                  \
+	({                                                                                         \
+		typeof(*(p)) __expected = *(oldp);                                                 \
+		typeof(*(p)) __found = __access(CALL_CMPXCHG, p, __ATOMIC_SEQ_CST, v, __expected); \
+		*(oldp) = __found;                                                                 \
+		__found == __expected;                                                             \
+	})
+
+#define layer_fence(order)	((void)__call(CALL_KIND(CALL_FENCE, order, 0), 0, 0, 0))
+#define layer_fence_after_rmw() layer_fence(__ATOMIC_SEQ_CST)
+#define layer_relax()		((void)__call(CALL_RELAX, 0, 0, 0))
+
+/* The context that holds it, plus one. */
+struct layer_lock {
+	u8 owner;
+};
+
+#define layer_lock_init(lock, name) ((void)__call(CALL_LOCK_INIT, lock, name, 0))
+#define layer_spin_lock(lock)	    ((void)__call(CALL_SPIN_LOCK, lock, 0, 0))
+#define layer_mutex_lock(lock)	    ((void)__call(CALL_MUTEX_LOCK, lock, 0, 0))
+#define layer_unlock(lock)	    ((void)__call(CALL_UNLOCK, lock, 0, 0))
+bool layer_lock_held(const struct layer_lock *lock);
+
+unsigned int layer_cpu(void);
+struct task_struct *layer_current(void);
+uintptr_t layer_percpu_offset(unsigned int cpu);
+bool layer_irqs_disabled(void);
+int layer_preempt_count(void);
+void layer_preempt_add(int n);
+
+#define layer_this_percpu_offset()	  layer_percpu_offset(layer_cpu())
+#define layer_pin(n)			  layer_preempt_add(n)
+#define layer_set_current(t)		  ((void)__call(CALL_SWITCH, t, 0, 0))
+#define layer_set_irqs_disabled(disabled) ((void)__call(CALL_IRQS, !!(disabled), 0, 0))
+#define layer_raise_irq(cpu, vector)	  ((void)__call(CALL_RAISE_IRQ, cpu, vector, 0))
+
+#define layer_alloc(size, type)	       ((void *)__call(CALL_ALLOC, size, type, false))
+#define layer_alloc_percpu(size, type) ((void *)__call(CALL_ALLOC, size, type, true))
+#define layer_free(ptr)		       ((void)__call(CALL_FREE, ptr, false, 0))
+#define layer_free_percpu(ptr, size)   ((void)__call(CALL_FREE, ptr, true, 0))
+
+/* The new code has no RCU readers, so an object is gone as soon as it is freed. */
+#define layer_free_rcu(ptr) layer_free(ptr)
+
+/* Time moves only when a scenario's operation stores to this, with WRITE_ONCE(). */
+extern u64 check_now;
+#define layer_clock() layer_load(&check_now, __ATOMIC_RELAXED)
+
+void layer_event(enum env_event event);
+
+static inline enum env_account layer_account(enum env_account account)
+{
+	return ACCOUNT_NONE;
+}
+
+/* Only while a scenario is set up. The explorer has laid the CPUs out before the boot. */
+void layer_enter_cpu(unsigned int cpu);
+#define layer_boot()	 0
+#define layer_shutdown() ((void)0)
+
+#endif /* _CHECK_LAYER_LAYER_H */

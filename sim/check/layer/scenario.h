@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A scenario is a starting state and a set of operations. The explorer lets any
+ * enabled operation begin on any CPU at any moment, as long as its budget lasts.
+ * docs/checker.md walks through writing one.
+ *
+ * A scenario's static variables are part of the state. Its own plain accesses
+ * are not scheduling points, so they serve as ghost variables.
+ */
+#ifndef _CHECK_LAYER_SCENARIO_H
+#define _CHECK_LAYER_SCENARIO_H
+
+#include <layer.h>
+
+#define CHECK_MAX_TASKS	 12 /* besides the idle tasks */
+#define CHECK_MAX_OPS	 20
+#define CHECK_MAX_COVERS 16
+
+enum op_kind {
+	/* Runs in the current task, which has nothing else in flight. It must not schedule. */
+	OP_TASK,
+	/* Runs above the current task, if that can be preempted. It may schedule. */
+	OP_PREEMPT,
+	/* Runs above whatever the CPU is doing, if interrupts are on. It may schedule. */
+	OP_INTERRUPT,
+	/* Hardware or time: one step, at any moment. It takes no locks. */
+	OP_INSTANT,
+};
+
+enum op_chance {
+	OP_NO,
+	OP_MAY,
+	/* The kernel owes this. It costs no budget, and liveness may rely on it. */
+	OP_MUST,
+};
+
+/**
+ * struct check_op - Something that can begin on a CPU
+ * @name:	For stories, and for the printed bounds
+ * @kind:	Where it runs, and so when it can begin
+ * @nr_args:	It comes in variants 0 to @nr_args - 1. Zero means one.
+ * @enabled:	Runs as that CPU, and changes nothing. Without it, always OP_MAY.
+ * @run:	The operation. Its first lines run in the same step as @enabled.
+ * @arg_name:	Optional: what a variant is called in a story
+ */
+struct check_op {
+	const char *name;
+	enum op_kind kind;
+	unsigned int nr_args;
+	enum op_chance (*enabled)(unsigned int arg);
+	void (*run)(unsigned int arg);
+	const char *(*arg_name)(unsigned int arg);
+};
+
+struct op_budget {
+	const struct check_op *op;
+	unsigned int times; /* zero for no limit; random runs have none */
+};
+
+/**
+ * struct lock_rule - One rank of a subsystem's lock order
+ * @name:	The end of the expression that the lock is initialised with
+ * @irqs_off:	If set, the invariant broken by taking it with interrupts on
+ */
+struct lock_rule {
+	const char *name;
+	const char *irqs_off;
+};
+
+/**
+ * struct check_subsystem - What the scenarios of one subsystem have in common
+ * @lock_order:	Outermost first, ending in an empty rule
+ * @duties:	Operations that every scenario has, ending in NULL
+ * @each_step:	Invariants of every state
+ * @at_rest:	Invariants of the states with nothing in flight and nothing owed
+ * @outcome:	Optional: a state at rest as a number, for comparing two searches
+ * @model:	Which of the code is shared with the kernel, and which is model
+ */
+struct check_subsystem {
+	const struct lock_rule *lock_order;
+	const struct check_op *const *duties;
+	void (*each_step)(void);
+	void (*at_rest)(void);
+	u64 (*outcome)(void);
+	const char *model;
+};
+
+enum check_tier {
+	TIER_QUICK,
+	TIER_TOUR, /* also quick, and done in a moment */
+	TIER_DEEP,
+};
+
+/**
+ * struct scenario - One search
+ * @name:	"subsystem/name"
+ * @about:	One line
+ * @subsystem:	Its invariants and lock order
+ * @tier:	Which runs include it
+ * @cpus:	Default for check_nr_cpus()
+ * @tasks:	Default for check_nr_tasks()
+ * @weak:	Use the weak memory model by default
+ * @serial:	One operation at a time: no races, but much larger machines
+ * @without:	A bit for each enum env_feature to switch off
+ * @setup:	Boots the machine and builds the starting state, with no interleaving
+ * @ops:	What can happen. Each must begin at least once.
+ * @covers:	Event keys and check_reach() names that the search must reach
+ */
+struct scenario {
+	const char *name;
+	const char *about;
+	const struct check_subsystem *subsystem;
+	enum check_tier tier;
+	unsigned int cpus;
+	unsigned int tasks;
+	bool weak;
+	bool serial;
+	u64 without;
+	void (*setup)(void);
+	struct op_budget ops[CHECK_MAX_OPS];
+	const char *covers[CHECK_MAX_COVERS];
+};
+
+#define CHECK_SCENARIO(id)                                               \
+	static const struct scenario id;                                 \
+	static const struct scenario *const id##_entry                   \
+		__attribute__((used, section("check_scenarios"))) = &id; \
+	static const struct scenario id
+
+unsigned int check_this_cpu(void);
+unsigned int check_nr_cpus(void);
+unsigned int check_nr_tasks(void);
+bool check_is_serial(void);
+u64 check_features_off(void);
+
+/* Within an operation: the search tries every value below @n. */
+#define check_choose(n) ((unsigned int)__call(CALL_CHOOSE, n, 0, 0))
+
+/* Note that something listed in @covers has happened. @what must be a literal. */
+void check_reach(const char *what);
+
+/* Below check_nr_tasks(), and unique among the tasks that exist. Not for idle tasks. */
+unsigned int check_task_number(const struct task_struct *task);
+
+enum task_activity {
+	TASK_RESTING, /* no operation in flight */
+	TASK_BUSY,
+	TASK_SPINNING, /* stopped at cpu_relax() */
+	TASK_BLOCKED, /* wants a lock that is held */
+};
+
+enum task_activity check_task_activity(const struct task_struct *task);
+struct task_struct *check_cpu_current(unsigned int cpu);
+
+/* Operations that run above @cpu's current task, counting the caller if it is one. */
+unsigned int check_cpu_nesting(unsigned int cpu);
+bool check_cpu_preemptible(unsigned int cpu);
+bool check_cpu_irqs_disabled(unsigned int cpu);
+
+bool check_irq_raised(unsigned int cpu, unsigned int vector);
+void check_irq_acknowledge(unsigned int vector);
+
+/*
+ * The guards that the running context has on a task's fields, whichever CPU the
+ * task is on. The explorer asks, and scenarios/tasks.c answers.
+ */
+enum task_guard {
+	TASK_GUARD_RQ, /* it holds the task's runqueue lock */
+	TASK_GUARD_STILL, /* no other context can run the task or switch to or from it */
+	TASK_GUARD_PICKED, /* it is the switch that moves the task or takes it off its CPU */
+	NR_TASK_GUARDS,
+};
+
+unsigned int model_task_guards(const struct task_struct *task);
+
+/* False once the object that @ptr points into has been freed. */
+bool check_object_alive(const void *ptr);
+
+#endif /* _CHECK_LAYER_SCENARIO_H */

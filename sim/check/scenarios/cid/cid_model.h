@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Everything that tasks can do to their concurrency IDs. */
+#ifndef _CHECK_CID_CID_MODEL_H
+#define _CHECK_CID_CID_MODEL_H
+
+#include <tasks.h>
+
+extern const struct check_subsystem cid_subsystem;
+
+/* Operations of the current task. */
+extern const struct check_op op_clone, op_vfork, op_fork, op_clone_worker;
+extern const struct check_op op_exec, op_failed_exec, op_exit, op_pin_self;
+
+/* Allow another task one more CPU, or all of them. The idle task does it, as an outsider. */
+extern const struct check_op op_widen, op_unpin;
+
+/*
+ * For a setup, after the boot: a process with up to @nr_threads threads that may
+ * run on the first @nr_allowed CPUs. Its first thread runs on CPU 0.
+ */
+void cid_start_process(unsigned int nr_threads, unsigned int nr_allowed);
+void cid_start_kthread(void);
+
+/* Run a task on each CPU, as far as they go round, and leave every CPU but the first idle. */
+void cid_run_everywhere(void);
+
+#endif /* _CHECK_CID_CID_MODEL_H */

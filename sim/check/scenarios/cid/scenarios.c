@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * With the real thresholds an mm returns to task mode only on four CPUs or more.
+ * Without the hysteresis it does on two, and the algorithm is as safe.
+ */
+#include "cid_model.h"
+
+#define EAGER_RETURN BIT(FEAT_CID_HYSTERESIS)
+
+static void start(unsigned int nr_threads, unsigned int nr_allowed)
+{
+	model_boot();
+	cid_start_process(nr_threads, nr_allowed);
+}
+
+static void one_thread(void)
+{
+	start(1, check_nr_cpus());
+}
+
+/* The next clone starts CPU mode. */
+static void a_thread_per_cpu(void)
+{
+	start(check_nr_cpus(), check_nr_cpus());
+}
+
+/* In CPU mode, with every CPU owning an ID. */
+static void more_threads_than_cpus(void)
+{
+	start(check_nr_cpus() + 1, check_nr_cpus());
+	cid_run_everywhere();
+}
+
+/* In CPU mode, until the process is allowed more CPUs. */
+static void two_threads_on_one_cpu(void)
+{
+	start(2, 1);
+}
+
+static void a_kernel_thread_and_a_process(void)
+{
+	start(1, 1);
+	cid_start_kthread();
+}
+
+/* CPU 1 is not possible, so nr_cpu_ids is more than the number of CPUs. */
+static void a_hole_among_the_cpus(void)
+{
+	struct cpumask possible = { { (BIT(check_nr_cpus()) - 1) & ~BIT(1) } };
+
+	model_boot_mask(&possible);
+	cid_start_process(1, check_nr_cpus());
+}
+
+CHECK_SCENARIO(round_trip) = {
+	.name = "cid/round-trip",
+	.about = "a clone and an exit change the mode and back, beside context switches",
+	.subsystem = &cid_subsystem,
+	.tier = TIER_TOUR,
+	.cpus = 2,
+	.tasks = 3,
+	.without = EAGER_RETURN,
+	.setup = a_thread_per_cpu,
+	.ops = { { &op_switch, 4 }, { &op_clone, 1 }, { &op_exit, 1 } },
+	.covers = { "to_cpu_mode", "to_task_mode", "a full pool" },
+};
+
+CHECK_SCENARIO(to_cpu) = {
+	.name = "cid/to-cpu",
+	.about = "the task walk, preempted and migrated, beside any number of switches",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.setup = a_thread_per_cpu,
+	.ops = { { &op_switch }, { &op_preempt, 1 }, { &op_clone, 1 } },
+	.covers = { "to_cpu_mode", "a full pool" },
+};
+
+CHECK_SCENARIO(to_task) = {
+	.name = "cid/to-task",
+	.about = "the CPU walk, preempted and migrated, with the pool full",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.without = EAGER_RETURN,
+	.setup = more_threads_than_cpus,
+	.ops = { { &op_switch, 3 }, { &op_preempt, 1 }, { &op_exit, 2 } },
+	.covers = { "to_task_mode", "a full pool" },
+};
+
+CHECK_SCENARIO(exec) = {
+	.name = "cid/exec",
+	.about = "exec, failed exec and vfork across both thresholds",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.without = EAGER_RETURN,
+	.setup = more_threads_than_cpus,
+	.ops = { { &op_switch, 2 },
+		 { &op_exec, 1 },
+		 { &op_failed_exec, 1 },
+		 { &op_exit, 1 },
+		 { &op_vfork, 1 } },
+	.covers = { "to_cpu_mode", "to_task_mode" },
+};
+
+CHECK_SCENARIO(affinity) = {
+	.name = "cid/affinity",
+	.about = "an outsider widens an affinity while the members leave and the mm is freed",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.without = EAGER_RETURN,
+	.setup = two_threads_on_one_cpu,
+	.ops = { { &op_switch, 2 },
+		 { &op_widen, 1 },
+		 { &op_exit, 2 },
+		 { &op_clone, 1 },
+		 { &op_exec, 1 } },
+	.covers = { "deferred_mode_changes" },
+};
+
+CHECK_SCENARIO(outsiders) = {
+	.name = "cid/outsiders",
+	.about = "fork, kernel threads and user workers",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.setup = a_kernel_thread_and_a_process,
+	.ops = { { &op_switch, 2 },
+		 { &op_fork, 1 },
+		 { &op_clone_worker, 1 },
+		 { &op_exec, 1 },
+		 { &op_failed_exec, 1 },
+		 { &op_widen, 1 } },
+};
+
+CHECK_SCENARIO(weak_to_cpu) = {
+	.name = "cid/weak-to-cpu",
+	.about = "the task walk, with switches that read stale values",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.weak = true,
+	.setup = a_thread_per_cpu,
+	.ops = { { &op_switch, 3 }, { &op_clone, 1 } },
+	.covers = { "to_cpu_mode" },
+};
+
+CHECK_SCENARIO(weak_to_task) = {
+	.name = "cid/weak-to-task",
+	.about = "the CPU walk, with switches that read stale values",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.weak = true,
+	.without = EAGER_RETURN,
+	.setup = more_threads_than_cpus,
+	.ops = { { &op_switch, 3 }, { &op_exit, 1 } },
+	.covers = { "to_task_mode" },
+};
+
+CHECK_SCENARIO(thresholds) = {
+	.name = "cid/thresholds",
+	.about = "the real thresholds on four CPUs, by clones, exits and affinity changes",
+	.subsystem = &cid_subsystem,
+	.cpus = 4,
+	.tasks = 5,
+	.serial = true,
+	.setup = two_threads_on_one_cpu,
+	.ops = { { &op_switch, 2 },
+		 { &op_clone, 3 },
+		 { &op_exit, 2 },
+		 { &op_widen, 1 },
+		 { &op_unpin, 1 } },
+	.covers = { "to_cpu_mode", "to_task_mode" },
+};
+
+CHECK_SCENARIO(holes) = {
+	.name = "cid/holes",
+	.about = "any number of threads come and go, on CPUs that are not numbered in a row",
+	.subsystem = &cid_subsystem,
+	.cpus = 3,
+	.tasks = 3,
+	.serial = true,
+	.without = EAGER_RETURN,
+	.setup = a_hole_among_the_cpus,
+	.ops = { { &op_switch }, { &op_clone }, { &op_exit }, { &op_failed_exec } },
+	.covers = { "to_cpu_mode", "to_task_mode" },
+};
+
+CHECK_SCENARIO(one_cpu) = {
+	.name = "cid/one-cpu",
+	.about = "a single CPU, with preemption anywhere",
+	.subsystem = &cid_subsystem,
+	.cpus = 1,
+	.tasks = 3,
+	.setup = one_thread,
+	.ops = { { &op_switch },
+		 { &op_preempt, 1 },
+		 { &op_clone, 2 },
+		 { &op_exit, 1 },
+		 { &op_exec, 1 },
+		 { &op_failed_exec, 1 } },
+	.covers = { "to_cpu_mode" },
+};

@@ -1,0 +1,214 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`schedlab check`: choose the searches, run them, and give a verdict."""
+
+import argparse
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from schedlab_kernel import ui
+from schedlab_kernel.errors import BadInput
+
+from . import builder, command, explorer, failure, replay, runner, sources
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, TIERS, Result, Scenario, Search
+
+# A quick scenario takes seconds. A change or a larger size can make it endless.
+QUICK_SCENARIO_SECONDS = 180
+RANDOM_CPUS, RANDOM_TASKS = 4, 6
+FINGERPRINT_BITS = 128
+
+EXAMPLES = """\
+  schedlab check                          the quick tier of all three subsystems
+  schedlab check cid --patch my.diff      check a change, leaving the checkout alone
+  schedlab check tlb --cpus 6 --random 60
+  parallel schedlab check --deep --jobs 1 --shard {}/4 ::: 1 2 3 4
+
+Exit codes: 0 pass, 1 a violation, 2 bad usage or input, 3 incomplete."""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = command.new_parser(
+        "check", "Explore every interleaving of the code in src/.", EXAMPLES
+    )
+    add = parser.add_argument
+    add("subsystems", nargs="*", metavar="cid|timer|tlb", help="default: all")
+    add("--scenario", action="append", metavar="NAME", help="only this one; may be repeated")
+    add("--list", action="store_true", help="list the scenarios, and run none")
+    tier = parser.add_mutually_exclusive_group()
+    tier.add_argument("--deep", action="store_true", help="add the scenarios that take minutes")
+    tier.add_argument("--tour", action="store_true", help="only those that take a moment")
+    add("--cpus", type=command.whole_number(1, explorer.MAX_CPUS), metavar="N")
+    add("--tasks", type=command.whole_number(1, explorer.MAX_TASKS), metavar="N")
+    add(
+        "--memory",
+        choices=("sc", "weak"),
+        help="sc: everything under sequential consistency; weak: the scenarios sized for weak "
+        "memory, or those named (default: each scenario's own)",
+    )
+    add("--patch", type=Path, metavar="FILE", help="a git diff of this repository")
+    add("--random", type=command.seconds, metavar="SECONDS", help="random runs, with no budgets")
+    add("--seed", type=command.whole_number(0, 2**40), default=1, metavar="N", help="for --random")
+    add("--replay", type=Path, metavar="FILE", help="run a saved counterexample again")
+    add("--shard", type=command.shard, metavar="I/N", help="this machine's share, from 1/N to N/N")
+    add("--time-limit", type=command.seconds, metavar="SECONDS", help="for all searches together")
+    add("--memory-limit", type=command.whole_number(1, 2**30), metavar="MB", help="likewise")
+    add("--save", type=Path, metavar="FILE", help="where the counterexample goes")
+    add("--keep-going", action="store_true", help="do not stop at the first failure")
+    add("--verbose", action="store_true", help="show every access in a story")
+    add("--no-reduce", action="store_true", help="stop before every access, guarded or not")
+    add("--O0", action="store_true", help="compile so that no repeated access is merged")
+    return parser
+
+
+def _subsystems(arguments: argparse.Namespace, tree: sources.Tree) -> list[str]:
+    known = tree.subsystems()
+    named = [*arguments.subsystems, *(name.partition("/")[0] for name in arguments.scenario or [])]
+    for name in named:
+        if name not in known:
+            raise BadInput(f"there is no subsystem '{name}'", f"Choose from {', '.join(known)}.")
+    return [name for name in known if name in named] or known
+
+
+def _choose(arguments: argparse.Namespace, listed: list[Scenario]) -> list[Scenario]:
+    if arguments.scenario:
+        for name in set(arguments.scenario) - {each.name for each in listed}:
+            raise BadInput(f"there is no scenario '{name}'", "See: schedlab check --list")
+        return [each for each in listed if each.name in arguments.scenario]
+    if arguments.list:
+        return listed
+    last_tier = "deep" if arguments.deep else "tour" if arguments.tour else "quick"
+    chosen = [each for each in listed if TIERS.index(each.tier) <= TIERS.index(last_tier)]
+    if arguments.memory == "weak":
+        chosen = [each for each in chosen if each.memory == "weak"]
+    if not chosen:
+        raise BadInput("no scenario fits these options", "See: schedlab check --list")
+    return chosen
+
+
+def _search(arguments: argparse.Namespace, scenario: Scenario) -> Search:
+    least_cpus, least_tasks = (RANDOM_CPUS, RANDOM_TASKS) if arguments.random else (0, 0)
+    unlimited = arguments.time_limit or scenario.tier == "deep"
+    return Search(
+        scenario,
+        arguments.cpus or max(scenario.cpus, least_cpus),
+        arguments.tasks or max(scenario.tasks, least_tasks),
+        arguments.memory or scenario.memory,
+        reduce=not arguments.no_reduce,
+        seconds=0 if unlimited else QUICK_SCENARIO_SECONDS,
+    )
+
+
+def _plan(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Search]:
+    """Shards divide the scenarios of an exhaustive search, and the seeds of a random one."""
+    searches = [_search(arguments, scenario) for scenario in chosen]
+    part = arguments.shard or slice(0, None, 1)
+    if not arguments.random:
+        return searches[part]
+
+    searches *= math.ceil(arguments.jobs / len(searches))
+    seconds = arguments.random / math.ceil(len(searches) / arguments.jobs)
+    first_seed = (arguments.seed * part.step + part.start) * len(searches) % 2**63
+    return [
+        replace(search, mode="random", budgeted=False, seconds=seconds, seed=first_seed + index)
+        for index, search in enumerate(searches)
+    ]
+
+
+def _print_list(chosen: Sequence[Scenario], as_json: bool) -> None:
+    if as_json:
+        keys = ("name", "about", "tier", "cpus", "tasks", "memory", "serial", "budgets")
+        command.print_json({"scenarios": [{k: getattr(s, k) for k in keys} for s in chosen]})
+        return
+    for each in chosen:
+        print(f"{each.name:26} {each.tier:6} {each.about}")
+
+
+def _print_result(result: Result) -> None:
+    search = result.search
+    size = f"{search.cpus} CPUs, {search.tasks} tasks, {search.memory}"
+    count, unit = ("transitions", "steps") if search.mode == "random" else ("states", "states")
+    verdict = command.paint_verdict(f"{result.verdict:10}", result.verdict)
+    work = f"{result.count(count):>11,} {unit:6} {result.seconds:5.1f} s"
+    print(f"{verdict} {search.scenario.name:26} {size:22} {work}")
+    notes = [search.bounds()]
+    if result.raw.get("history_capped"):
+        notes[0] += "; history capped at 3 stores a location"
+    if result.detail and not result.has_story:
+        notes.append(result.detail)
+    print("".join(f"           {note}\n" for note in notes), end="", flush=True)
+
+
+def _print_summary(results: Sequence[Result], planned: int, seconds: float) -> None:
+    verdict = runner.overall_verdict(results)
+    states = sum(result.count("states") for result in results)
+    models = {r.search.scenario.name.partition("/")[0]: r.search.scenario.model for r in results}
+    for subsystem, model in models.items():
+        print(f"{subsystem}: {model}.")
+
+    meaning = {
+        PASS: "no rule is broken within the bounds above (*: any number of times)",
+        FAIL: "a rule is broken",
+        INCOMPLETE: "no rule was found broken, but not everything was searched",
+    }
+    print(f"{command.paint_verdict(verdict, verdict)}: {meaning[verdict]}")
+    print(f"{len(results)} of {planned} searches, {states:,} states, {seconds:.1f} s", end="")
+    if verdict == PASS and states:
+        risk = sum(result.count("states") ** 2 for result in results) / 2 ** (FINGERPRINT_BITS + 1)
+        print(f"; chance that a hash collision hid a state: below {risk:.0e}", end="")
+    print()
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    if arguments.replay:
+        return replay.run(arguments)
+
+    started = time.monotonic()
+    patch = sources.Patch.read(arguments.patch) if arguments.patch else None
+    compiler = builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1")
+    listed = []
+    with sources.patched(patch) as tree:
+        for subsystem in _subsystems(arguments, tree):
+            ui.progress(f"building {subsystem}")
+            listed += explorer.scenarios(builder.build_subsystem(tree, subsystem, compiler))
+    ui.progress("")
+    chosen = _choose(arguments, listed)
+    if arguments.list:
+        _print_list(chosen, arguments.json)
+        return 0
+
+    searches = _plan(arguments, chosen)
+    if not searches:
+        raise BadInput(f"this shard is empty: there are only {len(chosen)} scenarios to divide")
+    results = runner.Runner(arguments.jobs, arguments.time_limit, arguments.memory_limit).run(
+        searches,
+        stop_at=lambda result: result.has_story and not arguments.keep_going,
+        report=lambda result: None if arguments.json else _print_result(result),
+    )
+
+    runs = [result.as_json() for result in results]
+    save_as = arguments.save
+    for result, run in zip(results, runs, strict=True):
+        if not result.has_story:
+            continue
+        found = failure.capture(result, patch.text if patch else None)
+        path, save_as = failure.save(found, save_as), None
+        run.update(counterexample=path and str(path), story=[asdict(row) for row in found.story])
+        if not arguments.json:
+            print()
+            failure.show(found, verbose=arguments.verbose)
+            if path:
+                print(failure.replay_hint(path))
+
+    verdict = runner.overall_verdict(results)
+    if arguments.json:
+        command.print_json({"verdict": verdict, "runs": runs})
+    else:
+        print()
+        _print_summary(results, len(searches), time.monotonic() - started)
+    return EXIT_CODES[verdict]
+
+
+def main(argv: Sequence[str]) -> int:
+    return command.main(_parser(), _run, argv)

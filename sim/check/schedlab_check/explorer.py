@@ -1,0 +1,185 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Running the explorer: its scenarios, one search of one of them, and the result."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from schedlab_kernel import programs
+from schedlab_kernel.errors import CommandError
+
+from .builder import Program
+
+Json = dict[str, Any]
+
+PASS, FAIL, INCOMPLETE = "pass", "fail", "incomplete"
+EXIT_CODES = {PASS: 0, FAIL: 1, INCOMPLETE: 3}
+TIERS = ("tour", "quick", "deep")
+MAX_CPUS, MAX_TASKS = 8, 12
+NO_LOOP = 2**32 - 1
+COVERAGE = "COVERAGE"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    program: Program
+    name: str
+    about: str
+    tier: str
+    model: str
+    cpus: int
+    tasks: int
+    memory: str
+    serial: bool
+    budgets: dict[str, int]  # zero for no limit
+
+
+def scenarios(program: Program) -> list[Scenario]:
+    """Small ones first, so that a failure shows early and has a short story."""
+    found = [
+        Scenario(
+            program,
+            *(each[key] for key in ("name", "about", "tier", "model", "cpus", "tasks")),
+            "weak" if each["weak"] else "sc",
+            each["serial"],
+            {op["name"]: op["times"] for op in each["ops"]},
+        )
+        for each in json.loads(programs.output([*program.command(), "list"]))
+    ]
+    return sorted(found, key=lambda s: (TIERS.index(s.tier), not s.serial, s.memory, s.name))
+
+
+@dataclass(frozen=True)
+class Search:
+    scenario: Scenario
+    cpus: int
+    tasks: int
+    memory: str
+    mode: str = "search"  # or random, enumerate, replay
+    reduce: bool = True
+    budgeted: bool = True
+    seed: int = 0
+    seconds: float = 0  # zero for no limit
+    megabytes: int = 4096
+
+    @staticmethod
+    def of(scenario: Scenario) -> "Search":
+        return Search(scenario, scenario.cpus, scenario.tasks, scenario.memory)
+
+    @property
+    def as_written(self) -> bool:
+        """A scenario promises what it covers at its own size only."""
+        return (self.cpus, self.tasks) == (self.scenario.cpus, self.scenario.tasks)
+
+    def bounds(self) -> str:
+        ops = [
+            f"{name} {times}" if times and self.budgeted else f"{name} *"
+            for name, times in self.scenario.budgets.items()
+        ]
+        return ", ".join(ops) + ("; one at a time" if self.scenario.serial else "")
+
+    def command(self) -> list[str]:
+        flags = (self.memory == "weak", self.reduce, self.budgeted)
+        numbers = (self.cpus, self.tasks, *map(int, flags), self.seconds, self.megabytes, self.seed)
+        program = self.scenario.program
+        return [*program.command(), self.mode, self.scenario.name, *map(str, numbers)]
+
+
+@dataclass(frozen=True)
+class Result:
+    search: Search
+    verdict: str
+    invariant: str | None = None
+    detail: str = ""
+    raw: Json = field(default_factory=dict)
+
+    @property
+    def has_story(self) -> bool:
+        return "story" in self.raw
+
+    def count(self, key: str) -> int:
+        return int(self.raw.get(key, 0))
+
+    @property
+    def seconds(self) -> float:
+        return float(self.raw.get("seconds", 0))
+
+    def as_json(self) -> Json:
+        search = self.search
+        counts = ("states", "transitions", "states_at_rest", "depth", "graph_bytes", "peak_bytes")
+        return {
+            "scenario": search.scenario.name,
+            "cpus": search.cpus,
+            "tasks": search.tasks,
+            "memory": search.memory,
+            "verdict": self.verdict,
+            "invariant": self.invariant,
+            "detail": self.detail,
+            **{key: self.count(key) for key in counts},
+            "seconds": self.seconds,
+            "mode": search.mode,
+            "bounds": search.bounds(),
+            "model": search.scenario.model,
+            "unreached": self.raw.get("unreached", []),
+            "history_capped": self.raw.get("history_capped", False),
+        }
+
+
+def _judge(search: Search, raw: Json) -> Result:
+    if raw["outcome"] == "violation":
+        return Result(search, FAIL, raw["invariant"], raw["detail"], raw)
+    if raw["outcome"] != "finished":
+        return Result(search, INCOMPLETE, None, raw["detail"], raw)
+    if search.mode == "random":
+        detail = f"{raw['runs']:,} random runs with seed {search.seed} found nothing"
+        return Result(search, INCOMPLETE, None, detail, raw)
+    if not raw.get("unreached"):
+        return Result(search, PASS, raw=raw)
+    detail = f"never reached: {', '.join(raw['unreached'])}"
+    if search.as_written:
+        return Result(search, FAIL, COVERAGE, detail, raw)
+    return Result(search, PASS, None, detail, raw)
+
+
+def _steps_as_text(steps: Sequence[Json], loop_start: int | None) -> bytes:
+    lines = [str(NO_LOOP if loop_start is None else loop_start)]
+    for step in steps:
+        numbers = [step[key] for key in ("cpu", "arg", "length", "visible_at")]
+        numbers += [len(step["choices"]), *step["choices"]]
+        lines.append(" ".join([*map(str, numbers), step["action"]]))
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def run(
+    search: Search,
+    steps: Sequence[Json] = (),
+    loop_start: int | None = None,
+    keep_going: Callable[[int, int], bool] = lambda states, transitions: True,
+) -> Result:
+    """`keep_going` hears of the progress twice a second, and can cancel the search."""
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
+        stdin.write(_steps_as_text(steps, loop_start))
+        stdin.seek(0)
+        with subprocess.Popen(
+            search.command(), stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, errors="replace"
+        ) as process:
+            assert process.stderr
+            messages = []
+            for line in process.stderr:
+                match line.split():
+                    case ["progress", states, transitions]:
+                        if not keep_going(int(states), int(transitions)):
+                            process.kill()
+                            return Result(search, INCOMPLETE, None, "it was cancelled")
+                    case _:
+                        messages.append(line)
+        if process.returncode < 0:
+            detail = f"the search was ended by signal {-process.returncode}"
+            return Result(search, INCOMPLETE, None, detail)
+        if process.returncode:
+            raise CommandError(f"the search of {search.scenario.name} failed", "".join(messages))
+        stdout.seek(0)
+        return _judge(search, json.loads(stdout.read().decode(errors="replace")))

@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`schedlab check --replay`: run a saved counterexample again."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from schedlab_kernel import ui
+from schedlab_kernel.errors import BadInput
+
+from . import builder, command, counterexample, explorer, failure, sources
+from .counterexample import Counterexample
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, Result, Search
+
+
+def _run(saved: Counterexample, path: Path, patch: sources.Patch | None, cc: str) -> Result:
+    # The file never chooses which program runs.
+    compiler = builder.Compiler(cc, saved.optimisation)
+    if compiler.version != saved.compiler_version:
+        ui.say(f"{path} was made with --cc {saved.compiler}: {saved.compiler_version}")
+
+    subsystem = saved.scenario.partition("/")[0]
+    with sources.patched(patch) as tree:
+        known = subsystem in tree.subsystems()
+        listed = (
+            explorer.scenarios(builder.build_subsystem(tree, subsystem, compiler)) if known else []
+        )
+    scenario = next((each for each in listed if each.name == saved.scenario), None)
+    if scenario is None:
+        raise BadInput(f"there is no scenario {saved.scenario} any more")
+    if scenario.program.source_digest != saved.source_digest:
+        ui.say(f"The sources have changed since {path} was saved.")
+
+    search = Search(
+        scenario, saved.cpus, saved.tasks, saved.memory, "replay", budgeted=saved.budgeted
+    )
+    return explorer.run(search, saved.steps, saved.loop_start)
+
+
+def _why_not(saved: Counterexample, result: Result) -> str:
+    if result.raw.get("outcome") == "finished":
+        return f"all {len(saved.steps)} steps ran, and no longer break {saved.invariant}"
+    number = max(1, result.count("failed_at"))
+    if number > len(saved.steps):
+        return result.detail
+    step = saved.steps[number - 1]
+    return f"step {number} ({step['action']} on CPU{step['cpu']}) does not fit: {result.detail}"
+
+
+def run(arguments: argparse.Namespace) -> int:
+    path: Path = arguments.replay
+    saved = counterexample.load(path)
+    patch = sources.Patch.read(arguments.patch) if arguments.patch else None
+    if patch is None and saved.patch is not None:
+        patch = sources.Patch(f"the patch in {path}", saved.patch)
+
+    shown, runs = saved, []
+    try:
+        result = _run(saved, path, patch, arguments.cc)
+    except BadInput as error:
+        if arguments.patch:
+            raise
+        verdict, note = INCOMPLETE, error.problem
+    else:
+        # One schedule that no longer fails says nothing about the others.
+        verdict = FAIL if result.has_story else INCOMPLETE
+        note = "" if result.has_story else _why_not(saved, result)
+        steps = result.count("failed_at")
+        runs = [{**result.as_json(), "verdict": verdict, "transitions": steps}]
+        if result.has_story:
+            shown = failure.capture(result, saved.patch)
+
+    if arguments.json:
+        story = [asdict(row) for row in shown.story]
+        command.print_json({"verdict": verdict, "runs": runs, "note": note, "story": story})
+        return EXIT_CODES[verdict]
+    if note:
+        print("As it was saved:\n")
+    failure.show(shown, verbose=arguments.verbose)
+    if note:
+        print(f"{command.paint_verdict(verdict, verdict)}: {note}")
+        print(f"To search the sources as they are: schedlab check --scenario {saved.scenario}")
+    return EXIT_CODES[verdict]

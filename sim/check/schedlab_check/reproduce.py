@@ -1,0 +1,180 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`schedlab reproduce`: put a known bug back, and let the general scenarios find it."""
+
+import argparse
+import difflib
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from schedlab_kernel.errors import BadInput
+
+from . import builder, command, explorer, failure, runner, sources
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Result, Search
+
+BUGS = sources.PROJECT / "test/bugs"
+SCENARIO_SECONDS = 600
+
+EXAMPLES = """\
+  schedlab reproduce task-to-cpu-direct-handover
+  schedlab reproduce mode-and-transit-in-two-words --memory sc
+  schedlab reproduce --all --quick
+
+Exit codes: 0 every bug was found, 1 one was not, 2 bad usage, 3 a search was cut short."""
+
+
+@dataclass(frozen=True)
+class Bug:
+    """A patch in test/bugs/SUBSYSTEM: a summary line, `Key: value` lines, prose, and the diff."""
+
+    name: str
+    subsystem: str
+    summary: str
+    breaks: tuple[str, ...]
+    try_first: str  # it only saves time: every scenario is tried until one fails
+    patch: sources.Patch
+
+    @staticmethod
+    def read(path: Path) -> "Bug":
+        patch = sources.Patch.read(path)
+        header = patch.text.partition("\ndiff --git ")[0]
+        keys = dict(re.findall(r"^([A-Z][\w-]*): (.*)$", header, re.MULTILINE))
+        if "Breaks" not in keys:
+            raise BadInput(f"{path}: has no 'Breaks:' line to name the invariant")
+        breaks = tuple(name.strip() for name in keys["Breaks"].split(","))
+        summary = header.partition("\n")[0]
+        return Bug(path.stem, path.parent.name, summary, breaks, keys.get("Try-first", ""), patch)
+
+    def shown_by(self, result: Result) -> bool:
+        return result.has_story and result.invariant in self.breaks
+
+
+def known_bugs() -> list[Bug]:
+    return [Bug.read(path) for path in sorted(BUGS.glob("*/*.patch"))]
+
+
+def _parser() -> argparse.ArgumentParser:
+    description = "Put a known bug back into a copy of src/, and show its counterexample."
+    parser = command.new_parser("reproduce", description, EXAMPLES)
+    which = parser.add_mutually_exclusive_group(required=True)
+    which.add_argument("name", nargs="?", metavar="NAME", help="a bug, or cid, timer or tlb")
+    which.add_argument("--all", action="store_true", help="every bug, without the stories")
+    which.add_argument("--list", action="store_true", help="list the bugs")
+    add = parser.add_argument
+    add("--quick", action="store_true", help="use only the scenarios of a bare `schedlab check`")
+    add("--memory", choices=("sc", "weak"), help="as for `schedlab check`")
+    add("--shard", type=command.shard, metavar="I/N", help="this machine's share of the bugs")
+    add("--save", type=Path, metavar="FILE", help="save the counterexample, for --replay")
+    add("--verbose", action="store_true", help="show every access in the story")
+    return parser
+
+
+def _select(arguments: argparse.Namespace) -> list[Bug]:
+    bugs = known_bugs()
+    if arguments.name is not None:
+        names = [bug.name for bug in bugs]
+        bugs = [bug for bug in bugs if arguments.name in (bug.name, bug.subsystem)]
+        if not bugs:
+            close = difflib.get_close_matches(arguments.name, names, n=1)
+            hint = f"Did you mean {close[0]}?" if close else "See: schedlab reproduce --list"
+            raise BadInput(f"there is no bug '{arguments.name}'", hint)
+    return bugs[arguments.shard] if arguments.shard else bugs
+
+
+def _hunt(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
+    with sources.patched(bug.patch) as tree:
+        program = builder.build_subsystem(tree, bug.subsystem, builder.Compiler(arguments.cc))
+    searches = [
+        replace(Search.of(each), memory=arguments.memory or each.memory, seconds=SCENARIO_SECONDS)
+        for each in explorer.scenarios(program)
+        if (each.tier != "deep" or not arguments.quick)
+        and (each.memory == "weak" or arguments.memory != "weak")
+    ]
+    run = runner.Runner(arguments.jobs, label=f"{bug.name}: ").run
+    results = run([each for each in searches if each.scenario.name == bug.try_first])
+    if not any(map(bug.shown_by, results)):
+        rest = [each for each in searches if each.scenario.name != bug.try_first]
+        results += run(rest, stop_at=bug.shown_by)
+    return results
+
+
+def _reproduce(bug: Bug, arguments: argparse.Namespace, *, tell: bool) -> Json:
+    started = time.monotonic()
+    results = _hunt(bug, arguments)
+    hit = next(filter(bug.shown_by, results), None)
+    others = sorted({r.invariant or "" for r in results if r.has_story and not bug.shown_by(r)})
+    report: Json = {
+        "name": bug.name,
+        "found": hit is not None,
+        "invariant": hit and hit.invariant,
+        "steps": len(hit.raw["steps"]) if hit else 0,
+        "seconds": round(time.monotonic() - started, 3),
+        "subsystem": bug.subsystem,
+        "scenario": hit and hit.search.scenario.name,
+        "tier": hit and hit.search.scenario.tier,
+        "memory": hit and hit.search.memory,
+        "other_invariants": others,
+        "incomplete": not hit and any(result.verdict == INCOMPLETE for result in results),
+    }
+    if hit and tell and (arguments.save or not arguments.json):
+        found = failure.capture(hit, bug.patch.text)
+        path = arguments.save and failure.save(found, arguments.save)
+        if not arguments.json:
+            print(f"{bug.name}: {bug.summary}\n")
+            failure.show(found, verbose=arguments.verbose)
+            if path:
+                print(failure.replay_hint(path))
+    return report
+
+
+def _print_report(report: Json) -> None:
+    if report["found"]:
+        word = command.paint_verdict("found  ", PASS)
+        what = f"{report['invariant']} in {report['scenario']}, {report['steps']} steps"
+    else:
+        word = command.paint_verdict("missed ", FAIL)
+        what = "a search was cut short" if report["incomplete"] else "no scenario shows it"
+        if report["other_invariants"]:
+            what = f"it breaks only {', '.join(report['other_invariants'])}"
+    print(f"{word} {report['name']:42} {what}, {report['seconds']:.1f} s", flush=True)
+
+
+def _list(bugs: Sequence[Bug], as_json: bool) -> None:
+    if as_json:
+        keys = ("name", "subsystem", "summary", "breaks")
+        command.print_json({"bugs": [{key: getattr(bug, key) for key in keys} for bug in bugs]})
+        return
+    for bug in bugs:
+        print(f"{bug.name:42} {bug.subsystem:6} {bug.summary}")
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    bugs = _select(arguments)
+    if arguments.list:
+        _list(bugs, arguments.json)
+        return 0
+
+    single = [bug.name for bug in bugs] == [arguments.name]
+    if arguments.save and not single:
+        raise BadInput("--save needs the name of one bug")
+    reports = []
+    for bug in bugs:
+        reports.append(_reproduce(bug, arguments, tell=single))
+        if not arguments.json:
+            _print_report(reports[-1])
+
+    missed = [report for report in reports if not report["found"]]
+    if arguments.json:
+        command.print_json({"bugs": reports})
+    elif not single:
+        quick = sum(report["found"] and report["tier"] != "deep" for report in reports)
+        print(f"\n{len(bugs) - len(missed)} of {len(bugs)} found, {quick} by the quick tier")
+    if not missed:
+        return 0
+    return EXIT_CODES[INCOMPLETE if all(report["incomplete"] for report in missed) else FAIL]
+
+
+def main(argv: Sequence[str]) -> int:
+    return command.main(_parser(), _run, argv)

@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs many searches side by side, within the machine's memory and a time limit."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from schedlab_kernel import ui
+
+from . import builder, explorer
+from .explorer import FAIL, INCOMPLETE, PASS, Result, Search
+
+SHARE_OF_FREE_MEMORY = 0.7
+
+
+def _cgroup_headroom() -> Iterable[int]:
+    """A container's limit kills long before the host runs out."""
+    root = Path("/sys/fs/cgroup")
+    for line in Path("/proc/self/cgroup").read_text().splitlines():
+        _, controllers, name = line.split(":", 2)
+        if controllers not in ("", "memory"):
+            continue
+        own = root / controllers / name.lstrip("/")
+        limit = "memory.limit_in_bytes" if controllers else "memory.max"
+        for group in (own, *own.parents):
+            try:
+                yield int((group / limit).read_text())
+            except (OSError, ValueError):
+                continue
+
+
+def free_megabytes() -> int:
+    lines = Path("/proc/meminfo").read_text().splitlines()
+    available = next(int(line.split()[1]) for line in lines if line.startswith("MemAvailable"))
+    return int(min([available << 10, *_cgroup_headroom()]) * SHARE_OF_FREE_MEMORY) >> 20
+
+
+def overall_verdict(results: Sequence[Result]) -> str:
+    verdicts = {result.verdict for result in results}
+    return next((verdict for verdict in (FAIL, INCOMPLETE) if verdict in verdicts), PASS)
+
+
+@dataclass(frozen=True)
+class Runner:
+    jobs: int = builder.jobs()
+    seconds: float | None = None  # for all the searches together
+    megabytes: int | None = None  # likewise
+    label: str = ""
+    show_progress: bool = True
+
+    def run(
+        self,
+        searches: Sequence[Search],
+        stop_at: Callable[[Result], bool] = lambda result: False,
+        report: Callable[[Result], None] = lambda result: None,
+    ) -> list[Result]:
+        """Results in the order given. After one that `stop_at` accepts, the rest are left out."""
+        jobs = max(1, min(self.jobs, len(searches)))
+        megabytes = max(1, (self.megabytes or free_megabytes()) // jobs)
+        deadline = time.monotonic() + self.seconds if self.seconds else None
+        stopped, lock = threading.Event(), threading.Lock()
+        running: dict[str, str] = {}
+
+        def progress(search: Search, states: int, transitions: int) -> bool:
+            with lock:
+                running[search.scenario.name] = (
+                    f"{states:,} states" if states else f"{transitions:,} steps"
+                )
+                if self.show_progress:
+                    ui.progress(self.label + "; ".join(f"{k}: {v}" for k, v in running.items()))
+            return not stopped.is_set()
+
+        def run_one(search: Search) -> Result | None:
+            if stopped.is_set():
+                return None
+            seconds = search.seconds
+            if deadline:
+                left = deadline - time.monotonic()
+                seconds = min(seconds or left, left)
+            if deadline and seconds <= 0:
+                result = Result(search, INCOMPLETE, None, "the time limit was reached before it")
+            else:
+                limited = replace(search, seconds=seconds, megabytes=megabytes)
+                result = explorer.run(limited, keep_going=lambda *n: progress(search, *n))
+            with lock:
+                running.pop(search.scenario.name, None)
+                if stopped.is_set():
+                    return None
+                ui.progress("")
+                report(result)
+                if stop_at(result):
+                    stopped.set()
+            return result
+
+        with ThreadPoolExecutor(jobs) as pool:
+            try:
+                return [result for result in pool.map(run_one, searches) if result]
+            finally:
+                stopped.set()

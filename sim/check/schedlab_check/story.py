@@ -1,0 +1,166 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A counterexample as people read it: one column for each CPU, with names and source lines."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import PurePath
+
+from .explorer import Json, Result
+from .symbols import Symbols
+
+# The calls of sim/check/layer/call.h.
+Call = IntEnum(
+    "Call",
+    "PLAIN_READ PLAIN_WRITE LOAD STORE XCHG ADD OR AND CMPXCHG FENCE SPIN_LOCK MUTEX_LOCK UNLOCK "
+    "IRQS PREEMPT WHICH_CPU RAISE_IRQ RELAX BEGIN END CHOOSE ALLOC FREE LOCK_INIT SWITCH",
+    start=0,
+)
+_FENCES = {2: "smp_rmb()", 3: "smp_wmb()", 5: "smp_mb()"}
+_LOCKS = (Call.SPIN_LOCK, Call.MUTEX_LOCK)
+_ALWAYS_SHOWN = (Call.SWITCH, Call.RAISE_IRQ, Call.RELAX, Call.FREE, Call.CHOOSE)
+
+# The flags of fields whose numbers would say nothing.
+_FLAGS = {r"cid.*\.(cid|mode)$": {1 << 31: "UNSET", 1 << 30: "ONCPU", 1 << 29: "TRANSIT"}}
+_KTIME_MAX = 2**63 - 1
+_PRIMITIVES = ("src/env/linux/", "sim/check/layer/")
+_BACKGROUND = ("src/env/", "sim/check/")
+
+
+@dataclass(frozen=True)
+class Row:
+    cpu: int | None  # None for a line across all columns
+    text: str
+    source: str = ""
+    detail: bool = False  # shown only on request
+
+
+def _source(lines: list[str]) -> str:
+    """The caller of a primitive says more than its body."""
+    return next((line for line in lines if not line.startswith(_PRIMITIVES)), lines[-1])
+
+
+class _Teller:
+    def __init__(self, result: Result) -> None:
+        self.story: Json = result.raw["story"]
+        self.symbols = Symbols(result.search.scenario.program, self.story, result.search.cpus)
+        stopped = [each["stopped_at"] for each in self.story["contexts"] if "stopped_at" in each]
+        calls = [each for each in self.story["entries"] if "pc" in each] + stopped
+        self.lines = self.symbols.source_lines(each["pc"] for each in calls)
+
+    def place(self, address: int, *, to_leaf: bool = True) -> str:
+        return self.symbols.name(address, to_leaf=to_leaf) or f"{address:#x}"
+
+    def value(self, place: str, size: int, value: int) -> str:
+        if size == 8 and (target := self.symbols.name(value, to_leaf=False)):
+            return f"&{target}"
+        for pattern, flags in _FLAGS.items():
+            names = [name for bit, name in flags.items() if value & bit]
+            if re.search(pattern, place) and names:
+                number = value & ~sum(flags)
+                return "|".join(names + ([str(number)] if place.endswith("cid") else []))
+        if value == _KTIME_MAX:
+            return "KTIME_MAX"
+        if re.search(r"mask|pool|allowed$|flags", place):
+            return f"{value:#x}"
+        return str(value - (1 << 64) if value > _KTIME_MAX else value)
+
+    def access(self, entry: Json) -> str:
+        place, size = self.place(entry["a"]), entry["size"]
+        if size > 8:
+            verb = "read" if entry["call"] == Call.PLAIN_READ else "write"
+            return f"{verb} {self.place(entry['a'], to_leaf=False)}"
+        found = self.value(place, size, entry["found"])
+        stale = "  (stale)" if entry["stale"] else ""
+        if "stored" not in entry:
+            return f"{place} is {found}" + stale if entry["call"] != Call.PLAIN_WRITE else place
+        text = f"{place} = {self.value(place, size, entry['stored'])}"
+        return text if entry["call"] in (Call.PLAIN_WRITE, Call.STORE) else f"{text}, was {found}"
+
+    def action(self, entry: Json) -> str | None:
+        call, a = entry["call"], entry["a"]
+        if call <= Call.CMPXCHG:
+            return self.access(entry)
+        if call in _LOCKS:
+            return f"lock {self.place(a)}"
+        return {
+            Call.FENCE: _FENCES.get(entry["order"]),
+            Call.UNLOCK: f"unlock {self.place(a)}",
+            Call.IRQS: "interrupts off" if a else "interrupts on",
+            Call.RAISE_IRQ: f"interrupt CPU{a}",
+            Call.RELAX: "cpu_relax()",
+            Call.CHOOSE: f"choice {entry['found']} of {a}",
+            Call.FREE: f"free {self.place(a, to_leaf=False)}" if not entry["b"] else None,
+            Call.SWITCH: f"now runs {self.place(a, to_leaf=False)}",
+        }.get(call)
+
+    def matters(self, entry: Json, source: str) -> bool:
+        if entry["call"] in _ALWAYS_SHOWN or entry["stale"]:
+            return True
+        if source.startswith(_BACKGROUND) or entry["call"] == Call.IRQS:
+            return False
+        return bool(entry["visible"]) or "stored" in entry
+
+    def rows(self) -> list[Row]:
+        rows = []
+        running: dict[int, str] = {}
+        entries = self.story["entries"]
+        for entry in entries:
+            cpu, context = entry["cpu"], entry["context"]
+            if entry.get("loop"):
+                rows.append(Row(None, "from here on, for ever:"))
+            elif "op" in entry:
+                running[cpu] = context or running.get(cpu, "")
+                actor = f"{context}: " if context and not context.startswith("CPU") else ""
+                argument = f" ({entry['arg']})" if "arg" in entry else ""
+                rows.append(Row(cpu, f"{actor}{entry['op']}{argument}"))
+            elif text := self.action(entry):
+                source = _source(self.lines[entry["pc"]])
+                detail = not self.matters(entry, source) and entry is not entries[-1]
+                if detail:
+                    rows.append(Row(cpu, f"  {text}", source, detail=True))
+                    continue
+                if context and running.get(cpu) != context:
+                    rows.append(Row(cpu, f"{context} goes on"))
+                    running[cpu] = context
+                rows.append(Row(cpu, f"  {text}", source))
+        return rows
+
+    def ending(self) -> list[Row]:
+        """What each operation that is still in flight holds, and was about to do."""
+        rows = []
+        for context in self.story["contexts"]:
+            parts, source = [], ""
+            if context["locks"]:
+                parts.append("holds " + ", ".join(map(self.place, context["locks"])))
+            if frame := context.get("stopped_at"):
+                source = _source(self.lines[frame["pc"]])
+                if frame["call"] in _LOCKS:
+                    parts.append(f"wants {self.place(frame['a'])}")
+                elif frame["call"] <= Call.CMPXCHG:
+                    parts.append(f"is about to access {self.place(frame['a'])}")
+                else:
+                    parts.append("spins" if frame["call"] == Call.RELAX else "is under way")
+            if parts:
+                rows.append(Row(None, f"{context['context']} {' and '.join(parts)}", source))
+        return rows
+
+
+def tell(result: Result) -> list[Row]:
+    teller = _Teller(result)
+    return teller.rows() + teller.ending()
+
+
+def render(rows: list[Row], nr_cpus: int, *, verbose: bool) -> str:
+    shown = [row for row in rows if verbose or not row.detail]
+    width = max(10, 72 // max(nr_cpus, 2) - 4)
+    lines = ["     " + "".join(f"CPU{cpu}".ljust(width) for cpu in range(nr_cpus)).rstrip()]
+    number = 0
+    for row in shown:
+        source = f"   {PurePath(row.source).name}" if row.source else ""
+        if row.cpu is None:
+            lines.append(f"     -- {row.text}{source}")
+        else:
+            number += 1
+            lines.append(f"{number:3}  {' ' * width * row.cpu}{row.text}{source}")
+    return "\n".join(lines)
