@@ -12,6 +12,7 @@
 #include <set>
 #include <vector>
 
+#include "choices.h"
 #include "machine_test.h"
 
 extern "C" {
@@ -284,12 +285,18 @@ protected:
 	/* Random operations on a population that swings between one task and @peak, then exits. */
 	void churn(unsigned int seed, unsigned int steps, unsigned int peak)
 	{
+		SCOPED_TRACE("seed " + std::to_string(seed));
+		churn(choices_from_seed(seed), steps, peak);
+	}
+
+	void churn(choices source, unsigned int steps, unsigned int peak)
+	{
 		Tasks tasks;
 		bool growing = true;
 
-		SCOPED_TRACE("seed " + std::to_string(seed));
-		random.seed(seed);
-		for (unsigned int step = 0; step < steps && !HasFailure(); step++) {
+		random = source;
+		for (unsigned int step = 0; step < steps && choices_left(&random) && !HasFailure();
+		     step++) {
 			if (tasks.empty())
 				tasks.push_back(spawn(random_cpus()));
 			growing = tasks.size() <= 1 || (growing && tasks.size() < peak);
@@ -300,7 +307,7 @@ protected:
 	}
 
 private:
-	std::mt19937 random;
+	choices random = {};
 
 	Reference &reference(task_struct *t)
 	{
@@ -344,7 +351,7 @@ private:
 	{
 		Numbers cpus = numbers_in(mask);
 
-		return *std::next(cpus.begin(), random() % cpus.size());
+		return *std::next(cpus.begin(), choose(&random, cpus.size()));
 	}
 
 	Numbers random_cpus()
@@ -353,7 +360,7 @@ private:
 
 		do
 			cpus.insert(random_cpu(cpu_possible_mask));
-		while (random() % 3);
+		while (choose(&random, 3));
 		return cpus;
 	}
 
@@ -361,7 +368,7 @@ private:
 	{
 		static const clone_kind rare[] = { CLONE_KIND_PROCESS, CLONE_KIND_USER_WORKER,
 						   CLONE_KIND_KTHREAD };
-		unsigned int kind = random() % 24;
+		unsigned int kind = choose(&random, 24);
 
 		make_current(parent);
 		tasks.push_back(clone(parent, kind < 3 ? rare[kind] : CLONE_KIND_THREAD));
@@ -369,10 +376,10 @@ private:
 
 	void random_operation(Tasks &tasks, bool growing, unsigned int step)
 	{
-		size_t index = random() % tasks.size();
+		size_t index = choose(&random, tasks.size());
 		task_struct *t = tasks[index];
 		bool user = !(t->flags & (PF_KTHREAD | PF_USER_WORKER));
-		unsigned int roll = random() % 100;
+		unsigned int roll = choose(&random, 100);
 
 		if (roll < 50) {
 			run(t, random_cpu(&t->cpus_mask));

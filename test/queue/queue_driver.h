@@ -2,7 +2,7 @@
 #ifndef TEST_QUEUE_DRIVER_H
 #define TEST_QUEUE_DRIVER_H
 
-#include "../support/choices.h"
+#include <choices.h>
 
 #define QUEUE_DRIVER_MAX_TIMERS 512
 

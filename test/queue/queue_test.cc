@@ -12,6 +12,8 @@ extern "C" {
 #include <linux/timerqueue_linked.h>
 
 #include <queue_invariants.h>
+
+#include "queue_driver.h"
 }
 
 namespace {
@@ -81,16 +83,6 @@ protected:
 		return order;
 	}
 
-	Order plain_order()
-	{
-		Order order;
-
-		for (auto *node = timerqueue_getnext(&plain_head); node;
-		     node = timerqueue_iterate_next(node))
-			order.push_back(node - plain.data());
-		return order;
-	}
-
 	testing::AssertionResult valid()
 	{
 		check_timerqueue(&plain_head);
@@ -98,15 +90,6 @@ protected:
 		for (const auto &node : linked)
 			check_timerqueue_linked_node(&node);
 		return no_violation();
-	}
-
-	/* The reference: a sorted vector, in which a timer goes behind its equals. */
-	bool insert(Order &order, size_t i)
-	{
-		auto later = [&](size_t j) { return linked[j].expires > linked[i].expires; };
-		auto at = order.insert(std::find_if(order.begin(), order.end(), later), i);
-
-		return at == order.begin();
 	}
 
 	std::vector<timerqueue_linked_node> linked;
@@ -167,57 +150,16 @@ TEST_F(Queue, EveryTreeOfSevenSurvivesEveryErase)
 	} while (std::next_permutation(keys.begin(), keys.end()));
 }
 
-TEST_F(Queue, RandomAddsAndDelsMatchASortedVector)
+TEST_F(Queue, RandomOperationsMatchASortedArray)
 {
 	for (unsigned int seed = 0; seed < 24; seed++) {
-		std::mt19937 random(seed);
-		unsigned int key_range = seed % 2 ? 8 : 1000000;
-		Order expected;
+		choices random = choices_from_seed(seed);
+		queue_tally tally = drive_queues(&random, 2 << seed % 9, 2000);
 
-		reset(2 << seed % 9);
-		for (int step = 0; step < 2000; step++) {
-			size_t i = random() % linked.size();
-			auto at = std::find(expected.begin(), expected.end(), i);
-
-			if (at == expected.end()) {
-				bool first = add(i, (ktime_t)(random() % key_range));
-
-				ASSERT_EQ(first, insert(expected, i));
-			} else {
-				expected.erase(at);
-				ASSERT_EQ(del(i), !expected.empty());
-			}
-			ASSERT_TRUE(valid()) << "seed " << seed;
-			ASSERT_EQ(linked_order(), expected);
-			ASSERT_EQ(plain_order(), expected);
-		}
+		ASSERT_TRUE(no_violation()) << "seed " << seed;
+		EXPECT_GT(tally.kept_in_place, 20U);
+		EXPECT_GT(tally.moved, 20U);
 	}
-}
-
-TEST_F(Queue, RandomChangesMoveATimerOnlyIfTheOrderWouldBreak)
-{
-	auto by_expiry = [&](size_t a, size_t b) { return linked[a].expires < linked[b].expires; };
-	std::mt19937 random(1);
-	int moves = 0;
-
-	fill(std::vector<ktime_t>(64, 0));
-	Order expected = linked_order();
-
-	for (int step = 0; step < 10000; step++) {
-		size_t i = random() % linked.size();
-		bool stayed = modify(i, linked[i].expires + (ktime_t)(random() % 9) - 4);
-
-		ASSERT_EQ(stayed, std::is_sorted(expected.begin(), expected.end(), by_expiry));
-		if (!stayed) {
-			expected.erase(std::find(expected.begin(), expected.end(), i));
-			insert(expected, i);
-			moves++;
-		}
-		ASSERT_TRUE(valid());
-		ASSERT_EQ(linked_order(), expected);
-	}
-	EXPECT_GT(moves, 1000);
-	EXPECT_LT(moves, 9000);
 }
 
 TEST_F(Queue, ValidatorsNameEachKindOfDamage)
