@@ -10,6 +10,7 @@
  */
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "explorer.h"
 
@@ -179,11 +180,23 @@ static void switch_task(struct task_struct *next)
 	this_cpu()->task_context = task_context(next);
 }
 
-static void report_violation(const struct frame *frame) __attribute__((noreturn));
+static bool is_ignored(const char *invariant)
+{
+	size_t length = strlen(invariant);
+
+	for (const char *at = machine.ignored; (at = strchr(at, ',')); at++) {
+		if (strncmp(at + 1, invariant, length) == 0 && at[length + 1] == ',')
+			return true;
+	}
+	return false;
+}
+
 static void report_violation(const struct frame *frame)
 {
 	char detail[sizeof(machine.violation.detail)];
 
+	if (is_ignored((const char *)frame->a))
+		return;
 	/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): env_violation() started it. */
 	vsnprintf(detail, sizeof(detail), (const char *)frame->b, *(va_list *)frame->c);
 	machine_fail((const char *)frame->a, "%s", detail);

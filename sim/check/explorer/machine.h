@@ -80,6 +80,7 @@ struct machine {
 	unsigned int nr_cpus, nr_tasks, nr_contexts;
 	bool weak;
 	bool reduce;
+	const char *ignored; /* ",NAME,NAME,": invariants to search past */
 	bool budgeted; /* random runs ignore the budgets */
 
 	struct op_budget ops[MAX_OPS];

@@ -4,7 +4,7 @@
  * builds it, starts it and validates the arguments:
  *
  *	explorer list
- *	explorer MODE SCENARIO CPUS TASKS WEAK REDUCE BUDGETED SECONDS MEGABYTES SEED
+ *	explorer MODE SCENARIO CPUS TASKS WEAK REDUCE BUDGETED SECONDS MEGABYTES SEED IGNORED
  *
  * MODE is search, random, enumerate, or replay, which reads its steps from stdin.
  */
@@ -28,6 +28,7 @@ enum {
 	ARG_SECONDS,
 	ARG_MEGABYTES,
 	ARG_SEED,
+	ARG_IGNORED,
 	NR_ARGS,
 };
 
@@ -244,6 +245,7 @@ static void configure(char **argv)
 	machine.weak = strtoul(argv[ARG_WEAK], NULL, 10);
 	machine.reduce = strtoul(argv[ARG_REDUCE], NULL, 10);
 	machine.budgeted = strtoul(argv[ARG_BUDGETED], NULL, 10);
+	machine.ignored = argv[ARG_IGNORED];
 	limits.seconds = strtod(argv[ARG_SECONDS], NULL);
 	limits.bytes = strtoull(argv[ARG_MEGABYTES], NULL, 10) << 20;
 }

@@ -18,7 +18,7 @@ void env_violation(const char *invariant, const char *fmt, ...)
 void env_fatal(const char *invariant, const char *detail)
 {
 	env_violation(invariant, "%s", detail);
-	__builtin_unreachable();
+	__builtin_trap();
 }
 
 /*

@@ -56,6 +56,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--memory-limit", type=command.whole_number(1, 2**30), metavar="MB", help="likewise")
     add("--save", type=Path, metavar="FILE", help="where the counterexample goes")
     add("--keep-going", action="store_true", help="do not stop at the first failure")
+    add(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="INVARIANT",
+        help="search on past this rule, to see what breaking it leads to",
+    )
     add("--verbose", action="store_true", help="show every access in a story")
     add("--no-reduce", action="store_true", help="stop before every access, guarded or not")
     add("--O0", action="store_true", help="compile so that no repeated access is merged")
@@ -96,6 +103,7 @@ def _search(arguments: argparse.Namespace, scenario: Scenario) -> Search:
         arguments.tasks or max(scenario.tasks, least_tasks),
         arguments.memory or scenario.memory,
         reduce=not arguments.no_reduce,
+        ignored=tuple(arguments.ignore),
         seconds=0 if unlimited else QUICK_SCENARIO_SECONDS,
     )
 

@@ -25,6 +25,7 @@ class Counterexample:
     tasks: int
     memory: str
     budgeted: bool
+    ignored: tuple[str, ...]
     invariant: str
     detail: str
     compiler: str
@@ -45,6 +46,7 @@ class Counterexample:
             tasks=search.tasks,
             memory=search.memory,
             budgeted=search.budgeted,
+            ignored=search.ignored,
             invariant=result.invariant or "",
             detail=result.detail,
             compiler=program.compiler.command,
@@ -118,6 +120,11 @@ class _Fields:
     def items(self, key: str) -> list[Any]:
         return list(self._get(key, list, "a list"))
 
+    def names(self, key: str) -> tuple[str, ...]:
+        if not all(isinstance(name, str) and name.isprintable() for name in self.items(key)):
+            raise self.wrong(key, "a list of names")
+        return tuple(self.items(key))
+
     def objects(self, key: str) -> list["_Fields"]:
         return [
             _Fields(f"{self.where}: {key}[{i}]", each) for i, each in enumerate(self.items(key))
@@ -179,6 +186,7 @@ def load(path: Path) -> Counterexample:
         tasks=fields.number("tasks", 1, MAX_TASKS),
         memory=fields.one_of("memory", "sc", "weak"),
         budgeted=fields.flag("budgeted"),
+        ignored=fields.names("ignored"),
         invariant=fields.line("invariant"),
         detail=fields.line("detail"),
         compiler=fields.line("compiler"),

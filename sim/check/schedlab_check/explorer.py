@@ -61,6 +61,7 @@ class Search:
     mode: str = "search"  # or random, enumerate, replay
     reduce: bool = True
     budgeted: bool = True
+    ignored: tuple[str, ...] = ()  # invariants to search past
     seed: int = 0
     seconds: float = 0  # zero for no limit
     megabytes: int = 4096
@@ -79,13 +80,15 @@ class Search:
             f"{name} {times}" if times and self.budgeted else f"{name} *"
             for name, times in self.scenario.budgets.items()
         ]
-        return ", ".join(ops) + ("; one at a time" if self.scenario.serial else "")
+        serial = "; one at a time" if self.scenario.serial else ""
+        ignored = f"; ignoring {', '.join(self.ignored)}" if self.ignored else ""
+        return ", ".join(ops) + serial + ignored
 
     def command(self) -> list[str]:
         flags = (self.memory == "weak", self.reduce, self.budgeted)
         numbers = (self.cpus, self.tasks, *map(int, flags), self.seconds, self.megabytes, self.seed)
-        program = self.scenario.program
-        return [*program.command(), self.mode, self.scenario.name, *map(str, numbers)]
+        program, ignored = self.scenario.program, f",{','.join(self.ignored)},"
+        return [*program.command(), self.mode, self.scenario.name, *map(str, numbers), ignored]
 
 
 @dataclass(frozen=True)

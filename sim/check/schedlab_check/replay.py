@@ -2,7 +2,7 @@
 """`schedlab check --replay`: run a saved counterexample again."""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from schedlab_kernel import ui
@@ -31,9 +31,8 @@ def _run(saved: Counterexample, path: Path, patch: sources.Patch | None, cc: str
     if scenario.program.source_digest != saved.source_digest:
         ui.say(f"The sources have changed since {path} was saved.")
 
-    search = Search(
-        scenario, saved.cpus, saved.tasks, saved.memory, "replay", budgeted=saved.budgeted
-    )
+    search = Search(scenario, saved.cpus, saved.tasks, saved.memory, "replay")
+    search = replace(search, budgeted=saved.budgeted, ignored=saved.ignored)
     return explorer.run(search, saved.steps, saved.loop_start)
 
 

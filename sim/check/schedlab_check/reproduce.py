@@ -33,6 +33,7 @@ class Bug:
     subsystem: str
     summary: str
     breaks: tuple[str, ...]
+    ignoring: tuple[str, ...]  # rules that break first, on the way to the harm
     try_first: str  # it only saves time: every scenario is tried until one fails
     patch: sources.Patch
 
@@ -43,9 +44,15 @@ class Bug:
         keys = dict(re.findall(r"^([A-Z][\w-]*): (.*)$", header, re.MULTILINE))
         if "Breaks" not in keys:
             raise BadInput(f"{path}: has no 'Breaks:' line to name the invariant")
-        breaks = tuple(name.strip() for name in keys["Breaks"].split(","))
-        summary = header.partition("\n")[0]
-        return Bug(path.stem, path.parent.name, summary, breaks, keys.get("Try-first", ""), patch)
+        return Bug(
+            name=path.stem,
+            subsystem=path.parent.name,
+            summary=header.partition("\n")[0],
+            breaks=tuple(re.findall(r"[\w-]+", keys["Breaks"])),
+            ignoring=tuple(re.findall(r"[\w-]+", keys.get("Ignoring", ""))),
+            try_first=keys.get("Try-first", ""),
+            patch=patch,
+        )
 
     def shown_by(self, result: Result) -> bool:
         return result.has_story and result.invariant in self.breaks
@@ -87,7 +94,12 @@ def _hunt(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
     with sources.patched(bug.patch) as tree:
         program = builder.build_subsystem(tree, bug.subsystem, builder.Compiler(arguments.cc))
     searches = [
-        replace(Search.of(each), memory=arguments.memory or each.memory, seconds=SCENARIO_SECONDS)
+        replace(
+            Search.of(each),
+            memory=arguments.memory or each.memory,
+            seconds=SCENARIO_SECONDS,
+            ignored=bug.ignoring,
+        )
         for each in explorer.scenarios(program)
         if (each.tier != "deep" or not arguments.quick)
         and (each.memory == "weak" or arguments.memory != "weak")

@@ -14,6 +14,9 @@ struct ghost {
 
 static struct ghost ghosts[CHECK_MAX_TASKS];
 
+/* The CPUs that some task with user code has been allowed. No allowed set needs more. */
+static unsigned long cpus_ever_allowed;
+
 static unsigned int spawn(struct task_struct *parent, enum clone_kind kind)
 {
 	unsigned int child = model_spawn(parent, kind);
@@ -27,6 +30,8 @@ static void allow_cpus(struct task_struct *task, unsigned long bits)
 {
 	struct cpumask mask = { { bits } };
 
+	if (!(task->flags & PF_USER_WORKER))
+		cpus_ever_allowed |= bits;
 	set_cpus_allowed_ptr(task, &mask);
 }
 
@@ -50,7 +55,7 @@ void cid_start_process(unsigned int nr_threads, unsigned int nr_allowed)
 void cid_start_kthread(void)
 {
 	if (model_can_spawn())
-		spawn(NULL, CLONE_KIND_KTHREAD);
+		spawn(cpu_rq(0)->idle, CLONE_KIND_KTHREAD);
 }
 
 void cid_run_everywhere(void)
@@ -254,6 +259,8 @@ static void check_at_rest(void)
 		if (!find_members(number, &members))
 			continue;
 		cid_check_quiescent(members.mm, members.all, members.nr);
+		if (members.mm->cid_cpus_allowed.bits[0] & ~cpus_ever_allowed)
+			env_violation("COMPACT", "the allowed set has a CPU that no member had");
 		if (check_is_serial())
 			cid_check_compact(members.mm);
 	}

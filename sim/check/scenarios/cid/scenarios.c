@@ -37,6 +37,11 @@ static void two_threads_on_one_cpu(void)
 	start(2, 1);
 }
 
+static void three_threads_on_one_cpu(void)
+{
+	start(3, 1);
+}
+
 static void a_kernel_thread_and_a_process(void)
 {
 	start(1, 1);
@@ -104,20 +109,48 @@ CHECK_SCENARIO(exec) = {
 	.covers = { "to_cpu_mode", "to_task_mode" },
 };
 
-CHECK_SCENARIO(affinity) = {
-	.name = "cid/affinity",
-	.about = "an outsider widens an affinity while the members leave and the mm is freed",
+CHECK_SCENARIO(deferred) = {
+	.name = "cid/deferred",
+	.about =
+		"a wider affinity ends CPU mode through deferred work, beside clone, fork and exit",
 	.subsystem = &cid_subsystem,
 	.cpus = 2,
 	.tasks = 3,
 	.without = EAGER_RETURN,
 	.setup = two_threads_on_one_cpu,
-	.ops = { { &op_switch, 2 },
+	.ops = { { &op_switch, 1 },
 		 { &op_widen, 1 },
 		 { &op_exit, 2 },
 		 { &op_clone, 1 },
-		 { &op_exec, 1 } },
+		 { &op_fork, 1 },
+		 { &op_failed_exec, 1 } },
 	.covers = { "deferred_mode_changes" },
+};
+
+CHECK_SCENARIO(exec_affinity) = {
+	.name = "cid/exec-affinity",
+	.about = "an outsider changes affinities, and walks the CPUs, in the middle of an exec",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.without = EAGER_RETURN,
+	.setup = three_threads_on_one_cpu,
+	.ops = { { &op_switch, 2 }, { &op_widen, 1 }, { &op_exec, 1 }, { &op_pin_self, 1 } },
+	.covers = { "deferred_mode_changes" },
+};
+
+CHECK_SCENARIO(last_leave) = {
+	.name = "cid/last-leave",
+	.about = "the last member leaves in CPU mode while an outsider changes its affinity",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 2,
+	.setup = two_threads_on_one_cpu,
+	.ops = { { &op_switch, 2 },
+		 { &op_widen, 1 },
+		 { &op_exit, 2 },
+		 { &op_exec, 1 },
+		 { &op_failed_exec, 1 } },
 };
 
 CHECK_SCENARIO(outsiders) = {
@@ -203,4 +236,48 @@ CHECK_SCENARIO(one_cpu) = {
 		 { &op_exec, 1 },
 		 { &op_failed_exec, 1 } },
 	.covers = { "to_cpu_mode" },
+};
+
+CHECK_SCENARIO(threads) = {
+	.name = "cid/threads",
+	.about = "both walks, a preemption anywhere, and any number of switches",
+	.subsystem = &cid_subsystem,
+	.tier = TIER_DEEP,
+	.cpus = 2,
+	.tasks = 3,
+	.without = EAGER_RETURN,
+	.setup = a_thread_per_cpu,
+	.ops = { { &op_switch }, { &op_preempt, 1 }, { &op_clone, 1 }, { &op_exit, 1 } },
+	.covers = { "to_cpu_mode", "to_task_mode", "a full pool" },
+};
+
+CHECK_SCENARIO(three_cpus) = {
+	.name = "cid/three-cpus",
+	.about = "both walks, with two other CPUs switching",
+	.subsystem = &cid_subsystem,
+	.tier = TIER_DEEP,
+	.cpus = 3,
+	.tasks = 4,
+	.without = EAGER_RETURN,
+	.setup = a_thread_per_cpu,
+	.ops = { { &op_switch, 4 }, { &op_clone, 1 }, { &op_exit, 1 } },
+	.covers = { "to_cpu_mode", "to_task_mode", "a full pool" },
+};
+
+CHECK_SCENARIO(weak_round_trip) = {
+	.name = "cid/weak-round-trip",
+	.about = "both walks, exec and deferred work, with stale reads",
+	.subsystem = &cid_subsystem,
+	.tier = TIER_DEEP,
+	.cpus = 2,
+	.tasks = 3,
+	.weak = true,
+	.without = EAGER_RETURN,
+	.setup = two_threads_on_one_cpu,
+	.ops = { { &op_switch, 2 },
+		 { &op_widen, 1 },
+		 { &op_clone, 1 },
+		 { &op_exit, 1 },
+		 { &op_exec, 1 } },
+	.covers = { "to_cpu_mode", "deferred_mode_changes" },
 };
