@@ -109,6 +109,17 @@ CHECK_SCENARIO(exec) = {
 	.covers = { "to_cpu_mode", "to_task_mode" },
 };
 
+CHECK_SCENARIO(exec_preempted) = {
+	.name = "cid/exec-preempted",
+	.about = "a failed exec is preempted while another thread clones",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.setup = a_thread_per_cpu,
+	.ops = { { &op_switch, 1 }, { &op_preempt, 1 }, { &op_failed_exec, 1 }, { &op_clone, 1 } },
+	.covers = { "to_cpu_mode" },
+};
+
 CHECK_SCENARIO(deferred) = {
 	.name = "cid/deferred",
 	.about =
@@ -211,15 +222,14 @@ CHECK_SCENARIO(thresholds) = {
 
 CHECK_SCENARIO(holes) = {
 	.name = "cid/holes",
-	.about = "any number of threads come and go, on CPUs that are not numbered in a row",
+	.about = "four possible CPUs that are not numbered in a row",
 	.subsystem = &cid_subsystem,
-	.cpus = 3,
-	.tasks = 3,
+	.cpus = 5,
+	.tasks = 5,
 	.serial = true,
-	.without = EAGER_RETURN,
 	.setup = a_hole_among_the_cpus,
-	.ops = { { &op_switch }, { &op_clone }, { &op_exit }, { &op_failed_exec } },
-	.covers = { "to_cpu_mode", "to_task_mode" },
+	.ops = { { &op_switch, 2 }, { &op_clone, 4 }, { &op_exit, 1 } },
+	.covers = { "to_cpu_mode" },
 };
 
 CHECK_SCENARIO(one_cpu) = {
