@@ -10,8 +10,8 @@ const struct workload *const workloads[] = {
 };
 
 const char workload_scheduler_assumption[] =
-	"The schedule comes from a small model of 6.12's fair class, with the hrtick on, HZ=250 and "
-	"no tick in idle. It is the same for both variants: no saving feeds back into it.";
+	"The schedule comes from a small model of 6.12's fair class, with the hrtick on, HZ=250 "
+	"and no tick in idle. It is the same for both variants: no saving feeds back into it.";
 
 bool workload_generate(struct machines *machines, void *context)
 {
