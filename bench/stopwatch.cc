@@ -32,6 +32,8 @@ void run_timed_loop(benchmark::State &state)
 		timed_loop(state.max_iterations);
 }
 
+auto *const sample = benchmark::RegisterBenchmark("sample", run_timed_loop);
+
 } // namespace
 
 double stopwatch_time(void (*run)(uint64_t operations), uint64_t operations)
@@ -39,11 +41,7 @@ double stopwatch_time(void (*run)(uint64_t operations), uint64_t operations)
 	LastResult result;
 
 	timed_loop = run;
-	benchmark::RegisterBenchmark("sample", run_timed_loop)
-		->Iterations(operations)
-		->Repetitions(1)
-		->Unit(benchmark::kNanosecond);
+	sample->Iterations(operations)->Repetitions(1)->Unit(benchmark::kNanosecond);
 	benchmark::RunSpecifiedBenchmarks(&result, "all");
-	benchmark::ClearRegisteredBenchmarks();
 	return result.nanoseconds;
 }

@@ -6,6 +6,7 @@ endif()
 schedlab_add_test(stats_test SOURCES stats_test.cc LIBRARIES schedlab_stats)
 
 add_test(NAME bench_smoke
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/smoke_test.py $<TARGET_FILE:schedlab-bench>)
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/smoke_test.py
+          $<TARGET_FILE:schedlab-bench>)
 # The flush benchmarks spin on two CPUs.
 set_tests_properties(bench_smoke PROPERTIES LABELS quick TIMEOUT 600 PROCESSORS 2)

@@ -135,6 +135,14 @@ void rb_insert_color(struct rb_node *node, struct rb_root *root)
 	set_parent(node, NULL, RB_BLACK);
 }
 
+/* A child whose paths have a black node to spare cannot be missing. */
+static __always_inline struct rb_node *taller_child(struct rb_node *node, bool side)
+{
+	if (!*child(node, side))
+		__builtin_unreachable();
+	return *child(node, side);
+}
+
 /*
  * The paths on @side of @parent lack one black node. Make up for it, or return
  * true after taking one from the other side as well.
@@ -150,16 +158,14 @@ void rb_insert_color(struct rb_node *node, struct rb_root *root)
  */
 static __always_inline bool repay_black(struct rb_node *parent, struct rb_root *root, bool side)
 {
-	struct rb_node *sibling = *child(parent, !side);
+	struct rb_node *sibling = taller_child(parent, !side);
 	struct rb_node *near, *far, *top;
 
-	/* Rule 3 held, so the sibling exists. NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
-	if ((sibling->__rb_parent_color & RB_BLACK) == RB_RED) {
-		near = *child(sibling, side);
+	if (color(sibling) == RB_RED) {
+		near = taller_child(sibling, side);
 		take_place(parent, sibling, root);
 		attach(sibling, side, parent, RB_RED);
-		*child(parent, !side) = near;
-		set_parent(near, parent, RB_BLACK);
+		attach(parent, !side, near, RB_BLACK);
 		sibling = near;
 	}
 

@@ -18,7 +18,8 @@ struct clock_probes {
 
 extern const struct clock_probes *clock_probes;
 
-#define __clock_probe(call)			(LAYER_DEBUG && clock_probes ? clock_probes->call : (void)0)
+#define __clock_probe(call) (LAYER_DEBUG && clock_probes ? clock_probes->call : (void)0)
+
 #define trace_inlined_read()			__clock_probe(inlined_read())
 #define trace_expiry_to_cycles(id, exp, cycles) __clock_probe(expiry_to_cycles(id, exp, cycles))
 #define trace_clockevent_coupled()		env_event(CLOCKEVENT_COUPLED)

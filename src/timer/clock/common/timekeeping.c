@@ -52,32 +52,28 @@ static __always_inline ktime_t tk_now(const struct timekeeper *tk)
 	return tk->base + ((delta * tk->mult + tk->base_frac) >> tk->shift);
 }
 
-ktime_t ktime_get(void)
+/* @offset is NULL for MONOTONIC. */
+static __always_inline ktime_t tk_get(const struct timekeeper *tk, const ktime_t *offset)
 {
-	const struct timekeeper *tk = &tk_core;
 	unsigned int seq;
 	ktime_t now;
 
 	tk_follow_clock_jump();
 	do {
 		seq = read_seqcount_begin(&tk->seq);
-		now = tk_now(tk);
+		now = tk_now(tk) + (offset ? *offset : 0);
 	} while (read_seqcount_retry(&tk->seq, seq));
 	return now;
 }
 
+ktime_t ktime_get(void)
+{
+	return tk_get(&tk_core, NULL);
+}
+
 ktime_t ktime_get_with_offset(enum tk_offsets offs)
 {
-	const struct timekeeper *tk = &tk_core;
-	unsigned int seq;
-	ktime_t now;
-
-	tk_follow_clock_jump();
-	do {
-		seq = read_seqcount_begin(&tk->seq);
-		now = tk_now(tk) + tk->offs[offs];
-	} while (read_seqcount_retry(&tk->seq, seq));
-	return now;
+	return tk_get(&tk_core, &tk_core.offs[offs]);
 }
 
 ktime_t ktime_get_update_offsets_now(unsigned int *cwsseq, ktime_t *offs_real, ktime_t *offs_boot,
