@@ -226,6 +226,11 @@ static unsigned long serve(struct frame *frame)
 	case CALL_WHICH_CPU:
 		act_visibly(frame);
 		break;
+	case CALL_HARDWARE:
+		act_visibly(frame);
+		if (machine.weak && on_checked_stack())
+			weak_fence(__ATOMIC_SEQ_CST);
+		break;
 	case CALL_RAISE_IRQ:
 		raise_irq(frame);
 		break;

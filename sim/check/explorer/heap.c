@@ -9,7 +9,7 @@
 #include "explorer.h"
 
 /* Room in each CPU's unit for dynamic per-CPU objects: a csd for each CPU, and a little more. */
-#define PERCPU_DYNAMIC_BYTES(nr_cpus) (32UL * ((nr_cpus) + 1))
+#define PERCPU_DYNAMIC_BYTES(nr_cpus) (40UL * ((nr_cpus) + 1))
 
 extern char __start_env_percpu[], __stop_env_percpu[];
 

@@ -92,6 +92,14 @@ static void print_outcomes(void)
 	json_close(']');
 }
 
+static void print_blocks(void)
+{
+	json_open("blocks", '[');
+	for (uintptr_t block = 0; (block = coverage_next_block(block));)
+		json_number(NULL, block);
+	json_close(']');
+}
+
 static void print_totals(void)
 {
 	json_number("states", totals.states);
@@ -107,6 +115,7 @@ static void print_totals(void)
 	json_real("seconds", seconds_elapsed());
 	print_unreached();
 	print_outcomes();
+	print_blocks();
 }
 
 static void print_trail(void)

@@ -12,7 +12,7 @@
 
 #define MAX_RUN_STEPS	  400
 #define MAX_DRAIN_STEPS	  5000
-#define WARM_UP_STEPS	  100000
+#define WARM_UP_STEPS	  50000
 #define WARM_UP_RUN_STEPS 60
 #define MAX_OP_WEIGHT	  8U
 
@@ -162,14 +162,15 @@ int search_random(struct trail *trail, u64 seed)
 void random_warm_up(void)
 {
 	static struct trail scratch = { .loop_start = NO_STATE };
-	bool stuck;
+	bool stuck = false;
 
 	/* A serial scenario has no accesses to learn about. */
 	if (machine.scenario->serial)
 		return;
 	generator = 0;
 	max_run_steps = WARM_UP_RUN_STEPS;
-	while (machine.nr_steps + totals.walks < WARM_UP_STEPS)
-		try_run(&scratch, &stuck);
+	while (machine.nr_steps + totals.walks < WARM_UP_STEPS && !stuck &&
+	       !try_run(&scratch, &stuck))
+		;
 	totals.walks = 0;
 }

@@ -20,7 +20,7 @@ struct entry {
 	unsigned int arg;
 	struct frame frame;
 	u64 found, stored;
-	bool visible, stale, updates;
+	bool visible, stale, updates, unpublished;
 };
 
 extern char __start_env_percpu[], __stop_env_percpu[];
@@ -76,12 +76,14 @@ void story_call(const struct frame *frame, bool visible, u64 found)
 	if (!call_is_access(call) || !has_value(frame))
 		return;
 
+	if (in_state(frame->a) && shadow_of(frame->a)->object)
+		entry->unpublished = heap_is_unpublished(shadow_of(frame->a)->object - 1);
 	entry->stale = visible && machine.read_stale;
-	if (call == CALL_PLAIN_READ)
+	if (call_is_plain(call))
 		entry->found = memory_read(frame->a, frame_size(frame));
-	else if (call == CALL_PLAIN_WRITE)
+	if (call == CALL_PLAIN_WRITE)
 		plain_write_open = true;
-	else
+	else if (call != CALL_PLAIN_READ)
 		entry->updates = access_updates(frame, found, &entry->stored);
 }
 
@@ -115,6 +117,8 @@ static void print_frame(const struct frame *frame)
 	json_number("a", frame->a);
 	json_number("b", frame->b);
 	json_number("pc", frame->pc);
+	if (frame_call(frame) == CALL_HARDWARE)
+		json_string("what", (const char *)frame->a);
 }
 
 static void print_entry(const struct entry *entry)
@@ -136,9 +140,19 @@ static void print_entry(const struct entry *entry)
 		if (entry->updates)
 			json_number("stored", entry->stored);
 		json_bool("visible", entry->visible);
+		json_bool("unpublished", entry->unpublished);
 		json_bool("stale", entry->stale);
 	}
 	json_close('}');
+}
+
+static bool is_preempted(unsigned int context)
+{
+	for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++) {
+		if (cpu_top_context(cpu) == context)
+			return false;
+	}
+	return context_frame(context);
 }
 
 static void print_contexts(void)
@@ -155,6 +169,7 @@ static void print_contexts(void)
 			print_frame(context_frame(i));
 			json_close('}');
 		}
+		json_bool("preempted", is_preempted(i));
 		json_open("locks", '[');
 		for (u64 held = machine.contexts[i].locks_held; held; held &= held - 1)
 			json_number(NULL, (uintptr_t)lock_at(__builtin_ctzll(held)));

@@ -4,6 +4,7 @@
 import functools
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -31,6 +32,8 @@ COMMON_FLAGS = (
 )
 # For all that runs on a checked stack: nothing but the state may decide what it leaves there.
 STATE_FLAGS = ("-mgeneral-regs-only", "-fno-stack-protector", "-fno-builtin")
+# Validators and modelled hardware: their plain accesses are not the kernel's, and never race.
+UNHOOKED_COMPONENTS = ("src/invariants/", "src/env/mmu")
 HOOKED_CALLS = ("memset", "memcpy", "memmove")
 
 
@@ -139,8 +142,10 @@ def _prune(cache: Path) -> None:
 
 
 def _cached(key: Sequence[str | bytes], suffix: str, make: Callable[[Path], None]) -> Path:
-    digest = hashlib.sha256(repr(list(key)).encode()).hexdigest()[:32]
-    path = cache_dir() / f"{digest}{suffix}"
+    digest = hashlib.sha256()
+    for part in key:
+        digest.update((part if isinstance(part, bytes) else os.fsencode(part)) + b"\0")
+    path = cache_dir() / f"{digest.hexdigest()[:32]}{suffix}"
     try:
         os.utime(path)
     except FileNotFoundError:
@@ -178,19 +183,48 @@ def _relative(path: Path, tree: Tree) -> str:
     return str(path.relative_to(tree.root) if path.is_relative_to(tree.root) else path)
 
 
-def _compile(tree: Tree, compiler: Compiler, group: _Group, headers: str, source: Path) -> Path:
+def _contents(folders: Sequence[Path], suffixes: tuple[str, ...]) -> dict[Path, bytes]:
+    """The files that a compiler can find through these include paths."""
+    found = (
+        p for folder in folders for glob in ("*", "linux/*", "asm/*") for p in folder.glob(glob)
+    )
+    return {path: path.read_bytes() for path in sorted(found) if path.suffix in suffixes}
+
+
+def _digest(tree: Tree, contents: dict[Path, bytes]) -> str:
+    named = [(_relative(path, tree), data) for path, data in contents.items()]
+    return hashlib.sha256(repr(named).encode()).hexdigest()
+
+
+def _include_structure(tree: Tree, group: _Group) -> str:
+    """While this stays the same, so do the headers that each source of the group reads."""
+    headers = _contents(group.includes, HEADERS)
+    return _digest(tree, {path: _directives(data) for path, data in headers.items()})
+
+
+def _directives(source: bytes) -> bytes:
+    return b"".join(re.findall(rb"^[ \t]*#.*\n", source, re.MULTILINE))
+
+
+def _compile(tree: Tree, compiler: Compiler, group: _Group, structure: str, source: Path) -> Path:
     includes = [f"-I{_relative(folder, tree)}" for folder in group.includes]
-    command = [compiler.command, *COMMON_FLAGS, *group.flags, *includes]
-    command += ["-c", _relative(source, tree)]
+    command = [compiler.command, *COMMON_FLAGS, *group.flags, *includes, _relative(source, tree)]
+
+    def list_inputs(output: Path) -> None:
+        _run([*command, "-MM", "-MT", "inputs", "-MF", str(output)], tree.root)
 
     def make(output: Path) -> None:
-        _run([*command, f"-fdebug-prefix-map={tree.root}=.", "-o", str(output)], tree.root)
+        _run([*command, "-c", f"-fdebug-prefix-map={tree.root}=.", "-o", str(output)], tree.root)
         if group.hooked:
             renames = [f"--redefine-sym={name}=check_{name}" for name in HOOKED_CALLS]
             _run([compiler.tool("objcopy"), *renames, str(output)], tree.root)
 
-    key = [compiler.version, shlex.join(command), headers, source.read_bytes()]
-    return _cached(key, group.suffix, make)
+    key = [compiler.version, shlex.join(command)]
+    rule = _cached([*key, structure, _directives(source.read_bytes())], ".d", list_inputs)
+    inputs = shlex.split(rule.read_text().replace("\\\n", " "))[1:]
+    return _cached(
+        [*key, *((tree.root / name).read_bytes() for name in inputs)], group.suffix, make
+    )
 
 
 def _sources(folders: Sequence[Path], pattern: str = "*.c") -> list[Path]:
@@ -204,9 +238,9 @@ def _groups(
     shared = tree.root / "sim/check/scenarios"
     components = tree.components(scenarios)
     includes = [layer, shared, scenarios, *components]
-    validators = [f for f in components if f.is_relative_to(tree.root / "src/invariants")]
-    checked = [folder for folder in components if folder not in validators]
-    unchecked = [layer, shared, *validators]
+    unhooked = [f for f in components if _relative(f, tree).startswith(UNHOOKED_COMPONENTS)]
+    checked = [folder for folder in components if folder not in unhooked]
+    unchecked = [layer, shared, *unhooked]
     (checked if checked_scenarios else unchecked).append(scenarios)
 
     state = compiler.state_flags()
@@ -227,9 +261,9 @@ def build(
     with ThreadPoolExecutor(jobs()) as pool:
         pending = []
         for group in groups:
-            headers = tree.digest(group.includes, HEADERS)
+            structure = _include_structure(tree, group)
             pending += [
-                pool.submit(_compile, tree, compiler, group, headers, source)
+                pool.submit(_compile, tree, compiler, group, structure, source)
                 for source in group.sources
             ]
         objects = [str(each.result()) for each in pending]
@@ -242,7 +276,7 @@ def build(
         _run([compiler.command, *flags, f"-Wl,-T,{script}", *objects, "-o", str(output)], tree.root)
 
     path = _cached([*flags, *objects, script.read_bytes()], "", link)
-    return Program(path, compiler, tree.digest(groups[0].includes, (".c", *HEADERS)))
+    return Program(path, compiler, _digest(tree, _contents(groups[0].includes, (".c", *HEADERS))))
 
 
 def build_subsystem(tree: Tree, subsystem: str, compiler: Compiler) -> Program:

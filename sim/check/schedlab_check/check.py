@@ -69,15 +69,6 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _subsystems(arguments: argparse.Namespace, tree: sources.Tree) -> list[str]:
-    known = tree.subsystems()
-    named = [*arguments.subsystems, *(name.partition("/")[0] for name in arguments.scenario or [])]
-    for name in named:
-        if name not in known:
-            raise BadInput(f"there is no subsystem '{name}'", f"Choose from {', '.join(known)}.")
-    return [name for name in known if name in named] or known
-
-
 def _choose(arguments: argparse.Namespace, listed: list[Scenario]) -> list[Scenario]:
     if arguments.scenario:
         for name in set(arguments.scenario) - {each.name for each in listed}:
@@ -177,7 +168,8 @@ def _run(arguments: argparse.Namespace) -> int:
     compiler = builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1")
     listed = []
     with sources.patched(patch) as tree:
-        for subsystem in _subsystems(arguments, tree):
+        owners = [name.partition("/")[0] for name in arguments.scenario or []]
+        for subsystem in tree.select_subsystems([*arguments.subsystems, *owners]):
             ui.progress(f"building {subsystem}")
             listed += explorer.scenarios(builder.build_subsystem(tree, subsystem, compiler))
     ui.progress("")

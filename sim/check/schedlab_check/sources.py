@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The sources that get checked: the project's own, or a changed copy of them."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -29,6 +28,15 @@ class Tree:
         order = {"cid": 0, "timer": 1, "tlb": 2}
         return sorted((path.parent.name for path in folders), key=lambda n: (order.get(n, 3), n))
 
+    def select_subsystems(self, named: list[str]) -> list[str]:
+        known = self.subsystems()
+        for name in named:
+            if name not in known:
+                raise BadInput(
+                    f"there is no subsystem '{name}'", f"Choose from {', '.join(known)}."
+                )
+        return [name for name in known if name in named] or known
+
     def components(self, scenarios: Path) -> list[Path]:
         """The folders of src/ that a folder of scenarios needs, as src/Modules.cmake finds them."""
         found = [self.root / "src/env"]
@@ -43,17 +51,6 @@ class Tree:
                     found.append(folder)
                     pending.append(folder)
         return found
-
-    def digest(self, folders: list[Path], suffixes: tuple[str, ...]) -> str:
-        """Of the files that a compiler can find through these include paths."""
-        digest = hashlib.sha256()
-        for folder in folders:
-            for pattern in ("*", "linux/*", "asm/*"):
-                for path in sorted(folder.glob(pattern)):
-                    if path.suffix in suffixes:
-                        digest.update(f"{path.parent.name}/{path.name}\0".encode())
-                        digest.update(path.read_bytes())
-        return digest.hexdigest()
 
 
 @contextmanager

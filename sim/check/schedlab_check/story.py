@@ -13,17 +13,19 @@ from .symbols import Symbols
 Call = IntEnum(
     "Call",
     "PLAIN_READ PLAIN_WRITE LOAD STORE XCHG ADD OR AND CMPXCHG FENCE SPIN_LOCK MUTEX_LOCK UNLOCK "
-    "IRQS PREEMPT WHICH_CPU RAISE_IRQ RELAX BEGIN END CHOOSE ALLOC FREE LOCK_INIT SWITCH",
+    "IRQS PREEMPT WHICH_CPU RAISE_IRQ RELAX BEGIN END CHOOSE ALLOC FREE LOCK_INIT SWITCH "
+    "HARDWARE",
     start=0,
 )
 _FENCES = {2: "smp_rmb()", 3: "smp_wmb()", 5: "smp_mb()"}
 _LOCKS = (Call.SPIN_LOCK, Call.MUTEX_LOCK)
-_ALWAYS_SHOWN = (Call.SWITCH, Call.RAISE_IRQ, Call.RELAX, Call.FREE, Call.CHOOSE)
+_ALWAYS_SHOWN = (Call.SWITCH, Call.RAISE_IRQ, Call.RELAX, Call.FREE, Call.CHOOSE, Call.HARDWARE)
 
 # The flags of fields whose numbers would say nothing.
 _FLAGS = {r"cid.*\.(cid|mode)$": {1 << 31: "UNSET", 1 << 30: "ONCPU", 1 << 29: "TRANSIT"}}
 _KTIME_MAX = 2**63 - 1
 _PRIMITIVES = ("src/env/linux/", "sim/check/layer/")
+_LISTS = "src/env/linux/list.h"
 _BACKGROUND = ("src/env/", "sim/check/")
 
 
@@ -58,7 +60,8 @@ class _Teller:
             names = [name for bit, name in flags.items() if value & bit]
             if re.search(pattern, place) and names:
                 number = value & ~sum(flags)
-                return "|".join(names + ([str(number)] if place.endswith("cid") else []))
+                numbered = number or (place.endswith("cid") and names != ["UNSET"])
+                return "|".join(names + ([str(number)] if numbered else []))
         if value == _KTIME_MAX:
             return "KTIME_MAX"
         if re.search(r"mask|pool|allowed$|flags", place):
@@ -81,6 +84,8 @@ class _Teller:
         call, a = entry["call"], entry["a"]
         if call <= Call.CMPXCHG:
             return self.access(entry)
+        if call == Call.HARDWARE:
+            return str(entry["what"]).format(entry["b"])
         if call in _LOCKS:
             return f"lock {self.place(a)}"
         return {
@@ -99,7 +104,10 @@ class _Teller:
             return True
         if source.startswith(_BACKGROUND) or entry["call"] == Call.IRQS:
             return False
-        return bool(entry["visible"]) or "stored" in entry
+        if entry["visible"]:
+            return True
+        bookkeeping = entry["unpublished"] or self.lines[entry["pc"]][0].startswith(_LISTS)
+        return entry.get("stored", entry["found"]) != entry["found"] and not bookkeeping
 
     def rows(self) -> list[Row]:
         rows = []
@@ -133,13 +141,15 @@ class _Teller:
             parts, source = [], ""
             if context["locks"]:
                 parts.append("holds " + ", ".join(map(self.place, context["locks"])))
+            if context["preempted"]:
+                parts.append("is interrupted or preempted")
             if frame := context.get("stopped_at"):
                 source = _source(self.lines[frame["pc"]])
                 if frame["call"] in _LOCKS:
                     parts.append(f"wants {self.place(frame['a'])}")
                 elif frame["call"] <= Call.CMPXCHG:
                     parts.append(f"is about to access {self.place(frame['a'])}")
-                else:
+                elif not context["preempted"]:
                     parts.append("spins" if frame["call"] == Call.RELAX else "is under way")
             if parts:
                 rows.append(Row(None, f"{context['context']} {' and '.join(parts)}", source))

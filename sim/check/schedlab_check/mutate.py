@@ -1,0 +1,224 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`schedlab mutate`: break the algorithms mechanically, and list what nothing caught."""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+from schedlab_kernel import ui
+from schedlab_kernel.errors import BadInput, CommandError
+
+from . import builder, command, explorer, line_coverage, mutants, reasons, runner, sources
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Search
+from .mutants import Mutant
+from .sources import Tree
+
+KILLED, SURVIVED, EQUIVALENT, UNBUILT = "killed", "survived", "equivalent", "does not build"
+SCENARIO_SECONDS = 180
+
+EXAMPLES = """\
+  schedlab mutate cid
+  schedlab mutate timer --match hrtick --kind guard
+  schedlab mutate --lines
+  parallel schedlab mutate --jobs 1 --shard {}/4 ::: 1 2 3 4
+
+A mutant that the quick tier cannot tell from the original is listed, with the reason, in
+test/bugs/SUBSYSTEM/equivalent.txt, and a line that it does not reach in unreached.txt.
+
+Exit codes: 0 nothing is left unexplained, 1 something is, 2 bad usage, 3 incomplete."""
+
+
+def _parser() -> argparse.ArgumentParser:
+    description = "Remove each barrier, lock, guard and store in turn, and flip each comparison."
+    parser = command.new_parser("mutate", description, EXAMPLES)
+    add = parser.add_argument
+    add("subsystems", nargs="*", metavar="cid|timer|tlb", help="default: all")
+    add("--kind", action="append", choices=list(mutants.KINDS), help="may be repeated")
+    add("--match", action="append", metavar="TEXT", help="in the file, function or changed code")
+    add("--shard", type=command.shard, metavar="I/N", help="this machine's share of the mutants")
+    add("--list", action="store_true", help="list the mutants, and run none")
+    add("--recheck", action="store_true", help="also run the mutants listed as equivalent")
+    add("--lines", action="store_true", help="instead, list the lines that no scenario reaches")
+    return parser
+
+
+def all_mutants(tree: Tree, subsystem: str) -> list[Mutant]:
+    folder = tree.root / "src" / subsystem
+    return [
+        mutant
+        for path in sorted(folder.rglob("*.[ch]"))
+        for mutant in mutants.mutants_of(str(path.relative_to(tree.root)), path.read_text())
+    ]
+
+
+def _wanted(mutant: Mutant, arguments: argparse.Namespace) -> bool:
+    described = f"{mutant.file}:{mutant.line} {mutant.key}"
+    matches = not arguments.match or any(text in described for text in arguments.match)
+    return matches and (not arguments.kind or mutant.kind in arguments.kind)
+
+
+@dataclass
+class _Campaign:
+    subsystem: str
+    compiler: builder.Compiler
+    megabytes: int
+    cost: dict[str, float]  # of each quick scenario, in seconds
+    kills: Counter[tuple[str, str]]  # by function and scenario
+
+    @staticmethod
+    def start(subsystem: str, arguments: argparse.Namespace) -> "_Campaign":
+        """A failure would mean nothing unless the original passes."""
+        compiler = builder.Compiler(arguments.cc)
+        listed = explorer.scenarios(builder.build_subsystem(Tree(), subsystem, compiler))
+        searches = [Search.of(each) for each in listed if each.tier != "deep"]
+        results = runner.Runner(arguments.jobs, label="the original: ").run(searches)
+        if runner.overall_verdict(results) != PASS:
+            raise CommandError(
+                f"{subsystem} does not pass as it is", f"Run: schedlab check {subsystem}"
+            )
+        cost = {result.search.scenario.name: result.seconds for result in results}
+        return _Campaign(
+            subsystem, compiler, runner.free_megabytes() // arguments.jobs, cost, Counter()
+        )
+
+    def _promise(self, mutant: Mutant, scenario: str) -> float:
+        """A scenario that killed a mutant of this function will likely kill the next."""
+        return (1 + 100 * self.kills[mutant.function, scenario]) / (self.cost[scenario] + 0.01)
+
+    def judge(self, mutant: Mutant) -> Json:
+        with sources.copied(Tree()) as tree:
+            path = tree.root / mutant.file
+            path.write_text(mutant.applied_to(path.read_text()))
+            try:
+                program = builder.build_subsystem(tree, self.subsystem, self.compiler)
+            except builder.CompileError:
+                return {"result": UNBUILT}
+
+        listed = [each for each in explorer.scenarios(program) if each.name in self.cost]
+        listed.sort(key=lambda each: -self._promise(mutant, each.name))
+        searches = [replace(Search.of(each), seconds=SCENARIO_SECONDS) for each in listed]
+        run = runner.Runner(1, megabytes=self.megabytes, show_progress=False).run
+        results = run(searches, stop_at=lambda result: result.verdict == FAIL)
+        verdict, last = runner.overall_verdict(results), results[-1]
+        if verdict != FAIL:
+            return {"result": SURVIVED if verdict == PASS else INCOMPLETE}
+        self.kills[mutant.function, last.search.scenario.name] += 1
+        return {
+            "result": KILLED,
+            "invariant": last.invariant,
+            "scenario": last.search.scenario.name,
+        }
+
+
+def _describe(mutant: Mutant) -> Json:
+    return {key: getattr(mutant, key) for key in ("file", "line", "function", "kind", "code")}
+
+
+def _print_entry(entry: Json) -> None:
+    ui.progress("")
+    where = f"{entry['file']}:{entry['line']}"
+    print(f"{entry.get('result', ''):14} {where}  {entry['key']}".lstrip(), flush=True)
+
+
+def _run_mutants(subsystem: str, chosen: list[Mutant], arguments: argparse.Namespace) -> list[Json]:
+    equivalent = reasons.read(subsystem, "equivalent")
+    campaign = _Campaign.start(subsystem, arguments)
+
+    def judge(mutant: Mutant) -> Json:
+        reason = equivalent.get(mutant.key)
+        outcome = (
+            {"result": SURVIVED} if reason and not arguments.recheck else campaign.judge(mutant)
+        )
+        if reason and outcome["result"] == SURVIVED:
+            outcome = {"result": EQUIVALENT, "reason": reason}
+        return {**_describe(mutant), "key": mutant.key, **outcome}
+
+    entries = []
+    pool = ThreadPoolExecutor(arguments.jobs)
+    try:
+        for entry in pool.map(judge, chosen):
+            entries.append(entry)
+            if entry["result"] not in (KILLED, EQUIVALENT) and not arguments.json:
+                _print_entry(entry)
+            ui.progress(f"{subsystem}: {len(entries)} of {len(chosen)} mutants")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    ui.progress("")
+    return entries
+
+
+def _report(entries: list[Json], seconds: float, as_json: bool) -> int:
+    counts = Counter(entry["result"] for entry in entries)
+    # A mutant that does not build, or whose search was cut short, counts against the score.
+    candidates = len(entries) - counts[EQUIVALENT]
+    score = counts[KILLED] / candidates if candidates else None
+    if as_json:
+        command.print_json(
+            {"mutants": entries, "counts": counts, "score": score, "seconds": seconds}
+        )
+    else:
+        print(f"{len(entries)} mutants: " + ", ".join(f"{n} {what}" for what, n in counts.items()))
+        if score is not None:
+            print(f"{score:.1%} of those not listed as equivalent were killed, in {seconds:.0f} s")
+    return EXIT_CODES[FAIL if counts[SURVIVED] else INCOMPLETE if counts[INCOMPLETE] else PASS]
+
+
+def _report_lines(subsystems: list[str], arguments: argparse.Namespace) -> int:
+    entries, total = [], 0
+    for subsystem in subsystems:
+        listed = reasons.read(subsystem, "unreached")
+        lines = line_coverage.measure(Tree(), subsystem, arguments.cc, arguments.jobs)
+        total += len(lines)
+        entries += [
+            {
+                "file": line.file,
+                "line": line.number,
+                "key": line.key,
+                "reason": listed.get(line.key),
+            }
+            for line in lines
+            if not line.reached
+        ]
+    unexplained = [entry for entry in entries if not entry["reason"]]
+    if arguments.json:
+        command.print_json({"lines": total, "unreached": entries})
+    else:
+        for entry in unexplained:
+            _print_entry(entry)
+        explained = len(entries) - len(unexplained)
+        print(f"{total - len(entries)} of {total} lines reached, {explained} listed with a reason")
+    return EXIT_CODES[FAIL if unexplained else PASS]
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    started = time.monotonic()
+    subsystems = Tree().select_subsystems(arguments.subsystems)
+    if arguments.lines:
+        return _report_lines(subsystems, arguments)
+
+    chosen = [
+        (name, m) for name in subsystems for m in all_mutants(Tree(), name) if _wanted(m, arguments)
+    ]
+    chosen = chosen[arguments.shard] if arguments.shard else chosen
+    if not chosen:
+        raise BadInput("no mutant fits these options", "See: schedlab mutate --list")
+    if arguments.list:
+        entries = [{**_describe(mutant), "key": mutant.key} for _, mutant in chosen]
+        if arguments.json:
+            command.print_json({"mutants": entries})
+        for entry in [] if arguments.json else entries:
+            _print_entry(entry)
+        return 0
+
+    entries = []
+    for subsystem in subsystems:
+        if own := [mutant for name, mutant in chosen if name == subsystem]:
+            entries += _run_mutants(subsystem, own, arguments)
+    return _report(entries, round(time.monotonic() - started, 1), arguments.json)
+
+
+def main(argv: Sequence[str]) -> int:
+    return command.main(_parser(), _run, argv)
