@@ -19,7 +19,7 @@ from .workspace import Workspace
 EACH_PATCH = "each-patch"
 # Changed headers reach the scheduler's largest object even when no C file changes.
 _ALWAYS = "kernel/sched/core.o"
-_DIAGNOSTIC = re.compile(r"^(?:\.\./)?(\S+?):\d+(?::\d+)?: (?:warning|error): (.*)$", re.M)
+_DIAGNOSTIC = re.compile(r"^(?:\.\./)?(\S+?):(\d+(?::\d+)?): (?:warning|error): (.*)$", re.M)
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,14 @@ VARIANTS = (
 NAMES = (*(variant.name for variant in VARIANTS), EACH_PATCH)
 
 
+def _places(output: str) -> Counter[tuple[str, str]]:
+    """Count the places in each file that draw each warning, however often they are included."""
+    return Counter((path, text) for path, _, text in set(_DIAGNOSTIC.findall(output)))
+
+
 def new_warnings(patched: str, stock: str) -> list[str]:
     """Compare by file and text, since patches move lines."""
-    extra = Counter(_DIAGNOSTIC.findall(patched)) - Counter(_DIAGNOSTIC.findall(stock))
-    return [f"{path}: {text}" for path, text in extra]
+    return sorted(f"{path}: {text}" for path, text in _places(patched) - _places(stock))
 
 
 @dataclass(frozen=True)

@@ -109,9 +109,17 @@ def _changed(sources: Mapping[str, bytes], change: Path) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as scratch:
         stage = Path(scratch)
         files.write(stage, {name: files.Content(data) for name, data in sources.items()})
+        diff = change.read_bytes()
         only = [f"--include={name}" for name in sources]
         try:
-            git.run(stage, "apply", *only, stdin=change.read_bytes())
+            listing = git.run(stage, "apply", "--numstat", stdin=diff).decode(errors="replace")
+            git.run(stage, "apply", *only, stdin=diff)
         except CommandError as error:
             raise BadInput(f"{change} does not apply to src/", error.hint) from None
+        for name in (line.split("\t")[-1] for line in listing.splitlines()):
+            if name.startswith(("src/", "kernel/")) and name not in sources:
+                raise BadInput(
+                    f"{change} changes {name}, which Linux does not share",
+                    "A kernel would get only part of the change. For glue, see: edit --help",
+                )
         return {name: (stage / name).read_bytes() for name in sources}

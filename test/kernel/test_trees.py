@@ -71,6 +71,12 @@ class CachedTree(ToyCase):
         with self.assertRaisesRegex(BadInput, "changes no file"):
             self.tree(("inline",))
 
+    def test_a_change_is_never_tried_in_part(self):
+        write(self.dir, {"bug.patch": change_line(4).replace("kernel/core.c", "src/hooks.h")})
+        self.project = replace(self.project, change=self.dir / "bug.patch")
+        with self.assertRaisesRegex(BadInput, r"src/hooks\.h, which Linux does not share"):
+            self.tree(BOTH)
+
     def test_a_broken_tarball_leaves_no_base(self):
         self.cache.tarball.write_text("not a tarball")
         with self.assertRaisesRegex(BadInput, "cannot unpack"):

@@ -134,7 +134,8 @@ class Builds(unittest.TestCase):
             kbuild.unmet(wanted, "CONFIG_C=8\nCONFIG_D=y\n"), ["CONFIG_A=y", "CONFIG_D=n"]
         )
 
-    def test_a_moved_warning_is_not_new_but_a_repeated_one_is(self):
+    def test_a_moved_warning_is_not_new_but_one_in_a_second_place_is(self):
         stock = "../a.c:1:2: warning: old\n../a.c:5:2: warning: twice\n"
-        patched = "../a.c:9:2: warning: old\n" + "../a.c:7: warning: twice\n" * 2
+        patched = "../a.c:9:2: warning: old\n" * 2
+        patched += "../a.c:7: warning: twice\n../a.c:8: warning: twice\n"
         self.assertEqual(matrix.new_warnings(patched, stock), ["a.c: twice"])
