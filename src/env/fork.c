@@ -95,7 +95,8 @@ static void exec_mmap(struct task_struct *t, struct mm_struct *mm)
 	local_irq_disable();
 	loaded = t->active_mm;
 	t->active_mm = mm;
-	WRITE_ONCE(t->mm, mm);
+	/* An affinity change may follow the pointer at once. Linux's task_lock() orders this. */
+	smp_store_release(&t->mm, mm);
 	tlb_hook_switch_mm(mm);
 	local_irq_enable();
 
