@@ -11,6 +11,11 @@
 static DEFINE_PER_CPU_ALIGNED(unsigned long, raised_vectors);
 static u64 boot_time;
 
+#if LAYER_DEBUG
+LAYER_THREAD_LOCAL u64 native_events[NR_ENV_EVENTS];
+void (*native_disturb)(void);
+#endif
+
 void layer_raise_irq(unsigned int cpu, unsigned int vector)
 {
 	__atomic_fetch_or(per_cpu_ptr(&raised_vectors, cpu), BIT(vector), __ATOMIC_RELEASE);
@@ -37,20 +42,36 @@ bool native_poll_interrupts(void)
 	return true;
 }
 
+bool native_poll_interrupts_in_kernel(void)
+{
+	if (!interrupt_due())
+		return false;
+
+	/* The operation's frames are on this stack, so its task cannot be switched out. */
+	preempt_disable();
+	take_interrupts(IRQ_FROM_KERNEL);
+	preempt_enable();
+	return true;
+}
+
+/* On a busy host, a thread that yields loses a whole slice, and one that sleeps does not. */
+void native_nap(void)
+{
+	nanosleep(&(struct timespec){ .tv_nsec = 1 }, NULL);
+}
+
 void layer_relax(void)
 {
 	static LAYER_THREAD_LOCAL unsigned int spins;
 
-	if (interrupt_due()) {
-		/* The waiter's frames are on this stack, so it cannot be switched out. */
-		preempt_disable();
-		take_interrupts(IRQ_FROM_KERNEL);
-		preempt_enable();
-	} else if (++spins % SPINS_BEFORE_YIELD) {
+	if (native_poll_interrupts_in_kernel())
+		return;
+	if (++spins % SPINS_BEFORE_YIELD)
 		__native_pause();
-	} else {
+	else if (LAYER_DEBUG)
+		native_nap();
+	else
 		sched_yield();
-	}
 }
 
 static u64 host_clock(void)

@@ -15,8 +15,36 @@
 
 #include <hosted.h>
 
-#define layer_load(p, order)	 __atomic_load_n(p, order)
-#define layer_store(p, v, order) __atomic_store_n(p, v, order)
+#if LAYER_DEBUG
+/* The calling thread's own count of each event. */
+extern LAYER_THREAD_LOCAL u64 native_events[NR_ENV_EVENTS];
+
+/* If set, called before each marked access, so that a test can widen the races. */
+extern void (*native_disturb)(void);
+
+#define layer_event(event) ((void)native_events[event]++)
+#define __native_access()  (native_disturb ? native_disturb() : (void)0)
+#else
+#define layer_event(event) ((void)0)
+#define __native_access()  ((void)0)
+#endif
+
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#define __SANITIZE_THREAD__ 1
+#endif
+#endif
+
+#ifdef __SANITIZE_THREAD__
+/* Linux orders what is reached through a loaded pointer after the load. TSan has to be told. */
+#define __is_pointer(x) (__builtin_classify_type(x) == __builtin_classify_type((void *)0))
+#define __load_order(p, order) (__is_pointer(*(p)) ? __ATOMIC_ACQUIRE : (order))
+#else
+#define __load_order(p, order) (order)
+#endif
+
+#define layer_load(p, order)	 (__native_access(), __atomic_load_n(p, __load_order(p, order)))
+#define layer_store(p, v, order) (__native_access(), __atomic_store_n(p, v, order))
 
 #ifdef __x86_64__
 /* What Linux uses. Compilers choose MFENCE, which would make the old code look slower. */
@@ -38,20 +66,24 @@ static inline void layer_fence(int order)
 }
 
 /* C11's strongest read-modify-write is weaker than Linux's, except on x86. */
-#define layer_rmw(op, p, v, order)                               \
-	({                                                       \
-		typeof(*(p)) __old = __atomic_##op(p, v, order); \
-		if ((order) == __ATOMIC_SEQ_CST)                 \
-			layer_fence_after_rmw();                 \
-		__old;                                           \
+#define layer_rmw(op, p, v, order)                                                    \
+	({                                                                            \
+		typeof(*(p)) __old = (__native_access(), __atomic_##op(p, v, order)); \
+		if ((order) == __ATOMIC_SEQ_CST)                                      \
+			layer_fence_after_rmw();                                      \
+		__old;                                                                \
 	})
 #define layer_cmpxchg(p, oldp, v)                                                             \
 	({                                                                                    \
+		__native_access();                                                            \
 		bool __won = __atomic_compare_exchange_n(p, oldp, v, false, __ATOMIC_SEQ_CST, \
 							 __ATOMIC_RELAXED);                   \
 		layer_fence_after_rmw();                                                      \
 		__won;                                                                        \
 	})
+
+/* Let another thread have this core for a moment. */
+void native_nap(void);
 
 void layer_relax(void);
 void layer_raise_irq(unsigned int cpu, unsigned int vector);
@@ -59,10 +91,14 @@ void layer_raise_irq(unsigned int cpu, unsigned int vector);
 /* Take this CPU's raised interrupts, between two operations. Returns true if there were any. */
 bool native_poll_interrupts(void);
 
+/* The same, in the middle of an operation. */
+bool native_poll_interrupts_in_kernel(void);
+
 static inline void native_lock(struct layer_lock *lock, uintptr_t owner)
 {
 	uintptr_t unlocked = 0;
 
+	__native_access();
 	while (!__atomic_compare_exchange_n(&lock->owner, &unlocked, owner, false, __ATOMIC_ACQUIRE,
 					    __ATOMIC_RELAXED)) {
 		while (__atomic_load_n(&lock->owner, __ATOMIC_RELAXED))
@@ -80,8 +116,6 @@ void layer_rcu_read_unlock(void);
 void layer_free_rcu(void *ptr);
 
 u64 layer_clock(void);
-
-#define layer_event(event) ((void)0)
 
 static inline enum env_account layer_account(enum env_account account)
 {

@@ -4,6 +4,9 @@
 
 #include <layer.h>
 
+/* TSan cannot see into liburcu. This shows it that readers end before their grace period. */
+static unsigned long readers_ended;
+
 void layer_rcu_read_lock(void)
 {
 	urcu_bp_read_lock();
@@ -11,11 +14,15 @@ void layer_rcu_read_lock(void)
 
 void layer_rcu_read_unlock(void)
 {
+	if (LAYER_DEBUG)
+		__atomic_add_fetch(&readers_ended, 1, __ATOMIC_RELEASE);
 	urcu_bp_read_unlock();
 }
 
 void layer_free_rcu(void *ptr)
 {
 	urcu_bp_synchronize_rcu();
+	if (LAYER_DEBUG)
+		(void)__atomic_load_n(&readers_ended, __ATOMIC_ACQUIRE);
 	layer_free(ptr);
 }
