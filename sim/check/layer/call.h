@@ -33,7 +33,8 @@
 #define CALL_FREE	 22 /* address, per CPU */
 #define CALL_LOCK_INIT	 23 /* lock, name */
 #define CALL_SWITCH	 24 /* task */
-#define CALL_VIOLATION	 25 /* invariant, format, arguments */
+#define CALL_HARDWARE	 25 /* what it does, and a number for the {} in that */
+#define CALL_VIOLATION	 26 /* invariant, format, arguments */
 
 /* The first argument holds the call, its __ATOMIC_* order, and the size of the access. */
 #define CALL_ORDER_SHIFT 8

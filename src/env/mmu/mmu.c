@@ -8,7 +8,13 @@
 
 DEFINE_PER_CPU(struct mmu_cpu, mmu_cpu);
 
+/* Only the checker needs more than a barrier. */
+#ifndef layer_serialize
+#define layer_serialize(what, number) smp_mb()
+#endif
+
 static pgd_t *kernel_pgd;
+static bool fills_eagerly;
 
 static void drop_entry(struct mmu_tlb *tlb, unsigned int index)
 {
@@ -53,16 +59,68 @@ struct cr3 read_cr3(void)
 	return (struct cr3){ hw->pgd, hw->asid };
 }
 
-/* The barrier may be a scheduling point, so the CPU is looked up after it. */
-static struct mmu_cpu *serialize(void)
+/* A removed entry stays. One that has gained a right gives way, as it would at a fault. */
+static void fill_or_upgrade(unsigned int cpu, unsigned long addr)
 {
-	smp_mb();
-	return raw_cpu_ptr(&mmu_cpu);
+	unsigned int page;
+	struct mmu_tlb *tlb = lookup(per_cpu_ptr(&mmu_cpu, cpu), addr, &page);
+
+	if (!tlb || !tlb->pgd)
+		return;
+	if (!tlb->removed_gen[page] && !(tlb->overdue & BIT(page)) &&
+	    (tlb->entries[page] | PTE_WRITE) == tlb->pgd->entries[page] &&
+	    !per_cpu(mmu_cpu, cpu).stopped)
+		tlb->entries[page] |= PTE_WRITE;
+	mmu_fill(cpu, addr);
+}
+
+static void speculate(unsigned int cpu)
+{
+	for (unsigned int page = 0; fills_eagerly && page < MMU_NR_PAGES; page++) {
+		fill_or_upgrade(cpu, MMU_USER_BASE + page * PAGE_SIZE);
+		fill_or_upgrade(cpu, MMU_KERNEL_BASE + page * PAGE_SIZE);
+	}
+}
+
+static void speculate_everywhere(void)
+{
+	for (unsigned int cpu = 0; fills_eagerly && cpu < nr_cpu_ids; cpu++)
+		speculate(cpu);
+}
+
+void mmu_fill_eagerly(void)
+{
+	fills_eagerly = true;
+	speculate_everywhere();
+}
+
+u8 mmu_set_entry(pgd_t *pgd, unsigned int index, u8 entry)
+{
+	u8 old;
+
+	if (index == MMU_TABLE)
+		layer_serialize(entry ? "hook the table" : "unhook the table", 0);
+	else
+		layer_serialize(entry ? "set the PTE of page {}" : "clear the PTE of page {}",
+				index);
+	old = pgd->entries[index];
+	pgd->entries[index] = entry;
+	speculate_everywhere();
+	return old;
+}
+
+/* The barrier may be a scheduling point, so the CPU is looked up after it. */
+static unsigned int serialize(const char *what, unsigned long number)
+{
+	layer_serialize(what, number);
+	return raw_smp_processor_id();
 }
 
 void write_cr3(struct cr3 cr3, bool flush)
 {
-	struct mmu_cpu *hw = serialize();
+	unsigned int cpu = serialize(flush ? "load CR3, flush ASID {}" : "load CR3, keep ASID {}",
+				     cr3.asid);
+	struct mmu_cpu *hw = per_cpu_ptr(&mmu_cpu, cpu);
 	struct mmu_tlb *tlb = &hw->tlbs[cr3.asid];
 
 	if (WARN_ON_ONCE(cr3.asid >= MMU_NR_ASIDS))
@@ -74,27 +132,35 @@ void write_cr3(struct cr3 cr3, bool flush)
 		drop_all(tlb);
 	if (tlb->pgd != cr3.pgd)
 		retag(tlb, cr3.pgd);
+	speculate(cpu);
 }
 
 void invlpg(unsigned long addr)
 {
-	struct mmu_cpu *hw = serialize();
+	unsigned int cpu = serialize("invlpg {:#x}", addr);
+	struct mmu_cpu *hw = per_cpu_ptr(&mmu_cpu, cpu);
 
-	mmu_evict(raw_smp_processor_id(), addr);
+	mmu_evict(cpu, addr);
 	drop_entry(&hw->tlbs[hw->asid], MMU_TABLE);
+	speculate(cpu);
 }
 
 void invpcid_flush_all(void)
 {
-	struct mmu_cpu *hw = serialize();
+	unsigned int cpu = serialize("flush every ASID", 0);
+	struct mmu_cpu *hw = per_cpu_ptr(&mmu_cpu, cpu);
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(hw->tlbs); i++)
 		drop_all(&hw->tlbs[i]);
+	speculate(cpu);
 }
 
 void mmu_set_stopped(bool stopped)
 {
-	serialize()->stopped = stopped;
+	unsigned int cpu = serialize(stopped ? "the vCPU stops" : "the vCPU runs", 0);
+
+	per_cpu(mmu_cpu, cpu).stopped = stopped;
+	speculate(cpu);
 }
 
 void mmu_fill(unsigned int cpu, unsigned long addr)
@@ -169,8 +235,10 @@ void mmu_visit_cached(const pgd_t *pgd, void (*visit)(struct mmu_tlb *tlb, const
 void mmu_pgd_init(pgd_t *pgd, bool kernel)
 {
 	pgd->kernel = kernel;
-	if (kernel)
+	if (kernel) {
 		kernel_pgd = pgd;
+		fills_eagerly = false;
+	}
 	raw_spin_lock_init(&pgd->ptl);
 	for (unsigned int page = 0; page < MMU_NR_PAGES; page++)
 		mutex_init(&pgd->vma_locks[page]);

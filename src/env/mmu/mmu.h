@@ -4,7 +4,8 @@
  * MMU_NR_PAGES pages at the same addresses. Other addresses are never mapped,
  * but may be invalidated. Page-table isolation's two PCIDs are one ASID here.
  *
- * Each call is one indivisible step, so this is not for native threads.
+ * Each call is one indivisible step, so this is not for native threads. The
+ * checker builds it without hooks, and may stop before each instruction.
  */
 #ifndef _ENV_MMU_MMU_H
 #define _ENV_MMU_MMU_H
@@ -61,12 +62,21 @@ void write_cr3(struct cr3 cr3, bool flush);
 void invlpg(unsigned long addr); /* that page, and the current walk cache */
 void invpcid_flush_all(void); /* every ASID, and global pages */
 
+/* An atomic exchange of one of @pgd's entries. Returns the old one. */
+u8 mmu_set_entry(pgd_t *pgd, unsigned int index, u8 entry);
+
 /* The host takes the calling vCPU off its processor, or puts it back. */
 void mmu_set_stopped(bool stopped);
 
 /* What a CPU may do at any moment, even when lazy or with interrupts off. */
 void mmu_fill(unsigned int cpu, unsigned long addr);
 void mmu_evict(unsigned int cpu, unsigned long addr);
+
+/*
+ * Until the next boot, every CPU caches all that it can as soon as it can, and
+ * evicts nothing. That is the worst case for a flush, and it involves no choice.
+ */
+void mmu_fill_eagerly(void);
 
 /*
  * A load or store by the calling CPU. Returns the entry that it went through,

@@ -15,7 +15,7 @@
 static u8 replace_entry(struct mm_struct *mm, unsigned int index, u8 entry)
 {
 	lockdep_assert_held(&mm->pgd->ptl);
-	return xchg(&mm->pgd->entries[index], entry);
+	return mmu_set_entry(mm->pgd, index, entry);
 }
 
 static void free_frame_of(struct mm_struct *mm, u8 entry)
@@ -68,8 +68,9 @@ int mm_map(struct mm_struct *mm, unsigned int page, bool writable)
 	return err;
 }
 
-void mm_unmap(struct mm_struct *mm, unsigned int page)
+void mm_unmap_span(struct mm_struct *mm, unsigned int page, unsigned long span)
 {
+	unsigned long addr = mmu_address(mm->pgd, page);
 	u8 old;
 
 	lock_vma(mm, page);
@@ -78,7 +79,7 @@ void mm_unmap(struct mm_struct *mm, unsigned int page)
 	unlock_table(mm);
 
 	if (old)
-		flush_tlb_page(mm, mmu_address(mm->pgd, page));
+		flush_tlb_mm_range(mm, addr, addr + span * PAGE_SIZE, PAGE_SHIFT, false);
 	free_frame_of(mm, old);
 	finish_revoking(mm, page, PTE_PRESENT);
 }
@@ -160,7 +161,7 @@ int mm_remap(struct mm_struct *mm, unsigned int from, unsigned int to)
 	return err;
 }
 
-void mm_vunmap(unsigned int page)
+void mm_vunmap_span(unsigned int page, unsigned long span)
 {
 	unsigned long addr = mmu_address(init_mm.pgd, page);
 	u8 old;
@@ -170,7 +171,7 @@ void mm_vunmap(unsigned int page)
 	old = replace_entry(&init_mm, page, 0);
 	unlock_table(&init_mm);
 
-	flush_tlb_kernel_range(addr, addr + PAGE_SIZE);
+	flush_tlb_kernel_range(addr, addr + span * PAGE_SIZE);
 	free_frame_of(&init_mm, old);
 	finish_revoking(&init_mm, page, PTE_PRESENT);
 }

@@ -17,8 +17,11 @@
 /* A page fault; with &init_mm, vmap(). Returns 0, -EEXIST or -ENOMEM. */
 int mm_map(struct mm_struct *mm, unsigned int page, bool writable);
 
+/* Unmap @page, and flush @span pages from there, as when ranges have been merged. */
+void mm_unmap_span(struct mm_struct *mm, unsigned int page, unsigned long span);
+
 /* These flush after dropping the page-table lock, so their wait may be preempted. */
-void mm_unmap(struct mm_struct *mm, unsigned int page);
+#define mm_unmap(mm, page) mm_unmap_span(mm, page, 1)
 void mm_protect(struct mm_struct *mm, unsigned int page, bool writable);
 void mm_remove_table(struct mm_struct *mm); /* and every page under it */
 
@@ -26,7 +29,8 @@ void mm_remove_table(struct mm_struct *mm); /* and every page under it */
 int mm_remap(struct mm_struct *mm, unsigned int from, unsigned int to);
 
 /* Unmap one of init_mm's pages. */
-void mm_vunmap(unsigned int page);
+void mm_vunmap_span(unsigned int page, unsigned long span);
+#define mm_vunmap(page) mm_vunmap_span(page, 1)
 
 struct mm_victim {
 	struct mm_struct *mm;
