@@ -25,10 +25,10 @@ static int print_help(void)
 	     "\n"
 	     "Usage: schedlab [tour] [--json]\n"
 	     "\n"
-	     "Replays the three bundled traces through Linux 6.12's code and the new code,\n"
-	     "then runs `schedlab bench --quick` if that is installed.\n"
+	     "Runs `schedlab check --tour`, replays the three bundled traces through Linux\n"
+	     "6.12's code and the new code, then runs `schedlab bench --quick`.\n"
 	     "\n"
-	     "  --json  print one JSON object, with the results of sim and bench in it");
+	     "  --json  print one JSON object, with the results of check, sim and bench in it");
 	return STATUS_OK;
 }
 
@@ -60,25 +60,30 @@ static int visit(const struct stop *stop, struct json_object *parent)
 	return status;
 }
 
-static int run_bench(struct json_object *parent)
+/* A command that is a program of its own, with the option that makes it short. */
+static int run_briefly(char *name, char *option, const char *summary, struct json_object *parent)
 {
-	char *argv[] = { "bench", "--quick", parent ? "--json" : NULL, NULL };
+	char *argv[] = { name, option, parent ? "--json" : NULL, NULL };
+	char *title = report_format("%s %s", name, option);
 	struct json_object *json = NULL;
 	int status = STATUS_OK;
 
 	if (!parent)
-		print_heading("bench --quick", "times on this machine");
-	if (external_exists("bench"))
+		print_heading(title, summary);
+	free(title);
+	if (external_exists(name))
 		status = external_run(argv, parent ? &json : NULL);
 	else if (!parent)
-		puts("Skipped, since it is not installed. To see what it needs: schedlab bench");
+		printf("Skipped, since it is not installed. To see what it needs: schedlab %s\n",
+		       name);
 	if (parent)
-		report_json_add(parent, "bench", json);
+		report_json_add(parent, name, json);
 	return status;
 }
 
 static void print_introduction(void)
 {
+	putchar('\n');
 	report_paragraph(
 		stdout, "",
 		"Three traces of Linux 6.12 in QEMU, replayed through a model of its code "
@@ -92,7 +97,9 @@ static void print_next_steps(void)
 	char *shown = report_printable(traces);
 
 	print_heading("Next", "in a checkout, type ./run in place of schedlab");
-	printf("  schedlab sim FILE --verify\n"
+	printf("  schedlab reproduce task-to-cpu-direct-handover\n"
+	       "      put back a livelock that Linux had, and read its story\n"
+	       "  schedlab sim FILE --verify\n"
 	       "      all the counts of a trace, and the assumptions behind them\n"
 	       "  schedlab sim --workload hackbench --cpus 112 --without lazy-rearm\n"
 	       "      a larger machine, and what one mechanism contributes\n"
@@ -107,7 +114,8 @@ static void print_next_steps(void)
 static int tour(struct json_object *root)
 {
 	struct json_object *traces = root ? report_json_array(root, "traces") : NULL;
-	int worst = STATUS_OK, status;
+	int worst = run_briefly("check", "--tour", "every interleaving of a few small cases", root);
+	int status;
 
 	if (!root)
 		print_introduction();
@@ -117,7 +125,7 @@ static int tour(struct json_object *root)
 			return status;
 		worst = MAX(worst, status);
 	}
-	status = run_bench(root);
+	status = run_briefly("bench", "--quick", "times on this machine", root);
 	if (root)
 		report_json_print(root);
 	else

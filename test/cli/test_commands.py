@@ -61,7 +61,9 @@ class Dispatch(Layout):
 class Tour(Layout):
     def test_bare_command_is_the_tour(self):
         script(self.libexec / "schedlab-bench", 'echo "timed with $*"')
+        script(self.libexec / "schedlab-check", 'echo "checked with $*"')
         text = self.text()
+        self.assertRegex(text, r"(?s)checked with --tour\n.*pipe-counted-time")
         self.assertEqual(text, self.text("tour"))
         self.assertRegex(
             text, r"(?s)pipe-counted-time.*pool-affinity.*mmap-storm.*timed with --quick\n.*Next"

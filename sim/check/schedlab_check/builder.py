@@ -96,6 +96,7 @@ def _ask(command: str, arguments: tuple[str, ...]) -> str:
 
 @functools.cache
 def _accepts(command: str, flag: str) -> bool:
+    programs.require({command: "gcc"})
     probe = [command, "-Werror", flag, "-fsyntax-only", "-xc", os.devnull]
     return subprocess.run(probe, capture_output=True, check=False).returncode == 0
 

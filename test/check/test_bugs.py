@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What test/bugs lists must keep fitting the sources."""
+
+import unittest
+
+from schedlab_check import mutate, reasons, reproduce, sources
+from schedlab_check.mutants import mutants_of
+
+SAMPLE = """\
+static int sample(struct thing *t, int limit)
+{
+	/* if (comment < trap) */
+	raw_spin_lock_irq(&t->lock);
+	WARN_ON_ONCE(t->count < 0);
+	if (t->count >= limit)
+		goto out;
+	t->count++;
+	smp_store_release(&t->ready,
+			  1);
+out:
+	raw_spin_unlock_irq(&t->lock);
+	smp_mb();
+	return 0;
+}
+"""
+
+
+class Catalogue(unittest.TestCase):
+    def test_every_patch_applies(self):
+        bugs = reproduce.known_bugs()
+        self.assertGreaterEqual(len(bugs), 40)
+        for bug in bugs:
+            with self.subTest(bug.name), sources.patched(bug.patch):
+                self.assertTrue(bug.summary and bug.breaks and bug.try_first)
+
+    def test_no_patch_touches_the_checker_or_its_invariants(self):
+        for bug in reproduce.known_bugs():
+            self.assertNotRegex(bug.patch.text, r"\+\+\+ b/(sim|src/invariants)/", bug.name)
+
+    def test_every_mutant_listed_as_equivalent_exists(self):
+        tree = sources.Tree()
+        for subsystem in tree.subsystems():
+            keys = {mutant.key for mutant in mutate.all_mutants(tree, subsystem)}
+            self.assertEqual(set(reasons.read(subsystem, "equivalent")) - keys, set())
+
+
+class Mutants(unittest.TestCase):
+    def test_each_kind_is_found_outside_comments_and_assertions(self):
+        self.assertEqual(
+            [(mutant.line, mutant.key) for mutant in mutants_of("f.c", SAMPLE)],
+            [
+                (4, "sample: lock: &t->lock"),
+                (6, "sample: guard: t->count >= limit"),
+                (6, "sample: comparison: t->count >= limit"),
+                (8, "sample: store: t->count++"),
+                (9, "sample: barrier: smp_store_release(&t->ready, 1)"),
+                (13, "sample: barrier: smp_mb()"),
+            ],
+        )
+
+    def test_what_each_one_changes(self):
+        changed = []
+        for mutant in mutants_of("f.c", SAMPLE):
+            pairs = zip(SAMPLE.splitlines(), mutant.applied_to(SAMPLE).splitlines(), strict=True)
+            changed.append([new.strip() for old, new in pairs if new != old])
+        self.assertEqual(
+            changed,
+            [
+                ["local_irq_disable();", "local_irq_enable();"],
+                ["if ((t->count >= limit), 0)"],
+                ["if (t->count < limit)"],
+                [";"],
+                ["WRITE_ONCE(*&t->ready,"],
+                [";"],
+            ],
+        )

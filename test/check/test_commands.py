@@ -1,0 +1,209 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`schedlab check`, `reproduce` and `mutate`, as a user runs them."""
+
+import json
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+LIVELOCK = ROOT / "test/bugs/cid/zero-threshold-reads-as-task-mode.patch"
+SMALL = ("--scenario", "cid/one-cpu")
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        self.cwd = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" with space")))
+
+    def schedlab(self, command, *arguments, status):
+        program = ROOT / f"sim/check/schedlab-{command}"
+        done = subprocess.run(
+            [program, *arguments], cwd=self.cwd, capture_output=True, text=True, check=False
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        self.assertNotIn("Traceback", done.stderr)
+        return done
+
+    def json(self, command, *arguments, status):
+        document = json.loads(self.schedlab(command, "--json", *arguments, status=status).stdout)
+        self.assertEqual(document["format_version"], 1)
+        return document
+
+    def refused(self, command, *arguments):
+        done = self.schedlab(command, *arguments, status=2)
+        self.assertEqual(done.stdout, "")
+        return done.stderr
+
+
+class Verdicts(CommandTest):
+    def test_the_quick_tier_passes(self):
+        document = self.json("check", "--time-limit", "3000", status=0)
+        self.assertEqual(document["verdict"], "pass")
+        kinds = {(run["scenario"].partition("/")[0], run["memory"]) for run in document["runs"]}
+        self.assertEqual(kinds, {(s, m) for s in ("cid", "timer", "tlb") for m in ("sc", "weak")})
+        for run in document["runs"]:
+            self.assertEqual(
+                (run["verdict"], run["invariant"], run["unreached"]), ("pass", None, [])
+            )
+            self.assertGreater(min(run[key] for key in ("cpus", "states", "transitions")), 0)
+
+    def test_a_search_that_is_cut_short_is_incomplete(self):
+        large = ("--scenario", "cid/threads", "--cpus", "4", "--tasks", "6")
+        for limit, cause in (
+            (("--time-limit", "0.5"), "time"),
+            (("--memory-limit", "4"), "memory"),
+        ):
+            document = self.json("check", *large, *limit, status=3)
+            self.assertEqual(document["verdict"], "incomplete")
+            self.assertIn(f"{cause} limit", document["runs"][0]["detail"])
+
+    def test_random_runs_never_pass_but_can_fail(self):
+        self.assertEqual(
+            self.json("check", *SMALL, "--random", "1", status=3)["verdict"], "incomplete"
+        )
+        random = ("--random", "300", "--cpus", "1", "--patch", LIVELOCK)
+        self.assertEqual(
+            self.json("check", *SMALL, *random, status=1)["runs"][0]["invariant"], "PROGRESS"
+        )
+
+    def test_shards_divide_the_scenarios(self):
+        both = (*SMALL, "--scenario", "cid/holes")
+        shards = [self.json("check", *both, "--shard", f"{i}/2", status=0) for i in (1, 2)]
+        names = sorted(run["scenario"] for shard in shards for run in shard["runs"])
+        self.assertEqual(names, ["cid/holes", "cid/one-cpu"])
+
+    def test_bad_options(self):
+        for arguments, message in {
+            ("sched",): "no subsystem 'sched'",
+            ("--scenario", "cid/none"): "no scenario 'cid/none'",
+            ("--cpus", "9"): "from 1 to 8",
+            ("--tasks", "-1"): "from 1 to 12",
+            ("--random", "nan"): "seconds above 0",
+            ("--shard", "0/2"): "from 1 to 2",
+            ("--cc", "no-such-cc", "cid"): "cannot find no-such-cc",
+        }.items():
+            self.assertIn(message, self.refused("check", *arguments))
+
+
+class Patches(CommandTest):
+    def test_a_patch_as_people_save_it(self):
+        text, patch = LIVELOCK.read_text(), self.cwd / "my change.diff"
+        before = (ROOT / "src/cid/mm_cid.c").read_bytes()
+        for saved in (
+            text.replace("\n", "\r\n").encode("utf-8-sig"),
+            text.encode("utf-16"),
+            text.replace("\n+", "\n\x1b[32m+").rstrip("\n").encode(),
+        ):
+            patch.write_bytes(saved)
+            run = self.json("check", *SMALL, "--patch", patch, status=1)["runs"][0]
+            self.assertEqual(run["invariant"], "PROGRESS")
+        self.assertEqual((ROOT / "src/cid/mm_cid.c").read_bytes(), before)
+        self.assertEqual(len(list(self.cwd.glob("*.counterexample.json"))), 3)
+
+    def test_patches_that_cannot_be_checked(self):
+        text, patch = LIVELOCK.read_text(), self.cwd / "bad.diff"
+        for content, message in {
+            "": "bad.diff does not apply",
+            text.replace("max(thrs, 1U)", "max(thrs, 2U)"): "src/cid/mm_cid.c",
+            text.replace("src/cid/mm_cid.c", "docs/cid.md"): "changes nothing in src/",
+            text.replace("+\t\tif (mc->pcpu_thrs)", "+\t\tif (mc->nothing)"): "mm_cid.c:",
+        }.items():
+            patch.write_text(content)
+            self.assertIn(message, self.refused("check", *SMALL, "--patch", patch))
+        self.assertIn("No such file", self.refused("check", "--patch", "missing.diff"))
+
+
+class Counterexamples(CommandTest):
+    def save(self):
+        self.schedlab("check", *SMALL, "--patch", LIVELOCK, "--save", "found.json", status=1)
+        return json.loads((self.cwd / "found.json").read_text())
+
+    def write(self, document):
+        (self.cwd / "found.json").write_text(json.dumps(document))
+
+    def test_a_failure_tells_its_story_and_replays(self):
+        output = self.schedlab("check", *SMALL, "--patch", LIVELOCK, status=1).stdout
+        self.assertRegex(output, r"FAIL  PROGRESS: livelock")
+        self.assertRegex(output, r"for ever:\n.*cpu_relax\(\) +mm_cid\.c:\d+")
+        self.assertIn("T0 holds mm0.mm_cid.mutex", output)
+        self.assertIn("replay: schedlab check --replay cid-one-cpu.counterexample.json", output)
+        document = self.json("check", "--replay", "cid-one-cpu.counterexample.json", status=1)
+        self.assertEqual(document["runs"][0]["invariant"], "PROGRESS")
+
+    def test_one_that_no_longer_fits_names_the_step_and_keeps_its_story(self):
+        saved = self.save()
+        saved["steps"][1]["action"] = "exit"
+        self.write(saved)
+        output = self.schedlab("check", "--replay", "found.json", status=3).stdout
+        self.assertRegex(
+            output, r"(?s)As it was saved.*cpu_relax.*step 2 \(exit on CPU0\) does not"
+        )
+
+    def test_one_whose_bug_is_gone_is_no_pass(self):
+        self.write({**self.save(), "patch": None})
+        self.assertEqual(
+            self.json("check", "--replay", "found.json", status=3)["verdict"], "incomplete"
+        )
+
+    def test_format_1_still_opens(self):
+        program, saved = ROOT / "sim/check/schedlab-check", HERE / "counterexample-v1.json"
+        done = subprocess.run(
+            [program, "--json", "--replay", saved], capture_output=True, check=False
+        )
+        self.assertIn(done.returncode, (1, 3), done.stderr)
+        self.assertIn(
+            "cpu_relax()", [row["text"].strip() for row in json.loads(done.stdout)["story"]]
+        )
+
+    def test_damaged_files(self):
+        good = self.save()
+        for change, message in (
+            ({"format_version": 2}, "format version 2"),
+            ({"cpus": 4_000_000_000}, '"cpus" must be'),
+            ({"steps": [{**good["steps"][0], "cpu": 7}]}, 'steps[0]: "cpu" must be'),
+            ({"kind": None}, "not a counterexample"),
+        ):
+            self.write({**good, **change})
+            self.assertIn(message, self.refused("check", "--replay", "found.json"))
+        for content, message in (
+            (b"{\n,", "found.json:2"),
+            (b"\xff\x00\xfe", "found.json"),
+            (b"[" * 10**5, "found.json"),
+        ):
+            (self.cwd / "found.json").write_bytes(content)
+            self.assertIn(message, self.refused("check", "--replay", "found.json"))
+
+
+class Reproduce(CommandTest):
+    def test_bugs_that_linux_shipped_and_a_port_hazard(self):
+        for name, invariants in {
+            "task-to-cpu-direct-handover": {"PROGRESS"},
+            "mode-and-transit-in-two-words": {"PURE"},
+            "in-place-compares-soft-expiry": {"queue-sorted"},
+            "idle-exit-skips-rearm": {"window-closes"},
+            "mm-check-skipped-on-initiating-cpu": {"RIGHT-MM", "GEN-HONEST", "NO-STALE-USE"},
+        }.items():
+            [bug] = self.json("reproduce", name, "--quick", status=0)["bugs"]
+            self.assertEqual((bug["name"], bug["found"]), (name, True))
+            self.assertIn(bug["invariant"], invariants)
+            self.assertGreater(bug["steps"], 0)
+
+    def test_two_words_need_weak_memory(self):
+        patch = ROOT / "test/bugs/cid/mode-and-transit-in-two-words.patch"
+        same = ("--patch", patch, "--scenario", "cid/weak-to-task", "--memory")
+        self.schedlab("check", *same, "sc", status=0)
+        self.assertIn("(stale)", self.schedlab("check", *same, "weak", status=1).stdout)
+
+    def test_a_misspelt_name(self):
+        hint = self.refused("reproduce", "task-to-cpu-handover")
+        self.assertIn("Did you mean task-to-cpu-direct-handover?", hint)
+
+
+class Mutate(CommandTest):
+    def test_a_mutant_is_killed_by_an_invariant(self):
+        document = self.json("mutate", "cid", "--match", "mm_cid_put: store", status=0)
+        [mutant] = document["mutants"]
+        self.assertEqual((mutant["result"], document["score"]), ("killed", 1))
+        self.assertIn(mutant["invariant"], ("OWNER", "PROGRESS"))
