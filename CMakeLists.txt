@@ -5,7 +5,7 @@ project(schedlab VERSION 0.1.0 LANGUAGES C)
 option(SCHEDLAB_TOOLS "Build the schedlab command" ${PROJECT_IS_TOP_LEVEL})
 option(SCHEDLAB_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SCHEDLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(SCHEDLAB_WERROR "Treat warnings as errors" OFF)
+option(SCHEDLAB_WERROR "Treat warnings as errors" $ENV{CI})
 set(SCHEDLAB_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(SCHEDLAB_BENCH OR SCHEDLAB_TESTS)
@@ -36,8 +36,6 @@ endif()
 add_compile_options(-Wall -Wextra -Wno-unused-parameter $<$<BOOL:${SCHEDLAB_WERROR}>:-Werror>
                     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_definitions(_GNU_SOURCE)
-# CMake leaves out a standard that is the compiler's default, but clang-tidy's default is older.
-add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-std=gnu++17>)
 if(SCHEDLAB_SANITIZE)
   add_compile_options(-fsanitize=${SCHEDLAB_SANITIZE} -fno-sanitize-recover=all
                       $<$<COMPILE_LANGUAGE:C>:-O1>)
