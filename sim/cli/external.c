@@ -13,7 +13,8 @@
 #include "external.h"
 #include "layout.h"
 
-#define PREFIX "schedlab-"
+#define PREFIX	      "schedlab-"
+#define NEEDS_CHECKER "It needs Python 3.11 and a checkout. There: ./run check --help"
 
 /* The project's own. Any other program with the prefix works too, without a summary. */
 static const struct known_command {
@@ -23,6 +24,9 @@ static const struct known_command {
 } known_commands[] = {
 	{ "bench", "time old beside new, pinned, with confidence intervals",
 	  "It needs a build with Google Benchmark, hwloc and liburcu. In a checkout: ./run bench" },
+	{ "check", "explore every interleaving of the code in src/", NEEDS_CHECKER },
+	{ "reproduce", "put a known bug back, and show its counterexample", NEEDS_CHECKER },
+	{ "mutate", "break the code mechanically, and list what nothing caught", NEEDS_CHECKER },
 	{ "kernel", "apply, build, boot and test the patches for Linux 6.12",
 	  "It needs Python 3.11 and a checkout. There: ./run kernel --help" },
 };
