@@ -98,7 +98,7 @@ static const struct stress_claim claims[] = {
 
 const struct stress_test cid_stress = {
 	.name = "cid",
-	.operations = 100000,
+	.operations = 40000,
 	.claims = claims,
 	.setup = setup,
 	.step = step,

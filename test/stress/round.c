@@ -15,12 +15,13 @@
 /* With fewer possible CPUs, an mm never goes back from CPU mode to task mode. */
 #define MIN_POSSIBLE_CPUS 4
 
-/* Marked accesses between two disturbances, on average. */
-#define DISTURB_EVERY 32
-#define NAP_ONE_IN    32
+/* The odds at a marked access: of taking raised interrupts, and of a nap at a site's first visit. */
+#define INTERRUPT_ONE_IN 32
+#define NAP_ONE_IN	 8
+#define NR_SITE_COUNTS	 4093
 
 /* Without one finished operation for this long, the machine hangs. */
-#define HANG_SECONDS 120
+#define HANG_SECONDS 30
 
 struct cpu_thread {
 	pthread_t id;
@@ -44,12 +45,20 @@ void stress_reached(enum stress_goal goal)
 	self->reached[goal]++;
 }
 
-/* Interrupts arrive, and the host runs other threads, in the middle of operations. */
+/*
+ * Interrupts arrive, and other threads overtake, in the middle of operations. A
+ * nap gets less likely with each visit to a site, so rare paths have their share.
+ */
 static void disturb(void)
 {
-	if (!self || !one_in(&disturbances, DISTURB_EVERY))
+	static __thread unsigned int visits[NR_SITE_COUNTS];
+	uintptr_t site = (uintptr_t)__builtin_return_address(0);
+
+	if (!self)
 		return;
-	if (!native_poll_interrupts_in_kernel() && one_in(&disturbances, NAP_ONE_IN))
+	if (one_in(&disturbances, INTERRUPT_ONE_IN))
+		native_poll_interrupts_in_kernel();
+	if (one_in(&disturbances, (u64)NAP_ONE_IN * ++visits[site % NR_SITE_COUNTS]))
 		native_nap();
 }
 
