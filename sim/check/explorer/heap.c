@@ -18,6 +18,12 @@ static unsigned int nr_objects;
 
 static u64 *allocated; /* in the state */
 
+/* It lasts for one step, and so need not be in the state. */
+static struct {
+	u64 step;
+	unsigned int countdown;
+} failure;
+
 static char *units;
 static size_t unit_bytes, unit_used;
 
@@ -77,10 +83,18 @@ static void add_slot(size_t size, const char *type, bool percpu)
 	}
 }
 
+void check_fail_allocation(unsigned int nth)
+{
+	failure.step = machine.nr_steps;
+	failure.countdown = nth;
+}
+
 void *heap_alloc(size_t size, const char *type, bool percpu)
 {
 	unsigned int i = 0;
 
+	if (failure.step == machine.nr_steps && failure.countdown && !--failure.countdown)
+		return NULL;
 	while (i < nr_objects && ((*allocated >> i & 1) || objects[i].percpu != percpu ||
 				  strcmp(objects[i].type, type) != 0))
 		i++;

@@ -35,10 +35,13 @@ void lock_init(struct layer_lock *lock, const char *name)
 
 	if (!in_state((uintptr_t)lock))
 		machine_fail("CRASH", "a lock is initialised at a wild address");
-	if (lock->owner)
-		machine_fail("LIFETIME", "%s is initialised while it is held", name);
 
 	shadow = shadow_of((uintptr_t)lock);
+	for (unsigned int i = 0; shadow->lock && i < machine.nr_contexts; i++) {
+		if (machine.contexts[i].locks_held >> (shadow->lock - 1) & 1)
+			machine_fail("LIFETIME", "%s is initialised while it is held", name);
+	}
+	lock->owner = 0;
 	if (shadow->lock)
 		return;
 	if (nr_locks == MAX_LOCKS)

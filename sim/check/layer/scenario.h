@@ -173,6 +173,9 @@ enum task_guard {
 
 unsigned int model_task_guards(const struct task_struct *task);
 
+/* Make the @nth allocation from now fail, if it comes before the next scheduling point. */
+void check_fail_allocation(unsigned int nth);
+
 /* False once the object that @ptr points into has been freed. */
 bool check_object_alive(const void *ptr);
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
 #include <linux/minmax.h>
 
 #include <cid_invariants.h>
 
+#include "cid_effects.h"
 #include "cid_model.h"
 
 /* What the scenario knows of a task, without asking the code under test. */
@@ -136,6 +139,14 @@ static void failed_exec(unsigned int arg)
 	ghost->member_of = mm;
 }
 
+/* The mm is allocated, and its slots are not. */
+static void starved_exec(unsigned int arg)
+{
+	check_fail_allocation(2);
+	if (do_execve(false) != -ENOMEM)
+		env_violation("LIFETIME", "an exec goes on with an mm that has no slots");
+}
+
 static void exit_task(unsigned int arg)
 {
 	forget_membership();
@@ -184,9 +195,16 @@ static void unpin(unsigned int number)
 	add_cpus(number, cpus_denied(number));
 }
 
-#define OWN_OP(op_name, op_enabled, op_run)                                            \
-	{                                                                              \
-		.name = op_name, .kind = OP_TASK, .enabled = op_enabled, .run = op_run \
+#define OWN_OP(op, op_name, op_enabled, op_run)                                          \
+	static void op##_run(unsigned int arg)                                           \
+	{                                                                                \
+		if (check_is_serial())                                                   \
+			cid_watch_own_op(op_run, arg);                                   \
+		else                                                                     \
+			op_run(arg);                                                     \
+	}                                                                                \
+	const struct check_op op = {                                                     \
+		.name = op_name, .kind = OP_TASK, .enabled = op_enabled, .run = op##_run \
 	}
 #define OUTSIDE_OP(op_name, op_run)                                              \
 	{                                                                        \
@@ -194,14 +212,15 @@ static void unpin(unsigned int number)
 		.enabled = can_widen, .run = op_run, .arg_name = model_task_name \
 	}
 
-const struct check_op op_clone = OWN_OP("clone", can_spawn, clone_thread);
-const struct check_op op_clone_worker = OWN_OP("clone user worker", can_spawn, clone_worker);
-const struct check_op op_vfork = OWN_OP("vfork", can_spawn, vfork_process);
-const struct check_op op_fork = OWN_OP("fork", can_spawn, fork_process);
-const struct check_op op_exec = OWN_OP("exec", can_exec, exec);
-const struct check_op op_failed_exec = OWN_OP("failed exec", can_exec, failed_exec);
-const struct check_op op_exit = OWN_OP("exit", can_act, exit_task);
-const struct check_op op_pin_self = OWN_OP("pin itself", can_pin_self, pin_self);
+OWN_OP(op_clone, "clone", can_spawn, clone_thread);
+OWN_OP(op_clone_worker, "clone user worker", can_spawn, clone_worker);
+OWN_OP(op_vfork, "vfork", can_spawn, vfork_process);
+OWN_OP(op_fork, "fork", can_spawn, fork_process);
+OWN_OP(op_exec, "exec", can_exec, exec);
+OWN_OP(op_failed_exec, "failed exec", can_exec, failed_exec);
+OWN_OP(op_starved_exec, "exec out of memory", can_exec, starved_exec);
+OWN_OP(op_exit, "exit", can_act, exit_task);
+OWN_OP(op_pin_self, "pin itself", can_pin_self, pin_self);
 const struct check_op op_widen = OUTSIDE_OP("allow one more CPU", widen);
 const struct check_op op_unpin = OUTSIDE_OP("allow all CPUs", unpin);
 
@@ -233,6 +252,13 @@ static bool find_members(unsigned int first, struct members *members)
 	return true;
 }
 
+/* Work is deferred only for a change of mode that is due. */
+static void check_deferral(const struct mm_mm_cid *mc)
+{
+	if (!mc->lock.dep_map.owner && mc->update_deferred && mc->users >= mc->pcpu_thrs)
+		env_violation("SETTLED", "work is queued, though %u members are enough", mc->users);
+}
+
 static void check_each_step(void)
 {
 	struct members members;
@@ -243,6 +269,7 @@ static void check_each_step(void)
 			continue;
 		cid_check_user_mode(members.in_user_mode, members.nr_in_user_mode);
 		cid_check_pure(members.mm, members.all, members.nr);
+		check_deferral(&members.mm->mm_cid);
 		if (members.mm->cid_pool.bits[0] == BIT(cid_count_cpus(cpu_possible_mask)) - 1)
 			check_reach("a full pool");
 	}

@@ -3,6 +3,7 @@
  * With the real thresholds an mm returns to task mode only on four CPUs or more.
  * Without the hysteresis it does on two, and the algorithm is as safe.
  */
+#include "cid_effects.h"
 #include "cid_model.h"
 
 #define EAGER_RETURN BIT(FEAT_CID_HYSTERESIS)
@@ -212,7 +213,7 @@ CHECK_SCENARIO(thresholds) = {
 	.tasks = 5,
 	.serial = true,
 	.setup = two_threads_on_one_cpu,
-	.ops = { { &op_switch, 2 },
+	.ops = { { &op_watched_switch, 2 },
 		 { &op_clone, 3 },
 		 { &op_exit, 2 },
 		 { &op_widen, 1 },
@@ -228,8 +229,25 @@ CHECK_SCENARIO(holes) = {
 	.tasks = 5,
 	.serial = true,
 	.setup = a_hole_among_the_cpus,
-	.ops = { { &op_switch, 2 }, { &op_clone, 4 }, { &op_exit, 1 } },
+	.ops = { { &op_watched_switch, 2 }, { &op_clone, 4 }, { &op_exit, 1 } },
 	.covers = { "to_cpu_mode" },
+};
+
+CHECK_SCENARIO(churn) = {
+	.name = "cid/churn",
+	.about = "any number of threads come, go and switch, and the IDs stay low and stable",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.serial = true,
+	.without = EAGER_RETURN,
+	.setup = one_thread,
+	.ops = { { &op_watched_switch },
+		 { &op_clone },
+		 { &op_exit },
+		 { &op_failed_exec },
+		 { &op_starved_exec } },
+	.covers = { "to_cpu_mode", "to_task_mode" },
 };
 
 CHECK_SCENARIO(one_cpu) = {
