@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What tasks do to address spaces. An operation's argument names an mm and a page. */
+#include <mm_model.h>
+
+#include "tlb_model.h"
+
+#define OWN_MM	      0 /* or one more than the number of a space */
+#define NR_TARGETS    ((NR_SPACES + 1) * MMU_NR_PAGES)
+#define OWNER_OF(arg) ((arg) / MMU_NR_PAGES)
+#define PAGE_OF(arg)  ((arg) % MMU_NR_PAGES)
+#define WIDE_NR_PAGES (tlb_single_page_flush_ceiling + 1)
+
+/* Mapped pages that nothing has picked yet are alike, so only the first of them is offered. */
+static u8 nr_picked;
+
+static bool is_offered(unsigned int page)
+{
+	return page < tlb_world.nr_pages && (page <= nr_picked || page >= tlb_world.nr_mapped);
+}
+
+static unsigned int pick_page(unsigned int arg)
+{
+	if (PAGE_OF(arg) == nr_picked && nr_picked + 1 < tlb_world.nr_mapped)
+		nr_picked++;
+	return PAGE_OF(arg);
+}
+
+static struct mm_struct *mm_of(unsigned int arg)
+{
+	return OWNER_OF(arg) == OWN_MM ? current->mm : tlb_world.spaces[OWNER_OF(arg) - 1];
+}
+
+/* The setup gives a bystander no CPU to come back to. */
+static bool can_act(void)
+{
+	return model_current_is_alive() && current->cpus_mask.bits[0];
+}
+
+static bool is_kthread(void)
+{
+	return current->flags & PF_KTHREAD;
+}
+
+static enum op_chance can_touch_page(unsigned int arg)
+{
+	return is_offered(PAGE_OF(arg)) && can_act() && is_kthread() == (OWNER_OF(arg) != OWN_MM) &&
+	       mm_of(arg);
+}
+
+static enum op_chance can_touch_mm(unsigned int arg)
+{
+	return !PAGE_OF(arg) && can_touch_page(arg);
+}
+
+static enum op_chance can_touch_kernel(unsigned int page)
+{
+	return is_offered(page) && can_act();
+}
+
+static enum op_chance can_touch_all(unsigned int page)
+{
+	return can_touch_kernel(page) && is_kthread();
+}
+
+static enum op_chance is_user_task(unsigned int arg)
+{
+	return can_act() && !is_kthread();
+}
+
+static void map(unsigned int arg)
+{
+	mm_map(mm_of(arg), pick_page(arg), true);
+}
+
+static void unmap(unsigned int arg)
+{
+	mm_unmap(mm_of(arg), pick_page(arg));
+}
+
+static void unmap_wide(unsigned int arg)
+{
+	mm_unmap_span(mm_of(arg), pick_page(arg), WIDE_NR_PAGES);
+}
+
+/* A read-only page becomes writable, and any other read-only. */
+static void protect(unsigned int arg)
+{
+	struct mm_struct *mm = mm_of(arg);
+	unsigned int page = pick_page(arg);
+
+	mm_protect(mm, page, (mm->pgd->entries[page] & (PTE_PRESENT | PTE_WRITE)) == PTE_PRESENT);
+}
+
+/* To the last page, which is the spare one if there is one, or from there to the first. */
+static void remap(unsigned int arg)
+{
+	unsigned int from = pick_page(arg), last = tlb_world.nr_pages - 1;
+
+	mm_remap(mm_of(arg), from, from == last ? 0 : last);
+}
+
+static void remove_table(unsigned int arg)
+{
+	mm_remove_table(mm_of(arg));
+}
+
+static void reclaim_page(unsigned int arg, bool batched)
+{
+	struct mm_victim victim = { mm_of(arg), pick_page(arg), 0 };
+
+	mm_reclaim_unmap(&victim, batched);
+	mm_reclaim_free(&victim, 1);
+}
+
+static void reclaim(unsigned int arg)
+{
+	reclaim_page(arg, true);
+}
+
+static void reclaim_unbatched(unsigned int arg)
+{
+	reclaim_page(arg, false);
+}
+
+static void reclaim_all(unsigned int arg)
+{
+	struct mm_victim victims[NR_SPACES] = {};
+	unsigned int page = pick_page(arg), nr = 0;
+
+	for (unsigned int space = 0; space < NR_SPACES; space++) {
+		if (!tlb_world.spaces[space])
+			continue;
+		victims[nr].mm = tlb_world.spaces[space];
+		victims[nr].page = page;
+		mm_reclaim_unmap(&victims[nr++], true);
+	}
+	mm_reclaim_free(victims, nr);
+}
+
+static void vunmap(unsigned int arg)
+{
+	mm_vunmap(pick_page(arg));
+}
+
+static void vunmap_wide(unsigned int arg)
+{
+	mm_vunmap_span(pick_page(arg), WIDE_NR_PAGES);
+}
+
+static void exec(unsigned int arg)
+{
+	do_execve(false);
+}
+
+static void exit_task(unsigned int arg)
+{
+	model_exit();
+}
+
+#define PAGE_NAMES(of) "page 0" of, "page 1" of, "page 2" of, "page 3" of
+
+static const char *page_name(unsigned int arg)
+{
+	static const char *const names[] = { PAGE_NAMES(""), PAGE_NAMES(" of A"),
+					     PAGE_NAMES(" of B"), PAGE_NAMES(" of C") };
+
+	_Static_assert(ARRAY_SIZE(names) == NR_TARGETS, "a name for each page");
+	return names[arg];
+}
+
+static const char *mm_name(unsigned int arg)
+{
+	static const char *const names[NR_SPACES + 1] = { "its own", "A's", "B's", "C's" };
+
+	return names[OWNER_OF(arg)];
+}
+
+#define TASK_OP(op_name, op_run, op_enabled, nr, op_arg_name)                           \
+	{                                                                               \
+		.name = op_name, .kind = OP_TASK, .nr_args = nr, .enabled = op_enabled, \
+		.run = op_run, .arg_name = op_arg_name                                  \
+	}
+#define USER_PAGE_OP(name, run)	  TASK_OP(name, run, can_touch_page, NR_TARGETS, page_name)
+#define KERNEL_PAGE_OP(name, run) TASK_OP(name, run, can_touch_kernel, MMU_NR_PAGES, page_name)
+
+const struct check_op op_map = USER_PAGE_OP("map", map);
+const struct check_op op_unmap = USER_PAGE_OP("munmap", unmap);
+const struct check_op op_unmap_wide = USER_PAGE_OP("wide munmap", unmap_wide);
+const struct check_op op_protect = USER_PAGE_OP("mprotect", protect);
+const struct check_op op_remap = USER_PAGE_OP("mremap", remap);
+const struct check_op op_reclaim = USER_PAGE_OP("reclaim", reclaim);
+const struct check_op op_reclaim_unbatched = USER_PAGE_OP("unbatched reclaim", reclaim_unbatched);
+const struct check_op op_reclaim_all = TASK_OP("reclaim from all", reclaim_all, can_touch_all,
+					       MMU_NR_PAGES, page_name);
+const struct check_op op_remove_table = TASK_OP("remove table", remove_table, can_touch_mm,
+						NR_TARGETS, mm_name);
+const struct check_op op_vunmap = KERNEL_PAGE_OP("vunmap", vunmap);
+const struct check_op op_vunmap_wide = KERNEL_PAGE_OP("wide vunmap", vunmap_wide);
+const struct check_op op_exec = TASK_OP("exec", exec, is_user_task, 0, NULL);
+const struct check_op op_exit = TASK_OP("exit", exit_task, is_user_task, 0, NULL);
