@@ -239,8 +239,9 @@ TEST(Workload, SlicesGrowWithTheMachineAsInLinux)
 		{ 1, 700000 }, { 3, 1400000 }, { 4, 2100000 }, { 8, 2800000 }, { 16, 2800000 },
 	};
 
-	for (const auto &[cpus, slice] : slices)
-		EXPECT_NEAR(generate("database", cpus).longest_slice, slice + 500, 500) << cpus;
+	for (const auto &slice : slices)
+		EXPECT_NEAR(generate("database", slice.first).longest_slice, slice.second + 500,
+			    500);
 }
 
 TEST(Workload, HasTheProcessesThatItsNamePromises)
