@@ -55,7 +55,10 @@ void kvm_host_preempt_vcpu(void)
 
 void kvm_host_resume_vcpu(void)
 {
-	/* One exchange, or a request made between the read and the write would be lost. */
+	/*
+	 * One exchange, or a request made between the read and the write would be
+	 * lost. Checked by scenario tlb/guest.
+	 */
 	if (xchg(raw_cpu_ptr(&vcpu_state), (u8)0) & KVM_VCPU_FLUSH_TLB)
 		invpcid_flush_all();
 	mmu_set_stopped(false);

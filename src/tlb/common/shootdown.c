@@ -24,7 +24,11 @@ static bool should_flush_tlb(unsigned int cpu, void *data)
 	struct mm_struct *loaded = READ_ONCE(per_cpu(cpu_tlbstate.loaded_mm, cpu));
 	const struct flush_tlb_info *info = data;
 
-	/* A switch writes is_lazy first and loaded_mm second. */
+	/*
+	 * A switch writes is_lazy first and loaded_mm second. Linux has this
+	 * barrier, but no scenario fails without it: either value alone, however
+	 * old, skips only a CPU that will still read the new generation.
+	 */
 	smp_rmb();
 
 	/* It compares generations before it runs user code again. */

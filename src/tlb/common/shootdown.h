@@ -13,7 +13,8 @@ extern bool kvm_pv_tlb_flush;
 
 /*
  * A full barrier: the page tables are written before it, and the targets are
- * chosen after it. Pairs with the barriers in switch_mm.c.
+ * chosen after it. Pairs with the barriers in switch_mm.c. Checked by scenario
+ * tlb/weak-switch.
  */
 static inline u64 inc_mm_tlb_gen(struct mm_struct *mm)
 {

@@ -56,7 +56,10 @@ static void leave_lazy_mode(struct tlb_state *state, struct mm_struct *mm)
 	u16 asid = state->loaded_mm_asid;
 	u64 gen;
 
-	/* Clear is_lazy before reading tlb_gen. Pairs with inc_mm_tlb_gen(). */
+	/*
+	 * Clear is_lazy before reading tlb_gen. Pairs with inc_mm_tlb_gen().
+	 * Checked by scenario tlb/weak-switch.
+	 */
 	smp_mb();
 	gen = atomic64_read(&mm->context.tlb_gen);
 	if (state->ctxs[asid].tlb_gen != gen)
@@ -76,7 +79,11 @@ static void change_mm(struct tlb_state *state, struct mm_struct *prev, struct mm
 		cpumask_clear_cpu(cpu, mm_cpumask(prev));
 	if (next != &init_mm) {
 		cpumask_set_cpu(cpu, mm_cpumask(next));
-		/* On x86 the locked instruction is the barrier. Pairs with inc_mm_tlb_gen(). */
+		/*
+		 * Store the marker and the bit before reading tlb_gen. On x86 the
+		 * locked instruction does that. Pairs with inc_mm_tlb_gen().
+		 * Checked by scenario tlb/weak-switch.
+		 */
 		smp_mb__after_atomic();
 	}
 	gen = atomic64_read(&next->context.tlb_gen);

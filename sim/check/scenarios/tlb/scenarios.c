@@ -17,6 +17,17 @@ static void two_threads_and_one_page(void)
 	tlb_start(.cpus = { "A", "A" });
 }
 
+/* The next page restarts the count of batched pages. */
+static void much_reclaimed(void)
+{
+	tlb_start(.cpus = { "A", "A" }, .pages = 2, .reclaimed = 0x4000);
+}
+
+static void two_flushers_and_a_bystander(void)
+{
+	tlb_start(.cpus = { "K", "K", "a" }, .pages = 2);
+}
+
 static void a_cpu_with_two_mms(void)
 {
 	tlb_start(.cpus = { "A", "AB" });
@@ -77,6 +88,17 @@ CHECK_SCENARIO(flushers) = {
 		    "local_partial_flushes", "local_full_flushes" },
 };
 
+CHECK_SCENARIO(one_target) = {
+	.name = "tlb/one-target",
+	.about = "the requests of two flushers meet on a third CPU, in either order",
+	.subsystem = &tlb_subsystem,
+	.cpus = 3,
+	.tasks = 3,
+	.setup = two_flushers_and_a_bystander,
+	.ops = { { &op_unmap, 2 } },
+	.covers = { "two requests in a queue", "remote_partial_flushes", "remote_full_flushes" },
+};
+
 CHECK_SCENARIO(three_cpus) = {
 	.name = "tlb/three-cpus",
 	.about = "a flush with two targets, which come and go",
@@ -119,6 +141,17 @@ CHECK_SCENARIO(batch) = {
 	.setup = a_kernel_thread_on_a_borrowed_mm,
 	.ops = { { &op_switch, 1 }, { &op_reclaim_all, 1 }, { &op_protect, 1 } },
 	.covers = { "a batch's shootdown", "a kernel thread's shootdown" },
+};
+
+CHECK_SCENARIO(batch_count) = {
+	.name = "tlb/batch-count",
+	.about = "two batches and a munmap, as the count of batched pages starts again",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 2,
+	.setup = much_reclaimed,
+	.ops = { { &op_reclaim, 2 }, { &op_unmap, 1 } },
+	.covers = { "a batch's shootdown", "waits_preempt_off" },
 };
 
 CHECK_SCENARIO(kthread) = {
@@ -252,7 +285,7 @@ CHECK_SCENARIO(weak_guest) = {
 
 CHECK_SCENARIO(deep_flushers) = {
 	.name = "tlb/deep-flushers",
-	.about = "two flushers whose requests meet on a third CPU",
+	.about = "any two of three threads flush each other and the third",
 	.subsystem = &tlb_subsystem,
 	.tier = TIER_DEEP,
 	.cpus = 3,

@@ -17,6 +17,11 @@ static void two_threads_on_a_cpu(void)
 	tlb_start(.cpus = { "AA", "a" }, .pages = 2);
 }
 
+static void a_guest_with_two_mms_on_a_cpu(void)
+{
+	tlb_start(.cpus = { "BA", "a" }, .guest = true, .migration = true);
+}
+
 static void an_mm_on_one_cpu(void)
 {
 	tlb_start(.cpus = { "AA", "-" }, .migration = true);
@@ -71,6 +76,17 @@ CHECK_SCENARIO(local_flush) = {
 	.setup = an_mm_on_one_cpu,
 	.ops = { { &op_switch, 1 }, { &op_preempt, 1 }, { &op_unmap, 1 } },
 	.covers = { "local_partial_flushes", "remote_partial_flushes" },
+};
+
+CHECK_SCENARIO(guest_migration) = {
+	.name = "tlb/guest-migration",
+	.about = "a guest's flusher is preempted or moved on its way to the KVM hook",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.setup = a_guest_with_two_mms_on_a_cpu,
+	.ops = { { &op_preempt, 1 }, { &op_preempt_vcpu, 1 }, { &op_remove_table, 2 } },
+	.covers = { "migration before the dispatch", "skipped_preempted_vcpus" },
 };
 
 CHECK_SCENARIO(hotplug) = {

@@ -19,6 +19,15 @@ static void map_pages(struct mm_struct *mm)
 		mm_map(mm, page, true);
 }
 
+/* No CPU has the mm yet, so these flushes wait for nobody. */
+static void age_by_reclaim(struct mm_struct *mm, unsigned int nr_pages)
+{
+	while (nr_pages--)
+		set_tlb_ubc_flush_pending(mm, MMU_USER_BASE);
+	try_to_unmap_flush();
+	flush_tlb_batched_pending(mm);
+}
+
 static unsigned int spawn_thread(struct builder *builder, unsigned int space)
 {
 	struct task_struct **leader = &builder->leaders[space];
@@ -28,6 +37,7 @@ static unsigned int spawn_thread(struct builder *builder, unsigned int space)
 	if (!*leader) {
 		*leader = model_tasks[number].task;
 		tlb_world.spaces[space] = (*leader)->mm;
+		age_by_reclaim((*leader)->mm, builder->start->reclaimed);
 		map_pages((*leader)->mm);
 	}
 	return number;

@@ -17,6 +17,7 @@
  *		thread, and '-' the idle task. Any further CPUs and tasks go to A.
  * @pages:	Mapped in each mm, and in the kernel's. Zero means one.
  * @spare_page:	One more page is in play, and starts unmapped
+ * @reclaimed:	Pages of each mm that have been through a batch, and were flushed
  * @asids:	Slots on each CPU. Zero means all six.
  * @migration:	Tasks may run on any CPU, not only their first
  * @guest:	Flush as a KVM guest does
@@ -28,6 +29,7 @@ struct tlb_start {
 	const char *cpus[NR_CPUS];
 	unsigned int pages;
 	bool spare_page;
+	unsigned int reclaimed;
 	unsigned int asids;
 	bool migration;
 	bool guest;
