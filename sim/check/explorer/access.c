@@ -119,6 +119,8 @@ void access_check_race(const struct frame *frame)
 			continue;
 		if (!call_is_plain(call) && !call_is_plain(frame_call(other)))
 			continue;
+		if (machine_ignores("DATA-RACE"))
+			return;
 
 		story_call(frame, true, memory_read(frame->a, frame_size(frame)));
 		context_name(i, name, sizeof(name));
@@ -136,12 +138,13 @@ u64 access_perform(const struct frame *frame, bool visible)
 	if (machine.weak && visible && machine.context != HOST_CONTEXT) {
 		old = weak_access(frame);
 	} else if (!call_is_plain(frame_call(frame))) {
-		/* Nobody else looks at this location, but the barrier still orders the others. */
-		if (machine.weak && machine.step && frame_order(frame) == __ATOMIC_SEQ_CST)
-			weak_fence(__ATOMIC_SEQ_CST);
 		old = memory_read(frame->a, size);
-		if (access_updates(frame, old, &value))
+		if (access_updates(frame, old, &value)) {
 			memory_write(frame->a, size, value);
+			/* Nobody else looks here, but the barrier still orders the rest. */
+			if (machine.weak && machine.step && frame_order(frame) == __ATOMIC_SEQ_CST)
+				weak_fence(__ATOMIC_SEQ_CST);
+		}
 	}
 	if (story_on)
 		story_call(frame, visible, old);

@@ -56,6 +56,7 @@ static void keep_others_out(struct frame *frame)
 
 static void let_others_in(void)
 {
+	heap_publish_all();
 	machine.committed = true;
 }
 
@@ -63,6 +64,19 @@ static void act_visibly(struct frame *frame)
 {
 	point(frame, machine.committed);
 	machine.committed = true;
+}
+
+/* Under weak memory it acts on other CPUs, even if none of them looks at its location. */
+static bool is_full_barrier(const struct frame *frame)
+{
+	return machine.weak && frame_order(frame) == __ATOMIC_SEQ_CST;
+}
+
+static bool wants_stop_before(const struct frame *frame, bool visible)
+{
+	if (visible)
+		return machine.committed || call_is_plain(frame_call(frame));
+	return machine.committed && (is_full_barrier(frame) || heap_may_be_freed(frame->a));
 }
 
 static u64 memory_access(struct frame *frame)
@@ -82,13 +96,17 @@ static u64 memory_access(struct frame *frame)
 	if (!on_checked_stack())
 		return access_perform(frame, false);
 
-	point(frame, visible && (machine.committed || call_is_plain(call)));
+	point(frame, wants_stop_before(frame, visible));
+	if (is_full_barrier(frame))
+		machine.committed = true;
 	if (visible) {
 		machine.committed = true;
 		machine.step->visible_at = machine.points;
 		access_check_race(frame);
 	}
-	if (call_writes(call))
+	if (visible && call_writes(call))
+		heap_publish_all();
+	else if (call_writes(call))
 		heap_publish(frame->b);
 	return access_perform(frame, visible);
 }
@@ -141,6 +159,7 @@ static void raise_irq(struct frame *frame)
 	act_visibly(frame);
 	if (frame->a >= machine.nr_cpus)
 		machine_fail("CRASH", "an interrupt is sent to CPU %lu", frame->a);
+	heap_publish_all();
 	machine.cpus[frame->a].raised_vectors |= 1U << frame->b;
 	if (machine.weak)
 		weak_send_irq(frame->a);
@@ -180,7 +199,7 @@ static void switch_task(struct task_struct *next)
 	this_cpu()->task_context = task_context(next);
 }
 
-static bool is_ignored(const char *invariant)
+bool machine_ignores(const char *invariant)
 {
 	size_t length = strlen(invariant);
 
@@ -195,7 +214,7 @@ static void report_violation(const struct frame *frame)
 {
 	char detail[sizeof(machine.violation.detail)];
 
-	if (is_ignored((const char *)frame->a))
+	if (machine_ignores((const char *)frame->a))
 		return;
 	/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): env_violation() started it. */
 	vsnprintf(detail, sizeof(detail), (const char *)frame->b, *(va_list *)frame->c);

@@ -41,6 +41,8 @@ int search_enumerate(struct trail *trail)
 
 	if (escape)
 		return escape;
+	/* What the reductions learnt on the way would not apply to the schedules before. */
+	machine.reduce = false;
 	enumerate_from(trail);
 	return 0;
 }

@@ -59,7 +59,7 @@ size_t state_fixed_size(void);
 /* guards.c: which accesses another context could come between. */
 
 struct shadow {
-	struct habit *habits;
+	u32 habits; /* the accesses that have begun here */
 	u8 object; /* index plus one */
 	u8 lock; /* index plus one */
 	u8 location; /* of the weak model, plus one */
@@ -84,6 +84,7 @@ struct object {
 	const char *type;
 	bool percpu;
 	bool is_task;
+	bool ever_freed; /* in any state of the search */
 	u8 context; /* of a task */
 };
 
@@ -93,6 +94,7 @@ void heap_free(uintptr_t address, bool percpu);
 const struct object *heap_object(const void *ptr);
 const struct object *heap_object_at(unsigned int index);
 void heap_check_alive(unsigned int object);
+bool heap_may_be_freed(uintptr_t address);
 bool heap_is_unpublished(unsigned int object);
 void heap_publish_all(void);
 void heap_publish(u64 pointer);

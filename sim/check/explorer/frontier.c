@@ -6,6 +6,9 @@
  *	size | 64 words' mask, those words | mask, words | ...
  */
 #include <stdlib.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
 
 #include "search.h"
 
@@ -52,6 +55,25 @@ void frontier_reset(const struct image *base)
 	last_pushed = *base;
 }
 
+/* A bit for each of the first @count words, at most 64, in which @a and @b differ. */
+static u64 differing_words(const u64 *a, const u64 *b, size_t count)
+{
+	u64 same = 0;
+	size_t i = 0;
+
+#ifdef __AVX2__
+	for (; i + 4 <= count; i += 4) {
+		__m256i equal = _mm256_cmpeq_epi64(_mm256_loadu_si256((const void *)(a + i)),
+						   _mm256_loadu_si256((const void *)(b + i)));
+
+		same |= (u64)_mm256_movemask_pd(_mm256_castsi256_pd(equal)) << i;
+	}
+#endif
+	for (; i < count; i++)
+		same |= (u64)(a[i] == b[i]) << i;
+	return ~same & ~0ULL >> (64 - count);
+}
+
 void frontier_push(const u64 *words, size_t size)
 {
 	size_t count = size / sizeof(u64);
@@ -64,11 +86,9 @@ void frontier_push(const u64 *words, size_t size)
 
 	for (size_t base = 0; base < count; base += 64) {
 		size_t span = count - base < 64 ? count - base : 64;
-		u64 *mask_at = out++, mask = 0;
+		u64 mask = differing_words(words + base, last_pushed.words + base, span);
 
-		for (size_t i = 0; i < span; i++)
-			mask |= (u64)(words[base + i] != last_pushed.words[base + i]) << i;
-		for (*mask_at = mask; mask; mask &= mask - 1) {
+		for (*out++ = mask; mask; mask &= mask - 1) {
 			size_t at = base + __builtin_ctzll(mask);
 
 			*out++ = last_pushed.words[at] = words[at];

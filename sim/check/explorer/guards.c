@@ -9,6 +9,9 @@
  * The accesses met so far are kept outside the state. When a new one shows that a
  * search ran through an access that was not guarded after all, it starts again.
  */
+#include <linux/compiler.h>
+#include <linux/minmax.h>
+
 #include "explorer.h"
 
 #define GUARD_OWN_STACK	   (1ULL << MAX_LOCKS)
@@ -18,19 +21,24 @@
 
 _Static_assert(MAX_LOCKS + 1 + NR_TASK_GUARDS + NR_CPUS + CHECK_MAX_TASKS <= 64, "one word");
 
-#define TABLE_BITS 17
+#define MAX_HABITS  (1U << 18)
+#define BUCKET_BITS 13
 
-/* One way in which a byte has been accessed. */
+/* One way in which up to a word has been accessed. Links are indexes, and 0 is none. */
 struct habit {
 	u64 guards;
-	const struct shadow *byte;
-	struct habit *next; /* of the same byte */
+	u32 address; /* from the start of the state */
+	u32 next_in_bucket;
+	u32 next_at_address;
+	u8 size;
 	bool write;
 	bool visible;
 };
 
-static struct habit habits[1 << TABLE_BITS];
-static unsigned int nr_habits;
+/* Dense, since every access looks here and the few that are in use should stay in the cache. */
+static struct habit habits[MAX_HABITS];
+static u32 buckets[1 << BUCKET_BITS];
+static u32 nr_habits;
 
 static u64 guards_held(uintptr_t address)
 {
@@ -53,37 +61,52 @@ static u64 guards_held(uintptr_t address)
 	return held;
 }
 
-static void learn(struct habit *habit, struct shadow *byte, u64 guards, bool write)
+static bool conflict(const struct habit *a, const struct habit *b)
 {
-	*habit = (struct habit){ guards, byte, byte->habits, write, write && !guards };
-	byte->habits = habit;
-	nr_habits++;
-
-	for (struct habit *other = habit->next; other; other = other->next) {
-		if ((other->guards & guards) || (!write && !other->write))
-			continue;
-		machine.relearnt |= !other->visible;
-		other->visible = true;
-		habit->visible = true;
-	}
+	return !(a->guards & b->guards) && (a->write || b->write) &&
+	       a->address < b->address + b->size && b->address < a->address + a->size;
 }
 
-static bool byte_is_visible(struct shadow *byte, u64 guards, bool write)
+static noinline bool learn(struct habit new, u32 *bucket)
 {
-	u64 hash = ((guards ^ guards >> 29) * 0xbf58476d1ce4e5b9ULL + (uintptr_t)byte + write) *
-		   0x9e3779b97f4a7c15ULL;
+	u32 first = new.address < sizeof(u64) ? 0 : new.address - sizeof(u64) + 1;
+	struct habit *habit;
 
-	for (u64 i = hash >> (64 - TABLE_BITS);; i++) {
-		struct habit *habit = &habits[i % (1 << TABLE_BITS)];
+	if (nr_habits == MAX_HABITS - 1)
+		machine_give_up(ESCAPE_LIMIT, "there are too many kinds of access");
+	habit = &habits[++nr_habits];
+	*habit = new;
+	habit->visible = new.write && !new.guards;
 
-		if (!habit->byte) {
-			if (nr_habits > 3U << (TABLE_BITS - 2))
-				machine_give_up(ESCAPE_LIMIT, "there are too many kinds of access");
-			learn(habit, byte, guards, write);
+	for (u32 address = first; address < new.address + new.size; address++) {
+		for (u32 i = shadows[address].habits; i; i = habits[i].next_at_address) {
+			if (!conflict(habit, &habits[i]))
+				continue;
+			machine.relearnt |= !habits[i].visible;
+			habits[i].visible = true;
+			habit->visible = true;
 		}
-		if (habit->byte == byte && habit->guards == guards && habit->write == write)
+	}
+	habit->next_in_bucket = *bucket;
+	habit->next_at_address = shadows[new.address].habits;
+	*bucket = shadows[new.address].habits = nr_habits;
+	return habit->visible;
+}
+
+static bool word_is_visible(u32 address, u8 size, u64 guards, bool write)
+{
+	u64 hash = ((guards ^ guards >> 29) * 0xbf58476d1ce4e5b9ULL + 2ULL * address + write) *
+		   0x9e3779b97f4a7c15ULL;
+	u32 *bucket = &buckets[hash >> (64 - BUCKET_BITS)];
+
+	for (u32 i = *bucket; i; i = habits[i].next_in_bucket) {
+		const struct habit *habit = &habits[i];
+
+		if (habit->address == address && habit->guards == guards && habit->size == size &&
+		    habit->write == write)
 			return habit->visible;
 	}
+	return learn((struct habit){ guards, address, .size = size, .write = write }, bucket);
 }
 
 bool guards_access_is_visible(uintptr_t address, size_t size, bool write)
@@ -98,10 +121,8 @@ bool guards_access_is_visible(uintptr_t address, size_t size, bool write)
 		return false;
 
 	guards = guards_held(address);
-	/* A field is known by its first byte. A wider access may span several fields. */
-	if (size <= sizeof(u64))
-		return byte_is_visible(shadow, guards, write);
-	for (size_t i = 0; i < size; i++)
-		visible |= byte_is_visible(shadow + i, guards, write);
+	for (size_t done = 0; done < size; done += sizeof(u64))
+		visible |= word_is_visible(shadow - shadows + done,
+					   min_t(size_t, size - done, sizeof(u64)), guards, write);
 	return visible;
 }

@@ -107,6 +107,26 @@ void *heap_alloc(size_t size, const char *type, bool percpu)
 	return (void *)((uintptr_t)objects[i].start - (percpu ? layer_percpu_offset(0) : 0));
 }
 
+static void note_free(struct object *object)
+{
+	if (!machine.step)
+		return;
+	machine.relearnt |= !object->ever_freed;
+	object->ever_freed = true;
+}
+
+/* A free conflicts with every access, also with one to a field that nobody writes. */
+bool heap_may_be_freed(uintptr_t address)
+{
+	const struct object *object = heap_object((void *)address);
+
+	if (!object || !object->ever_freed || heap_is_unpublished(object - objects))
+		return false;
+	/* The scheduler keeps a task that runs here, or whose runqueue we have locked. */
+	return !object->is_task || (object->start != (char *)this_cpu()->task &&
+				    !model_task_guards((const struct task_struct *)object->start));
+}
+
 void heap_free(uintptr_t address, bool percpu)
 {
 	const struct object *object;
@@ -120,6 +140,7 @@ void heap_free(uintptr_t address, bool percpu)
 		machine_fail("LIFETIME", "something is freed that was never allocated");
 	heap_check_alive(object - objects);
 
+	note_free(&objects[object - objects]);
 	*allocated &= ~(1ULL << (object - objects));
 	for (unsigned int cpu = 0; cpu < nr_copies(object); cpu++) {
 		memset(object->start + cpu * unit_bytes, 0, object->size);
@@ -160,8 +181,9 @@ bool heap_is_unpublished(unsigned int object)
 }
 
 /*
- * Others can find an object after an unlock or a marked store of a pointer. A
- * plain store that they could see without an unlock would be a data race.
+ * A guarded store of a pointer goes unnoticed. So others may know of an object
+ * after anything that can tell them to look: a store that they see, an
+ * interrupt sent to them, or the end of a guard.
  */
 void heap_publish_all(void)
 {

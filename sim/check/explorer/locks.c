@@ -127,7 +127,6 @@ void lock_release(const struct frame *frame)
 	unsigned int index = lock_index(frame->a);
 
 	((struct layer_lock *)frame->a)->owner = 0;
-	heap_publish_all();
 	if (machine.context == HOST_CONTEXT)
 		return;
 	machine.contexts[machine.context].locks_held &= ~(1ULL << index);

@@ -164,6 +164,8 @@ static struct move *add_beginnings(struct move *move, const struct move *end, un
 			*move++ = (struct move){ machine.cpu, index, arg, chance == OP_MUST };
 		if (move == end)
 			machine_give_up(ESCAPE_LIMIT, "a state has too many moves");
+		if (op->per_task && arg + 1 == machine.nr_tasks)
+			arg = CHECK_MAX_TASKS - 1;
 	} while (++arg < op->nr_args);
 	return move;
 }

@@ -140,6 +140,7 @@ void context_name(unsigned int context, char *name, size_t size);
 unsigned int machine_new_task_context(void);
 unsigned int task_context(const struct task_struct *task);
 
+bool machine_ignores(const char *invariant);
 void machine_fail(const char *invariant, const char *fmt, ...)
 	__attribute__((noreturn, format(printf, 2, 3)));
 void machine_give_up(enum escape why, const char *reason) __attribute__((noreturn));

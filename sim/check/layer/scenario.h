@@ -39,6 +39,7 @@ enum op_chance {
  * @name:	For stories, and for the printed bounds
  * @kind:	Where it runs, and so when it can begin
  * @nr_args:	It comes in variants 0 to @nr_args - 1. Zero means one.
+ * @per_task:	A variant is a task's number, so those of tasks that cannot exist are skipped
  * @enabled:	Runs as that CPU, and changes nothing. Without it, always OP_MAY.
  * @run:	The operation. Its first lines run in the same step as @enabled.
  * @arg_name:	Optional: what a variant is called in a story
@@ -47,6 +48,7 @@ struct check_op {
 	const char *name;
 	enum op_kind kind;
 	unsigned int nr_args;
+	bool per_task;
 	enum op_chance (*enabled)(unsigned int arg);
 	void (*run)(unsigned int arg);
 	const char *(*arg_name)(unsigned int arg);

@@ -192,10 +192,10 @@ static enum op_chance resume_enabled(unsigned int number)
 											OP_NO;
 }
 
-#define SWITCH_OP(op_name, op_enabled)                                                      \
-	{                                                                                   \
-		.name = op_name, .kind = OP_PREEMPT, .nr_args = IDLE_TASK + 1,              \
-		.enabled = op_enabled, .run = model_switch_to, .arg_name = model_task_name, \
+#define SWITCH_OP(op_name, op_enabled)                                                           \
+	{                                                                                        \
+		.name = op_name, .kind = OP_PREEMPT, .nr_args = IDLE_TASK + 1, .per_task = true, \
+		.enabled = op_enabled, .run = model_switch_to, .arg_name = model_task_name,      \
 	}
 
 const struct check_op op_switch = SWITCH_OP("switch", switch_enabled);

@@ -85,7 +85,12 @@ class Compiler:
     def explorer_flags(self) -> list[str]:
         """Most of the explorer's time goes into hashing, which wide vectors speed up."""
         has_avx2 = not self.is_cross and " avx2 " in Path("/proc/cpuinfo").read_text()
-        return ["-O2", *(["-mavx2"] if has_avx2 else [])]
+        return ["-O2", *(["-mavx2"] if has_avx2 else []), *(["-flto"] if self.has_lto else [])]
+
+    @property
+    def has_lto(self) -> bool:
+        """Clang's needs a linker plugin that may not be installed."""
+        return "clang" not in self.version
 
 
 @functools.cache
@@ -142,7 +147,7 @@ def _prune(cache: Path) -> None:
             path.unlink(missing_ok=True)
 
 
-def _cached(key: Sequence[str | bytes], suffix: str, make: Callable[[Path], None]) -> Path:
+def cached(key: Sequence[str | bytes], suffix: str, make: Callable[[Path], None]) -> Path:
     digest = hashlib.sha256()
     for part in key:
         digest.update((part if isinstance(part, bytes) else os.fsencode(part)) + b"\0")
@@ -221,11 +226,9 @@ def _compile(tree: Tree, compiler: Compiler, group: _Group, structure: str, sour
             _run([compiler.tool("objcopy"), *renames, str(output)], tree.root)
 
     key = [compiler.version, shlex.join(command)]
-    rule = _cached([*key, structure, _directives(source.read_bytes())], ".d", list_inputs)
+    rule = cached([*key, structure, _directives(source.read_bytes())], ".d", list_inputs)
     inputs = shlex.split(rule.read_text().replace("\\\n", " "))[1:]
-    return _cached(
-        [*key, *((tree.root / name).read_bytes() for name in inputs)], group.suffix, make
-    )
+    return cached([*key, *((tree.root / name).read_bytes() for name in inputs)], group.suffix, make)
 
 
 def _sources(folders: Sequence[Path], pattern: str = "*.c") -> list[Path]:
@@ -254,6 +257,15 @@ def _groups(
     ]
 
 
+def _optimise_together(tree: Tree, compiler: Compiler, objects: list[str]) -> list[str]:
+    """Inline across the explorer's files once, so that linking a patch or a mutant stays quick."""
+    if not compiler.has_lto:
+        return objects
+    flags = [*COMMON_FLAGS, *compiler.explorer_flags(), "-r", "-flinker-output=nolto-rel"]
+    command = [compiler.command, *flags, "-flto-partition=one", *objects]
+    return [str(cached(command, ".o", lambda to: _run([*command, "-o", str(to)], tree.root)))]
+
+
 def build(
     tree: Tree, scenarios: Path, compiler: Compiler, *, checked_scenarios: bool = False
 ) -> Program:
@@ -268,6 +280,8 @@ def build(
                 for source in group.sources
             ]
         objects = [str(each.result()) for each in pending]
+    explorer = slice(-len(groups[-1].sources), None)
+    objects[explorer] = _optimise_together(tree, compiler, objects[explorer])
 
     script = tree.root / "sim/check/explorer/state.ld"
     # Lazy binding would run the dynamic linker on a checked stack.
@@ -276,7 +290,7 @@ def build(
     def link(output: Path) -> None:
         _run([compiler.command, *flags, f"-Wl,-T,{script}", *objects, "-o", str(output)], tree.root)
 
-    path = _cached([*flags, *objects, script.read_bytes()], "", link)
+    path = cached([*flags, *objects, script.read_bytes()], "", link)
     return Program(path, compiler, _digest(tree, _contents(groups[0].includes, (".c", *HEADERS))))
 
 

@@ -115,6 +115,7 @@ const struct check_op op_watched_switch = {
 	.name = "switch",
 	.kind = OP_PREEMPT,
 	.nr_args = IDLE_TASK + 1,
+	.per_task = true,
 	.enabled = can_switch,
 	.run = watched_switch,
 	.arg_name = model_task_name,

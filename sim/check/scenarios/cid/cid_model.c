@@ -206,10 +206,10 @@ static void unpin(unsigned int number)
 	const struct check_op op = {                                                     \
 		.name = op_name, .kind = OP_TASK, .enabled = op_enabled, .run = op##_run \
 	}
-#define OUTSIDE_OP(op_name, op_run)                                              \
-	{                                                                        \
-		.name = op_name, .kind = OP_TASK, .nr_args = CHECK_MAX_TASKS,    \
-		.enabled = can_widen, .run = op_run, .arg_name = model_task_name \
+#define OUTSIDE_OP(op_name, op_run)                                                             \
+	{                                                                                       \
+		.name = op_name, .kind = OP_TASK, .nr_args = CHECK_MAX_TASKS, .per_task = true, \
+		.enabled = can_widen, .run = op_run, .arg_name = model_task_name                \
 	}
 
 OWN_OP(op_clone, "clone", can_spawn, clone_thread);
