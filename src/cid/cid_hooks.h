@@ -3,32 +3,10 @@
 #ifndef _CID_HOOKS_H
 #define _CID_HOOKS_H
 
-#include <string.h>
-
 #include "mm_cid.h"
 
-/* In Linux a new task or mm starts as a copy of another, so no field may be taken for zero. */
-#define DIRTY_BYTE 0x5b
-
-static inline int cid_hook_mm_init(struct mm_struct *mm)
-{
-	if (LAYER_DEBUG) {
-		memset(&mm->mm_cid, DIRTY_BYTE, sizeof(mm->mm_cid));
-		mm->mm_cid.update_deferred = true;
-		mm->mm_cid.work_used = true;
-		mm_cidmask(mm)[0] = DIRTY_BYTE;
-		cpumask_bits(mm_cpus_allowed(mm))[0] = DIRTY_BYTE;
-	}
-	return mm_alloc_cid(mm);
-}
-
-static inline void cid_hook_task_init(struct task_struct *t)
-{
-	if (LAYER_DEBUG)
-		memset(&t->mm_cid, DIRTY_BYTE, sizeof(t->mm_cid));
-	sched_mm_cid_init_task(t);
-}
-
+#define cid_hook_mm_init(mm)		mm_alloc_cid(env_soil_mm(mm))
+#define cid_hook_task_init(t)		sched_mm_cid_init_task(env_soil_task(t))
 #define cid_hook_mm_free(mm)		mm_destroy_cid(mm)
 #define cid_hook_post_fork(t)		sched_mm_cid_join(t)
 #define cid_hook_exec_leave(t)		sched_mm_cid_leave(t)

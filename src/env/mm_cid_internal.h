@@ -4,6 +4,7 @@
 #define _ENV_MM_CID_INTERNAL_H
 
 #include <errno.h>
+#include <string.h>
 
 #include <linux/irq_work.h>
 #include <linux/minmax.h>
@@ -19,6 +20,29 @@
 /* The pool, a bitmap of nr_cpu_ids bits, and the allowed set. Linux keeps both after the mm. */
 #define mm_cidmask(mm)	    cpumask_bits(&(mm)->cid_pool)
 #define mm_cpus_allowed(mm) (&(mm)->cid_cpus_allowed)
+
+/* In Linux a new task or mm starts as a copy of another, so no field may be taken for zero. */
+#define SOIL_BYTE 0x5b
+
+static inline struct mm_struct *env_soil_mm(struct mm_struct *mm)
+{
+	if (!LAYER_DEBUG)
+		return mm;
+	memset(&mm->mm_cid, SOIL_BYTE, sizeof(mm->mm_cid));
+	mm->mm_cid.nr_cpus_allowed = num_possible_cpus();
+	mm->mm_cid.update_deferred = true;
+	mm->mm_cid.work_used = true;
+	mm_cidmask(mm)[0] = SOIL_BYTE;
+	cpumask_bits(mm_cpus_allowed(mm))[0] = SOIL_BYTE;
+	return mm;
+}
+
+static inline struct task_struct *env_soil_task(struct task_struct *t)
+{
+	if (LAYER_DEBUG)
+		memset(&t->mm_cid, SOIL_BYTE, sizeof(t->mm_cid));
+	return t;
+}
 
 /* Called with the mutex held, whenever the mode has been stored. */
 static inline void trace_sched_mm_cid_mode(struct mm_struct *mm, unsigned int mode,

@@ -41,11 +41,13 @@ def scenarios(program: Program) -> list[Scenario]:
     """Small ones first, so that a failure shows early and has a short story."""
     found = [
         Scenario(
-            program,
-            *(each[key] for key in ("name", "about", "tier", "model", "cpus", "tasks")),
-            "weak" if each["weak"] else "sc",
-            each["serial"],
-            {op["name"]: op["times"] for op in each["ops"]},
+            program=program,
+            memory="weak" if each["weak"] else "sc",
+            budgets={op["name"]: op["times"] for op in each["ops"]},
+            **{
+                key: each[key]
+                for key in ("name", "about", "tier", "model", "cpus", "tasks", "serial")
+            },
         )
         for each in json.loads(programs.output([*program.command(), "list"]))
     ]

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Which lines of an algorithm the quick scenarios run."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from schedlab_kernel import programs
 from schedlab_kernel.errors import CommandError
 
 from . import builder, explorer, mutants, runner
-from .explorer import PASS, Search
+from .explorer import PASS, Json, Search
 from .sources import Tree
 
 # Unoptimised, every line has code of its own, and inline functions that nobody calls are kept.
@@ -24,7 +25,13 @@ class Line:
     file: str
     number: int
     key: str  # its function and its text, which stay the same when the lines around it change
-    reached: bool
+    reached_by: frozenset[str]  # scenarios
+
+
+@dataclass(frozen=True)
+class Coverage:
+    lines: list[Line]
+    states: dict[str, int]  # of each quick scenario
 
 
 def _blocks(program: builder.Program) -> Iterator[tuple[int, str, int]]:
@@ -44,26 +51,37 @@ def _blocks(program: builder.Program) -> Iterator[tuple[int, str, int]]:
             location = str(Path(found[1])), int(found[2])
 
 
-def measure(tree: Tree, subsystem: str, cc: str, jobs: int) -> list[Line]:
-    compiler = builder.Compiler(cc, "-O0", _FLAGS)
-    program = builder.build_subsystem(tree, subsystem, compiler)
-    quick = [each for each in explorer.scenarios(program) if each.tier != "deep"]
-    results = runner.Runner(jobs).run([Search.of(each) for each in quick])
-    for result in results:
-        if result.verdict != PASS:
-            raise CommandError(f"{result.search.scenario.name}: {result.verdict}", result.detail)
+def _run_quick_tier(program: builder.Program, jobs: int) -> Json:
+    """A search is deterministic, so its result is kept beside the program."""
 
-    ran = {block for result in results for block in result.raw["blocks"]}
-    reached: dict[tuple[str, int], bool] = {}
+    def make(output: Path) -> None:
+        quick = [Search.of(each) for each in explorer.scenarios(program) if each.tier != "deep"]
+        results = runner.Runner(jobs, label="the original: ").run(quick)
+        for result in results:
+            if result.verdict != PASS:
+                name = result.search.scenario.name
+                raise CommandError(f"{name} does not pass as it is", result.detail)
+        kept = {r.search.scenario.name: [r.count("states"), r.raw["blocks"]] for r in results}
+        output.write_text(json.dumps(kept))
+
+    return dict(json.loads(builder.cached([program.path.name], ".json", make).read_text()))
+
+
+def measure(tree: Tree, subsystem: str, cc: str, jobs: int) -> Coverage:
+    """Fails unless the quick tier passes."""
+    program = builder.build_subsystem(tree, subsystem, builder.Compiler(cc, "-O0", _FLAGS))
+    results = _run_quick_tier(program, jobs)
+    ran = {name: set(blocks) for name, (_, blocks) in results.items()}
+    reached: dict[tuple[str, int], set[str]] = {}
     for block, file, number in _blocks(program):
         if file.startswith(f"src/{subsystem}/"):
-            reached[file, number] = reached.get((file, number), False) or block in ran
+            reached.setdefault((file, number), set()).update(s for s in ran if block in ran[s])
 
     lines = []
-    for (file, number), was_reached in sorted(reached.items()):
+    for (file, number), scenarios in sorted(reached.items()):
         source = (tree.root / file).read_text()
         text = source.splitlines()[number - 1].strip()
         if text not in ("{", "}"):
             key = f"{mutants.function_at(source, number)}: {text}"
-            lines.append(Line(file, number, key, was_reached))
-    return lines
+            lines.append(Line(file, number, key, frozenset(scenarios)))
+    return Coverage(lines, {name: states for name, (states, _) in results.items()})

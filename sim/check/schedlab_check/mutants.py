@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Small mechanical changes to the algorithms. Each keeps the file's line numbers."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -79,6 +80,7 @@ def _blanked(code: str, start: int, end: int) -> str:
     return code[:start] + re.sub(r"[^\n]", " ", code[start:end]) + code[end:]
 
 
+@functools.cache
 def _only_code(source: str) -> str:
     """Comments, strings and assertions become blanks. Breaking an assertion would prove nothing."""
     for found in _NOT_CODE.finditer(source):

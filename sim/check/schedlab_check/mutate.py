@@ -6,10 +6,10 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from schedlab_kernel import ui
-from schedlab_kernel.errors import BadInput, CommandError
+from schedlab_kernel.errors import BadInput
 
 from . import builder, command, explorer, line_coverage, mutants, reasons, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Search
@@ -65,30 +65,30 @@ class _Campaign:
     subsystem: str
     compiler: builder.Compiler
     megabytes: int
-    cost: dict[str, float]  # of each quick scenario, in seconds
-    kills: Counter[tuple[str, str]]  # by function and scenario
+    coverage: line_coverage.Coverage
+    kills: Counter[tuple[str, str]] = field(default_factory=Counter)  # by function and scenario
 
     @staticmethod
     def start(subsystem: str, arguments: argparse.Namespace) -> "_Campaign":
-        """A failure would mean nothing unless the original passes."""
-        compiler = builder.Compiler(arguments.cc)
-        listed = explorer.scenarios(builder.build_subsystem(Tree(), subsystem, compiler))
-        searches = [Search.of(each) for each in listed if each.tier != "deep"]
-        results = runner.Runner(arguments.jobs, label="the original: ").run(searches)
-        if runner.overall_verdict(results) != PASS:
-            raise CommandError(
-                f"{subsystem} does not pass as it is", f"Run: schedlab check {subsystem}"
-            )
-        cost = {result.search.scenario.name: result.seconds for result in results}
-        return _Campaign(
-            subsystem, compiler, runner.free_megabytes() // arguments.jobs, cost, Counter()
-        )
+        coverage = line_coverage.measure(Tree(), subsystem, arguments.cc, arguments.jobs)
+        megabytes = runner.free_megabytes() // arguments.jobs
+        return _Campaign(subsystem, builder.Compiler(arguments.cc), megabytes, coverage)
+
+    def _witnesses(self, mutant: Mutant) -> frozenset[str]:
+        """A scenario that never runs the line cannot tell the difference."""
+        for line in self.coverage.lines:
+            if (line.file, line.number) == (mutant.file, mutant.line):
+                return line.reached_by
+        return frozenset(self.coverage.states)
 
     def _promise(self, mutant: Mutant, scenario: str) -> float:
         """A scenario that killed a mutant of this function will likely kill the next."""
-        return (1 + 100 * self.kills[mutant.function, scenario]) / (self.cost[scenario] + 0.01)
+        return (1 + 100 * self.kills[mutant.function, scenario]) / self.coverage.states[scenario]
 
     def judge(self, mutant: Mutant) -> Json:
+        witnesses = self._witnesses(mutant)
+        if not witnesses:
+            return {"result": SURVIVED}
         with sources.copied(Tree()) as tree:
             path = tree.root / mutant.file
             path.write_text(mutant.applied_to(path.read_text()))
@@ -97,7 +97,7 @@ class _Campaign:
             except builder.CompileError:
                 return {"result": UNBUILT}
 
-        listed = [each for each in explorer.scenarios(program) if each.name in self.cost]
+        listed = [each for each in explorer.scenarios(program) if each.name in witnesses]
         listed.sort(key=lambda each: -self._promise(mutant, each.name))
         searches = [replace(Search.of(each), seconds=SCENARIO_SECONDS) for each in listed]
         run = runner.Runner(1, megabytes=self.megabytes, show_progress=False).run
@@ -170,7 +170,7 @@ def _report_lines(subsystems: list[str], arguments: argparse.Namespace) -> int:
     entries, total = [], 0
     for subsystem in subsystems:
         listed = reasons.read(subsystem, "unreached")
-        lines = line_coverage.measure(Tree(), subsystem, arguments.cc, arguments.jobs)
+        lines = line_coverage.measure(Tree(), subsystem, arguments.cc, arguments.jobs).lines
         total += len(lines)
         entries += [
             {
@@ -180,7 +180,7 @@ def _report_lines(subsystems: list[str], arguments: argparse.Namespace) -> int:
                 "reason": listed.get(line.key),
             }
             for line in lines
-            if not line.reached
+            if not line.reached_by
         ]
     unexplained = [entry for entry in entries if not entry["reason"]]
     if arguments.json:

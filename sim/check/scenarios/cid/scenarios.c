@@ -151,6 +151,18 @@ CHECK_SCENARIO(exec_affinity) = {
 	.covers = { "deferred_mode_changes" },
 };
 
+CHECK_SCENARIO(deferred_preempted) = {
+	.name = "cid/deferred-preempted",
+	.about = "deferred work on three CPUs, beside a failed exec, with a preemption anywhere",
+	.subsystem = &cid_subsystem,
+	.cpus = 3,
+	.tasks = 3,
+	.without = EAGER_RETURN,
+	.setup = three_threads_on_one_cpu,
+	.ops = { { &op_preempt, 1 }, { &op_unpin, 1 }, { &op_failed_exec, 1 } },
+	.covers = { "deferred_mode_changes" },
+};
+
 CHECK_SCENARIO(last_leave) = {
 	.name = "cid/last-leave",
 	.about = "the last member leaves in CPU mode while an outsider changes its affinity",
@@ -248,6 +260,18 @@ CHECK_SCENARIO(churn) = {
 		 { &op_failed_exec },
 		 { &op_starved_exec } },
 	.covers = { "to_cpu_mode", "to_task_mode" },
+};
+
+CHECK_SCENARIO(cpu_mode) = {
+	.name = "cid/cpu-mode",
+	.about = "any number of threads come and go, and two CPUs keep their IDs to the end",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.serial = true,
+	.setup = more_threads_than_cpus,
+	.ops = { { &op_watched_switch }, { &op_clone }, { &op_exit }, { &op_failed_exec } },
+	.covers = { "a full pool" },
 };
 
 CHECK_SCENARIO(one_cpu) = {
