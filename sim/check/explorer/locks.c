@@ -10,7 +10,12 @@ struct known_lock {
 	const struct layer_lock *lock;
 	const char *name;
 	int rank;
+	u8 index; /* in locks[], plus one */
 };
+
+/* Many are never taken, and those need no place among the MAX_LOCKS. */
+static struct known_lock initialised[UINT8_MAX];
+static unsigned int nr_initialised;
 
 static struct known_lock locks[MAX_LOCKS];
 static unsigned int nr_locks;
@@ -32,22 +37,35 @@ static int rank_of(const char *name)
 void lock_init(struct layer_lock *lock, const char *name)
 {
 	struct shadow *shadow;
+	unsigned int index;
 
 	if (!in_state((uintptr_t)lock))
 		machine_fail("CRASH", "a lock is initialised at a wild address");
 
 	shadow = shadow_of((uintptr_t)lock);
-	for (unsigned int i = 0; shadow->lock && i < machine.nr_contexts; i++) {
-		if (machine.contexts[i].locks_held >> (shadow->lock - 1) & 1)
+	index = shadow->lock ? initialised[shadow->lock - 1].index : 0;
+	for (unsigned int i = 0; index && i < machine.nr_contexts; i++) {
+		if (machine.contexts[i].locks_held >> (index - 1) & 1)
 			machine_fail("LIFETIME", "%s is initialised while it is held", name);
 	}
 	lock->owner = 0;
 	if (shadow->lock)
 		return;
-	if (nr_locks == MAX_LOCKS)
+	if (nr_initialised == UINT8_MAX)
 		machine_give_up(ESCAPE_LIMIT, "there are too many locks");
-	locks[nr_locks++] = (struct known_lock){ lock, name, rank_of(name) };
-	shadow->lock = nr_locks;
+	initialised[nr_initialised++] = (struct known_lock){ lock, name, rank_of(name), 0 };
+	shadow->lock = nr_initialised;
+}
+
+static unsigned int index_of(struct known_lock *known)
+{
+	if (known->index)
+		return known->index - 1;
+	if (nr_locks == MAX_LOCKS)
+		machine_give_up(ESCAPE_LIMIT, "too many different locks are taken");
+	known->index = nr_locks + 1;
+	locks[nr_locks] = *known;
+	return nr_locks++;
 }
 
 const struct layer_lock *lock_at(unsigned int index)
@@ -63,7 +81,7 @@ static unsigned int lock_index(uintptr_t address)
 		machine_fail("LIFETIME", "a lock is used that was never initialised");
 	if (shadow->object)
 		heap_check_alive(shadow->object - 1);
-	return shadow->lock - 1;
+	return index_of(&initialised[shadow->lock - 1]);
 }
 
 bool layer_lock_held(const struct layer_lock *lock)
