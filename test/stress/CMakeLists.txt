@@ -15,3 +15,8 @@ foreach(name cid timer tlb)
   set_tests_properties(stress.${name} stress.${name}.oversubscribed PROPERTIES
     LABELS "quick;stress" TIMEOUT 600 PROCESSORS 2)
 endforeach()
+
+# Twenty operations cannot change the mode three times each way.
+add_test(NAME stress.too_short_is_incomplete COMMAND stress cid --operations 1)
+set_tests_properties(stress.too_short_is_incomplete PROPERTIES
+  LABELS "quick;stress" PASS_REGULAR_EXPRESSION "cid: incomplete: 20 operations.*too few")
