@@ -5,6 +5,7 @@
 #include <layer.h>
 
 u64 check_now;
+bool check_percpu_full;
 
 void env_violation(const char *invariant, const char *fmt, ...)
 {

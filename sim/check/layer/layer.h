@@ -73,10 +73,14 @@ void layer_preempt_add(int n);
 #define layer_set_irqs_disabled(disabled) ((void)__call(CALL_IRQS, !!(disabled), 0, 0))
 #define layer_raise_irq(cpu, vector)	  ((void)__call(CALL_RAISE_IRQ, cpu, vector, 0))
 
-#define layer_alloc(size, type)	       ((void *)__call(CALL_ALLOC, size, type, false))
-#define layer_alloc_percpu(size, type) ((void *)__call(CALL_ALLOC, size, type, true))
-#define layer_free(ptr)		       ((void)__call(CALL_FREE, ptr, false, 0))
-#define layer_free_percpu(ptr, size)   ((void)__call(CALL_FREE, ptr, true, 0))
+/* A setup sets this to make every per-CPU allocation fail. */
+extern bool check_percpu_full;
+
+#define layer_alloc(size, type) ((void *)__call(CALL_ALLOC, size, type, false))
+#define layer_alloc_percpu(size, type) \
+	(check_percpu_full ? NULL : (void *)__call(CALL_ALLOC, size, type, true))
+#define layer_free(ptr)		     ((void)__call(CALL_FREE, ptr, false, 0))
+#define layer_free_percpu(ptr, size) ((void)__call(CALL_FREE, ptr, true, 0))
 
 /* The new code has no RCU readers, so an object is gone as soon as it is freed. */
 #define layer_free_rcu(ptr) layer_free(ptr)
@@ -84,6 +88,9 @@ void layer_preempt_add(int n);
 /* Time moves only when a scenario's operation stores to this, with WRITE_ONCE(). */
 extern u64 check_now;
 #define layer_clock() layer_load(&check_now, __ATOMIC_RELAXED)
+
+/* For validators, which must not be scheduling points. */
+#define layer_peek_clock() check_now
 
 void layer_event(enum env_event event);
 

@@ -70,7 +70,7 @@ int mm_map(struct mm_struct *mm, unsigned int page, bool writable)
 
 void mm_unmap_span(struct mm_struct *mm, unsigned int page, unsigned long span)
 {
-	unsigned long addr = mmu_address(mm->pgd, page);
+	unsigned long end = mmu_address(mm->pgd, page + 1);
 	u8 old;
 
 	lock_vma(mm, page);
@@ -79,7 +79,7 @@ void mm_unmap_span(struct mm_struct *mm, unsigned int page, unsigned long span)
 	unlock_table(mm);
 
 	if (old)
-		flush_tlb_mm_range(mm, addr, addr + span * PAGE_SIZE, PAGE_SHIFT, false);
+		flush_tlb_mm_range(mm, end - span * PAGE_SIZE, end, PAGE_SHIFT, false);
 	free_frame_of(mm, old);
 	finish_revoking(mm, page, PTE_PRESENT);
 }
@@ -163,7 +163,7 @@ int mm_remap(struct mm_struct *mm, unsigned int from, unsigned int to)
 
 void mm_vunmap_span(unsigned int page, unsigned long span)
 {
-	unsigned long addr = mmu_address(init_mm.pgd, page);
+	unsigned long end = mmu_address(init_mm.pgd, page + 1);
 	u8 old;
 
 	lock_vma(&init_mm, page);
@@ -171,7 +171,7 @@ void mm_vunmap_span(unsigned int page, unsigned long span)
 	old = replace_entry(&init_mm, page, 0);
 	unlock_table(&init_mm);
 
-	flush_tlb_kernel_range(addr, addr + span * PAGE_SIZE);
+	flush_tlb_kernel_range(end - span * PAGE_SIZE, end);
 	free_frame_of(&init_mm, old);
 	finish_revoking(&init_mm, page, PTE_PRESENT);
 }

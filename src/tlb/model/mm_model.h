@@ -17,7 +17,7 @@
 /* A page fault; with &init_mm, vmap(). Returns 0, -EEXIST or -ENOMEM. */
 int mm_map(struct mm_struct *mm, unsigned int page, bool writable);
 
-/* Unmap @page, and flush @span pages from there, as when ranges have been merged. */
+/* Unmap @page, and flush the @span pages that end with it, as when ranges are merged. */
 void mm_unmap_span(struct mm_struct *mm, unsigned int page, unsigned long span);
 
 /* These flush after dropping the page-table lock, so their wait may be preempted. */

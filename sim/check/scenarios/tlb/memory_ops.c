@@ -8,7 +8,6 @@
 #define NR_TARGETS    ((NR_SPACES + 1) * MMU_NR_PAGES)
 #define OWNER_OF(arg) ((arg) / MMU_NR_PAGES)
 #define PAGE_OF(arg)  ((arg) % MMU_NR_PAGES)
-#define WIDE_NR_PAGES (tlb_single_page_flush_ceiling + 1)
 
 /* Mapped pages that nothing has picked yet are alike, so only the first of them is offered. */
 static u8 nr_picked;
@@ -67,6 +66,12 @@ static enum op_chance is_user_task(unsigned int arg)
 	return can_act() && !is_kthread();
 }
 
+/* Pages to flush: more than one, on either side of the ceiling. */
+static unsigned long choose_span(void)
+{
+	return check_choose(2) ? tlb_single_page_flush_ceiling + 1 : 2;
+}
+
 static void map(unsigned int arg)
 {
 	mm_map(mm_of(arg), pick_page(arg), true);
@@ -79,7 +84,7 @@ static void unmap(unsigned int arg)
 
 static void unmap_wide(unsigned int arg)
 {
-	mm_unmap_span(mm_of(arg), pick_page(arg), WIDE_NR_PAGES);
+	mm_unmap_span(mm_of(arg), pick_page(arg), choose_span());
 }
 
 /* A read-only page becomes writable, and any other read-only. */
@@ -144,7 +149,7 @@ static void vunmap(unsigned int arg)
 
 static void vunmap_wide(unsigned int arg)
 {
-	mm_vunmap_span(pick_page(arg), WIDE_NR_PAGES);
+	mm_vunmap_span(pick_page(arg), choose_span());
 }
 
 static void exec(unsigned int arg)

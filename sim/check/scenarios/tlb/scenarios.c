@@ -33,6 +33,11 @@ static void a_cpu_with_two_mms(void)
 	tlb_start(.cpus = { "A", "AB" });
 }
 
+static void two_mms_with_full_tables(void)
+{
+	tlb_start(.cpus = { "A", "AB" }, .pages = MMU_NR_PAGES);
+}
+
 static void three_mms_in_two_slots(void)
 {
 	tlb_start(.cpus = { "A", "CBA" }, .asids = 2);
@@ -61,6 +66,11 @@ static void a_guest(void)
 static void a_cold_machine(void)
 {
 	tlb_start(.cpus = { "A", "A" }, .cold = true);
+}
+
+static void a_machine_without_csds(void)
+{
+	tlb_start(.cpus = { "A", "A" }, .pages = 2, .no_memory = true);
 }
 
 CHECK_SCENARIO(switches) = {
@@ -116,7 +126,7 @@ CHECK_SCENARIO(tables) = {
 	.subsystem = &tlb_subsystem,
 	.cpus = 2,
 	.tasks = 3,
-	.setup = a_cpu_with_two_mms,
+	.setup = two_mms_with_full_tables,
 	.ops = { { &op_switch, 2 }, { &op_leave_mm, 1 }, { &op_remove_table, 1 }, { &op_map, 1 } },
 	.covers = { "a lazy target leaving its mm", "remote_partial_flushes" },
 };
@@ -141,6 +151,17 @@ CHECK_SCENARIO(batch) = {
 	.setup = a_kernel_thread_on_a_borrowed_mm,
 	.ops = { { &op_switch, 1 }, { &op_reclaim_all, 1 }, { &op_protect, 1 } },
 	.covers = { "a batch's shootdown", "a kernel thread's shootdown" },
+};
+
+CHECK_SCENARIO(batch_switch) = {
+	.name = "tlb/batch-switch",
+	.about = "a thread reclaims from its own mm, while the other CPU comes and goes",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.setup = a_cpu_with_two_mms,
+	.ops = { { &op_switch, 3 }, { &op_reclaim, 1 } },
+	.covers = { "a batch's shootdown", "a request for a switching CPU", "local_full_flushes" },
 };
 
 CHECK_SCENARIO(batch_count) = {
@@ -233,6 +254,17 @@ CHECK_SCENARIO(cold) = {
 	.setup = a_cold_machine,
 	.ops = { { &op_fill }, { &op_evict }, { &op_switch, 1 }, { &op_protect, 2 } },
 	.covers = { "remote_partial_flushes" },
+};
+
+CHECK_SCENARIO(no_memory) = {
+	.name = "tlb/no-memory",
+	.about = "csds cannot be allocated, so each request has one on the stack",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 2,
+	.setup = a_machine_without_csds,
+	.ops = { { &op_switch, 1 }, { &op_unmap, 1 }, { &op_vunmap, 1 } },
+	.covers = { "waits_preempt_off", "skipped_lazy", "remote_partial_flushes" },
 };
 
 CHECK_SCENARIO(weak_switch) = {

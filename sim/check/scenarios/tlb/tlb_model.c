@@ -74,8 +74,9 @@ static void run_new_task(struct builder *builder, char letter)
 static void run_history(struct builder *builder, unsigned int cpu)
 {
 	layer_enter_cpu(cpu);
-	if (!builder->start->cold && smpcfd_prepare_cpu(cpu))
-		env_fatal("SETUP", "there is no memory for csds");
+	/* Left until first use, the order of these allocations would tell equal states apart. */
+	if (!builder->start->cold)
+		smpcfd_prepare_cpu(cpu);
 
 	for (const char *letter = builder->start->cpus[cpu] ?: "A"; *letter; letter++) {
 		if (*letter == '-')
@@ -96,6 +97,7 @@ void __tlb_start(const struct tlb_start *start)
 		env_fatal("SETUP", "the hardware has too few pages or ASIDs");
 
 	tlb_invariants_start(false);
+	check_percpu_full = start->no_memory;
 	if (start->guest)
 		kvm_guest_init();
 	if (!start->cold)

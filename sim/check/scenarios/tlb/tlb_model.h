@@ -22,6 +22,7 @@
  * @migration:	Tasks may run on any CPU, not only their first
  * @guest:	Flush as a KVM guest does
  * @cold:	TLBs are empty, and change by op_fill and op_evict. No CPU has csds yet.
+ * @no_memory:	No CPU can allocate its csds
  *
  * Unless it is @cold, a TLB holds all that it can at every moment.
  */
@@ -34,6 +35,7 @@ struct tlb_start {
 	bool migration;
 	bool guest;
 	bool cold;
+	bool no_memory;
 };
 
 /* For a setup. It boots the machine. */
