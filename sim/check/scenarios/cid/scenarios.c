@@ -32,6 +32,19 @@ static void more_threads_than_cpus(void)
 	cid_run_everywhere();
 }
 
+/* CPU mode has just begun, with the highest ID running on the last CPU. */
+static void the_highest_id_running(void)
+{
+	unsigned int last = check_nr_cpus() - 1;
+
+	start(check_nr_cpus(), check_nr_cpus());
+	if (!last || !model_can_spawn())
+		return;
+	layer_enter_cpu(last);
+	model_switch_to(last);
+	op_clone.run(0);
+}
+
 /* In CPU mode, until the process is allowed more CPUs. */
 static void two_threads_on_one_cpu(void)
 {
@@ -231,6 +244,17 @@ CHECK_SCENARIO(thresholds) = {
 		 { &op_widen, 1 },
 		 { &op_unpin, 1 } },
 	.covers = { "to_cpu_mode", "to_task_mode" },
+};
+
+CHECK_SCENARIO(shrink) = {
+	.name = "cid/shrink",
+	.about = "threads leave in CPU mode, and the CPUs trade their IDs for lower ones",
+	.subsystem = &cid_subsystem,
+	.cpus = 4,
+	.tasks = 5,
+	.serial = true,
+	.setup = the_highest_id_running,
+	.ops = { { &op_watched_switch, 3 }, { &op_exit, 2 } },
 };
 
 CHECK_SCENARIO(holes) = {
