@@ -65,6 +65,11 @@ bool check_is_serial(void)
 	return machine.scenario->serial;
 }
 
+bool check_is_reduced(void)
+{
+	return machine.reduce;
+}
+
 u64 check_features_off(void)
 {
 	return machine.scenario->without;

@@ -133,6 +133,7 @@ unsigned int check_this_cpu(void);
 unsigned int check_nr_cpus(void);
 unsigned int check_nr_tasks(void);
 bool check_is_serial(void);
+bool check_is_reduced(void);
 u64 check_features_off(void);
 
 /* Within an operation: the search tries every value below @n. */

@@ -123,6 +123,21 @@ static struct task_struct *task_of(unsigned int number)
 	return number == IDLE_TASK ? cpu_rq(check_this_cpu())->idle : model_tasks[number].task;
 }
 
+/*
+ * Linux finds a task to pull under its runqueue's lock, and so never reads a stale CPU from it.
+ * With the reductions, TASK_GUARD_PICKED has that effect and saves the step.
+ */
+static void pull_task(struct task_struct *task, unsigned int cpu)
+{
+	if (!check_is_reduced()) {
+		struct rq *rq = cpu_rq(task->cpu);
+
+		raw_spin_rq_lock_irq(rq);
+		raw_spin_rq_unlock_irq(rq);
+	}
+	move_queued_task(task, cpu);
+}
+
 void model_switch_to(unsigned int number)
 {
 	unsigned int prev = model_current(), cpu = check_this_cpu();
@@ -131,7 +146,7 @@ void model_switch_to(unsigned int number)
 	if (number != IDLE_TASK)
 		model_tasks[number].on_cpu = cpu + 1;
 	if (next->cpu != cpu)
-		move_queued_task(next, cpu);
+		pull_task(next, cpu);
 	schedule_to(next);
 	if (prev == IDLE_TASK)
 		return;

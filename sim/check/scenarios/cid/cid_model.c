@@ -293,24 +293,37 @@ static void check_at_rest(void)
 	}
 }
 
-/* Each task's ID word and each CPU's task, mixed into one number. */
+/* Above every digit, and odd, so that a number that wraps on a large machine loses none. */
+#define OUTCOME_BASE 41
+
+static u64 append_word(u64 code, unsigned int word)
+{
+	return code * OUTCOME_BASE + (word >> 29) * NR_CPUS + (word & (NR_CPUS - 1));
+}
+
+/* In digits: each task's ID word, each CPU's task, and the slots, mode and pool of one mm. */
 static u64 outcome(void)
 {
+	const struct mm_struct *mm = NULL;
 	u64 code = 0;
 
 	for (unsigned int number = 0; number < check_nr_tasks(); number++) {
 		const struct task_struct *task = model_tasks[number].task;
-		unsigned int word = ghosts[number].member_of ? task->mm_cid.cid : MM_CID_UNSET;
 
-		code = code * 31 + (word >> 29) * NR_CPUS + (word & (NR_CPUS - 1));
+		mm = mm ?: ghosts[number].member_of;
+		code = append_word(code,
+				   ghosts[number].member_of ? task->mm_cid.cid : MM_CID_UNSET);
 	}
 	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++) {
 		const struct task_struct *task = check_cpu_current(cpu);
 
-		code = code * 31 +
+		code = code * OUTCOME_BASE +
 		       (task ? min_t(unsigned int, check_task_number(task), IDLE_TASK) : 0);
 	}
-	return code;
+	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
+		code = append_word(code, mm ? per_cpu_ptr(mm->mm_cid.pcpu, cpu)->cid : 0);
+	code = append_word(code, mm ? mm->mm_cid.mode : 0);
+	return code * OUTCOME_BASE + (mm ? mm->cid_pool.bits[0] : 0);
 }
 
 static const struct lock_rule lock_order[] = {
