@@ -51,3 +51,5 @@ target_compile_definitions(bench-queue-baseline PRIVATE QUEUE_ADAPTOR="queue_pla
 add_family(hrtimer timer env/rbtree env/no-cid env/no-tlb)
 add_family(cid cid env/no-timer env/no-tlb)
 add_family(tlb tlb env/no-mmu env/no-cid env/no-timer)
+
+add_subdirectory(checker)

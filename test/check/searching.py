@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Building a folder of scenarios, and searching one of them."""
+
+import functools
+from dataclasses import replace
+from pathlib import Path
+
+from schedlab_check import builder, explorer
+from schedlab_check.sources import Tree
+
+HERE = Path(__file__).resolve().parent
+TINY = HERE / "tiny"
+GCC = builder.Compiler()
+
+
+def by_name(program):
+    return {scenario.name: scenario for scenario in explorer.scenarios(program)}
+
+
+@functools.cache
+def scenarios(folder=TINY, compiler=GCC):
+    return by_name(builder.build(Tree(), folder, compiler, checked_scenarios=True))
+
+
+@functools.cache
+def cid_scenarios(compiler=GCC):
+    return by_name(builder.build_subsystem(Tree(), "cid", compiler))
+
+
+def search(scenario, **changes):
+    return explorer.run(replace(explorer.Search.of(scenario), **changes))
+
+
+def outcomes(scenario, **changes):
+    """Of a search that must pass."""
+    result = search(scenario, **changes)
+    assert result.verdict == explorer.PASS, (scenario.name, result.invariant, result.detail)
+    return set(result.raw["outcomes"])

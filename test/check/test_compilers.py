@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Every compiler and architecture must see the same accesses, and reach the same verdicts."""
+
+import shutil
+import unittest
+
+from schedlab_check.builder import Compiler
+from searching import GCC, cid_scenarios, outcomes, scenarios, search
+from test_search import FAULTS, OUTCOMES
+
+ARM64 = "aarch64-linux-gnu-gcc"
+RACES = 14
+
+
+def needs(*programs):
+    return unittest.skipUnless(all(map(shutil.which, programs)), f"needs {' and '.join(programs)}")
+
+
+class Hooks:
+    compiler = GCC
+
+    def group(self, prefix):
+        found = scenarios(compiler=self.compiler)
+        return [scenario for name, scenario in found.items() if name.startswith(prefix)]
+
+    def accesses(self, name):
+        """The other two states are before and after the thread."""
+        return search(self.group(f"steps/{name}")[0], reduce=False).count("states") - 2
+
+    def test_each_kind_of_plain_access_is_seen(self):
+        found = {each.name: search(each).invariant for each in self.group("races/")}
+        self.assertEqual(found, dict.fromkeys(found, "DATA-RACE"))
+        self.assertEqual(len(found), RACES)
+
+    def test_accesses_that_do_not_conflict_pass(self):
+        self.assertEqual([search(each).verdict for each in self.group("apart/")], ["pass"] * 3)
+
+    def test_an_increment_is_a_read_and_a_write(self):
+        self.assertEqual(self.accesses("read_then_write"), 2)
+
+    def test_repeated_reads_stay_apart_only_without_optimisation(self):
+        reads = 2 if self.compiler.optimisation == "-O0" else 1
+        self.assertEqual(self.accesses("read_twice"), reads + 1)
+
+
+class SameVerdicts(Hooks):
+    def test_outcomes(self):
+        for name, expected in OUTCOMES.items():
+            with self.subTest(name):
+                self.assertEqual(outcomes(self.group(name)[0], mode="enumerate"), expected)
+
+    def test_faults(self):
+        found = {name: search(self.group(name)[0]).invariant for name in FAULTS}
+        self.assertEqual(found, {name: invariant for name, (invariant, _) in FAULTS.items()})
+
+
+class SameOnTheRealCode(SameVerdicts):
+    def test_concurrency_ids(self):
+        name = "cid/weak-to-cpu"
+        self.assertEqual(
+            outcomes(cid_scenarios(self.compiler)[name]), outcomes(cid_scenarios()[name])
+        )
+
+
+class Gcc(Hooks, unittest.TestCase):
+    pass
+
+
+class GccUnoptimised(SameVerdicts, unittest.TestCase):
+    compiler = Compiler("gcc", "-O0")
+
+
+@needs("clang")
+class Clang(SameOnTheRealCode, unittest.TestCase):
+    compiler = Compiler("clang")
+
+
+@needs("clang")
+class ClangUnoptimised(Hooks, unittest.TestCase):
+    compiler = Compiler("clang", "-O0")
+
+
+@needs(ARM64, "qemu-aarch64")
+class Arm64(SameOnTheRealCode, unittest.TestCase):
+    compiler = Compiler(ARM64)
