@@ -22,6 +22,8 @@ struct process {
 	struct task_struct **members;
 	unsigned int nr_members, capacity;
 	uint64_t flushes;
+	struct slots last_holders; /* by CID, the runqueue where it was last seen in use */
+	size_t verify_credit;
 };
 
 struct executor {
@@ -63,6 +65,7 @@ bool stream_will_end_slice(int64_t expiry, int64_t until);
 
 /* timers.c */
 void timers_shutdown(void);
+size_t nr_queued_timers(unsigned int cpu);
 void execute_timer_start(const struct op_timer *start);
 void execute_timer_cancel(uint32_t number);
 void execute_interrupt(const struct op *op);
@@ -75,8 +78,8 @@ void touch_memory(void);
 
 /* verify.c; these do nothing unless asked to verify */
 void verify_boot(void);
-void verify_process(const struct process *process);
-void verify_task(const struct task_struct *task);
+void verify_process(struct process *process);
+void verify_task(struct task_struct *task);
 void verify_timer(const struct hrtimer *timer);
 void verify_flush(const struct mm_struct *mm);
 void verify_cpu(unsigned int cpu);

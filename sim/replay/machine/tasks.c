@@ -78,6 +78,7 @@ static struct process *remove_member(struct task_record *record)
 
 static void free_process(struct process *process)
 {
+	free(process->last_holders.objects);
 	free(process->members);
 	free(process);
 }

@@ -27,6 +27,7 @@
 struct stream_timer {
 	struct hrtimer hrtimer;
 	uint32_t number;
+	size_t *counted_in; /* a CPU's queued_timers, or NULL */
 };
 
 static struct slots timers;
@@ -42,6 +43,7 @@ static struct {
 /* How far each CPU has come. */
 static DEFINE_PER_CPU(int64_t, reached);
 static DEFINE_PER_CPU(unsigned int, empty_interrupts);
+static DEFINE_PER_CPU(size_t, queued_timers);
 
 void timers_shutdown(void)
 {
@@ -51,6 +53,24 @@ void timers_shutdown(void)
 	timers = (struct slots){};
 	free(irq.done);
 	memset(&irq, 0, sizeof(irq));
+}
+
+size_t nr_queued_timers(unsigned int cpu)
+{
+	return per_cpu(queued_timers, cpu);
+}
+
+static void recount(struct hrtimer *hrtimer)
+{
+	struct stream_timer *timer = container_of(hrtimer, struct stream_timer, hrtimer);
+
+	if (timer->counted_in)
+		--*timer->counted_in;
+	timer->counted_in = NULL;
+	if (!hrtimer_is_queued(hrtimer))
+		return;
+	timer->counted_in = per_cpu_ptr(&queued_timers, hrtimer->base->cpu_base->cpu);
+	++*timer->counted_in;
 }
 
 static void advance_to(int64_t time)
@@ -96,6 +116,7 @@ static enum hrtimer_restart timer_expired(struct hrtimer *hrtimer)
 {
 	size_t index = find_expiry(container_of(hrtimer, struct stream_timer, hrtimer)->number);
 
+	recount(hrtimer);
 	if (index < irq.inside.count)
 		run_callback(index);
 	return HRTIMER_NORESTART;
@@ -173,6 +194,7 @@ void execute_timer_start(const struct op_timer *start)
 		hrtimer_start_range_ns(hrtimer, start->soft_expires,
 				       start->expires - start->soft_expires, mode);
 	rq->nr_running--;
+	recount(hrtimer);
 	verify_timer(hrtimer);
 }
 
@@ -183,6 +205,7 @@ void execute_timer_cancel(uint32_t number)
 	if (!hrtimer)
 		return;
 	hrtimer_try_to_cancel(hrtimer);
+	recount(hrtimer);
 	verify_timer(hrtimer);
 }
 

@@ -31,6 +31,9 @@ bool cid_check_quiescent(const struct mm_struct *mm, struct task_struct *const *
  */
 bool cid_check_mm(const struct mm_struct *mm, struct task_struct *const *members, unsigned int nr);
 
+/* OWNER, as far as one member and its CPU's slot show it. Takes constant time. */
+bool cid_check_task(const struct mm_struct *mm, const struct task_struct *t);
+
 /* MEMBER, for a kernel thread or a task that has exited: it is not active and has no ID. */
 bool cid_check_outsider(const struct task_struct *t);
 

@@ -75,7 +75,7 @@ bool cid_check_member(const struct mm_struct *mm, struct task_struct *const *mem
 	return true;
 }
 
-static bool check_task_word(const struct mm_struct *mm, const struct task_struct *t)
+bool cid_check_task(const struct mm_struct *mm, const struct task_struct *t)
 {
 	unsigned int word = t->mm_cid.cid;
 
@@ -101,7 +101,7 @@ bool cid_check_owner(const struct mm_struct *mm, struct task_struct *const *memb
 	for (unsigned int i = 0; i < nr; i++) {
 		unsigned int word = members[i]->mm_cid.cid;
 
-		if (!check_task_word(mm, members[i]))
+		if (!cid_check_task(mm, members[i]))
 			return false;
 		if (!(word & (MM_CID_ONCPU | MM_CID_UNSET)) &&
 		    !cid_claim(&owned, word & ~MM_CID_TRANSIT, possible))

@@ -31,7 +31,7 @@ bool cid_check_member(const struct mm_struct *mm, struct task_struct *const *mem
 }
 
 /* A task only borrows its CPU's ID. A mark on the slot does not end the loan. */
-static bool check_loan(const struct mm_struct *mm, const struct task_struct *t)
+bool cid_check_task(const struct mm_struct *mm, const struct task_struct *t)
 {
 	unsigned int word = slot_word(mm, t->cpu);
 
@@ -51,7 +51,7 @@ bool cid_check_owner(const struct mm_struct *mm, struct task_struct *const *memb
 	struct cpumask owned = {};
 
 	for (unsigned int i = 0; i < nr; i++) {
-		if (!check_loan(mm, members[i]))
+		if (!cid_check_task(mm, members[i]))
 			return false;
 	}
 	cid_for_each_possible_cpu(cpu) {
