@@ -28,6 +28,10 @@ static void note_damage(const struct translator *tr, const struct trace_summary 
 		"A CPU ran another task than its last sched_switch said, first at line %" PRIu64
 		". The replay followed the trace. Resynchronisations: %" PRIu64 ".",
 		tr->found.resync_line, resyncs);
+	note_if(tr->found.rewinds, REPLAY_NOTICE,
+		"A CPU's time goes backwards, first at line %" PRIu64 ". That is taken for the "
+		"start of another recording, whose counts are added. Steps back: %" PRIu64 ".",
+		tr->found.rewind_line, tr->found.rewinds);
 	note_if(trace->unreadable_lines, REPLAY_NOTICE,
 		"Line %" PRIu64 " could not be read (%s). Lines left out: %" PRIu64 ".",
 		trace->first_unreadable_line, trace->first_unreadable_cause,

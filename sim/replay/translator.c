@@ -4,6 +4,9 @@
 
 #include "translator.h"
 
+/* A smaller step back is taken for an unsteady clock. */
+#define MIN_REWIND_NS 1000000
+
 static void forget_machine(struct translator *tr)
 {
 	for (uint32_t id = 0; id < tr->nr_cpus; id++) {
@@ -26,6 +29,7 @@ static bool boot(struct translator *tr, uint32_t nr_cpus)
 		return false;
 	}
 	tr->nr_cpus = nr_cpus;
+	tr->events_since_boot = 0;
 	for (uint32_t id = 0; id < nr_cpus; id++)
 		tr->cpus[id].id = id;
 	return machines_boot(tr->machines, nr_cpus);
@@ -73,6 +77,31 @@ static bool make_room(struct translator *tr, const struct trace_event *event)
 		tr->found.restart_line = event->line;
 	drain(tr);
 	return boot(tr, nr_cpus < REPLAY_MAX_CPUS ? nr_cpus : REPLAY_MAX_CPUS);
+}
+
+/*
+ * A CPU's events are in order, so a step back begins another recording, and what
+ * the machine has queued belongs to the last one. A boot takes time in
+ * proportion to the CPUs, so a shuffled file must not get one for each line.
+ */
+static bool follow_rewind(struct translator *tr, const struct trace_event *event)
+{
+	uint32_t nr_cpus = tr->nr_cpus;
+
+	if (event->type == TRACE_LOSS)
+		return true;
+	if (tr->cpus[event->cpu].last_stamp - event->time_ns >= MIN_REWIND_NS) {
+		if (!tr->found.rewinds++)
+			tr->found.rewind_line = event->line;
+		if (tr->events_since_boot >= nr_cpus) {
+			drain(tr);
+			if (!boot(tr, nr_cpus))
+				return false;
+		}
+	}
+	tr->cpus[event->cpu].last_stamp = event->time_ns;
+	tr->events_since_boot++;
+	return true;
 }
 
 static bool is_inside_interrupt(const struct held_interrupt *irq, const struct trace_event *event)
@@ -256,7 +285,7 @@ static void translate_events(struct translator *tr, uint32_t wanted_cpus)
 		return;
 
 	while (machines_running(tr->machines) && (event = lookahead_next(&tr->ahead))) {
-		if (make_room(tr, &event->trace))
+		if (make_room(tr, &event->trace) && follow_rewind(tr, &event->trace))
 			translate_event(tr, event);
 	}
 	tr->result->input.cpus = max_u32(wanted_cpus, cpus_named(tr));

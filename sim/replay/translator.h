@@ -81,6 +81,7 @@ struct cpu {
 	uint32_t id;
 	bool task_known;
 	struct task *task; /* NULL for the idle task */
+	int64_t last_stamp; /* on the trace's clock */
 	int64_t last_tick;
 	bool hrtick_known;
 	uint64_t hrtick; /* its address */
@@ -111,6 +112,7 @@ struct findings {
 	uint64_t wall_clock_timers, merged_cancels, unbracketed;
 	uint64_t flushes, freeing_flushes, foreign_flushes;
 	uint64_t restarts, restart_line;
+	uint64_t rewinds, rewind_line;
 	uint64_t resync_line;
 	int64_t clock_offset;
 };
@@ -121,6 +123,7 @@ struct translator {
 	struct replay_result *result;
 	struct cpu *cpus;
 	uint32_t nr_cpus;
+	uint64_t events_since_boot;
 	struct table tasks, groups, timers;
 	struct clocks clocks;
 	struct findings found;
