@@ -1,4 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
+if(NOT TARGET schedlab_cli)
+  return()
+endif()
+
 schedlab_add_test(report_test SOURCES report_test.cc LIBRARIES schedlab_report)
 
 function(add_cli_test suite program)
