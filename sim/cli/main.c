@@ -9,7 +9,7 @@ static const struct command {
 	const char *summary;
 	int (*run)(int argc, char **argv);
 } commands[] = {
-	{ "tour", "replay the bundled traces and run a short benchmark (the default)", cmd_tour },
+	{ "tour", "a short check, the bundled traces and a benchmark (the default)", cmd_tour },
 	{ "sim", "replay a trace or a workload, Linux 6.12 beside the new code", cmd_sim },
 };
 

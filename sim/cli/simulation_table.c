@@ -23,11 +23,11 @@ struct row {
 
 static const struct row cid_rows[] = {
 	{ "switches", "context switches", NO_RATIO },
-	{ "atomics_per_switch", "atomic operations per switch", MAIN },
-	{ "barriers_per_switch", "barriers per switch", MAIN },
-	{ "line_transfers_per_switch", "cache-line transfers per switch", MAIN },
 	{ "atomics_in_switch", "atomic operations inside switches", MAIN },
-	{ "atomics_in_upkeep", "atomic operations outside them", 0 },
+	{ "atomics_in_upkeep", "atomic operations at fork, exit etc.", MAIN },
+	{ "atomics_per_switch", "all atomic operations, per switch", MAIN },
+	{ "barriers_per_switch", "all barriers, per switch", MAIN },
+	{ "line_transfers_per_switch", "all cache-line transfers, per switch", MAIN },
 	{ "mode_changes", "mode changes", NO_RATIO },
 	{ "highest_id", "highest ID", NO_RATIO },
 	{ 0 },
@@ -198,7 +198,7 @@ static void print_verdict(struct json_object *json)
 	struct json_object *violation = get(json, "violation");
 
 	if (json_object_get_boolean(get(json, "verified")))
-		printf("\n%sVerified:%s every invariant held throughout.\n",
+		printf("\n%sVerified:%s no check found a broken invariant.\n",
 		       report_style(stdout, STYLE_GOOD), report_style(stdout, STYLE_PLAIN));
 	if (!violation)
 		return;

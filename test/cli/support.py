@@ -17,12 +17,18 @@ BUNDLED = SCHEDLAB.parents[1] / "share/schedlab/traces"
 needs_shared = unittest.skipUnless(SHARED_TRACES.is_dir(), "../shared/traces is not there")
 
 
+def event(task, text, time, cpu=0):
+    return f"  task-{task}  [{cpu:03}] d..2.  1.{time:06}: {text}\n".encode()
+
+
 def switch(prev, next, time, cpu=0):
-    return (
-        f"  task-{prev}  [{cpu:03}] d..2.  1.{time:06}: sched_switch: prev_comm=task "
-        f"prev_pid={prev} prev_prio=120 prev_state=S ==> next_comm=task next_pid={next} "
-        "next_prio=120\n"
-    ).encode()
+    fields = f"prev_pid={prev} prev_prio=120 prev_state=S ==> next_comm=task next_pid={next}"
+    return event(prev, f"sched_switch: prev_comm=task {fields} next_prio=120", time, cpu)
+
+
+def timer_start(timer, expires, time, function="hrtimer_wakeup"):
+    fields = f"function={function} expires={expires} softexpires={expires} mode=ABS was_armed=0"
+    return event(0, f"hrtimer_start: hrtimer={timer:08x} {fields}", time)
 
 
 SMALL_TRACE = b"# tracer: nop\n" + switch(0, 10, 1) + switch(10, 11, 2) + switch(11, 0, 3)

@@ -6,7 +6,7 @@ import json
 import os
 import random
 
-from support import BUNDLED, SMALL_TRACE, CommandTest, switch
+from support import BUNDLED, SMALL_TRACE, CommandTest, switch, timer_start
 
 
 class Input(CommandTest):
@@ -29,6 +29,31 @@ class Input(CommandTest):
     def test_zstd_on_stdin(self):
         result = self.sim("-", stdin=(BUNDLED / "mmap-storm.txt.zst").read_bytes())
         self.assertEqual(result["input"]["total_events"], 9106)
+
+    def test_two_recordings_in_one_file_add_up(self):
+        data = (BUNDLED / "pipe-counted-time.txt.zst").read_bytes()
+        once, twice = (self.sim("-", "--verify", stdin=data * n) for n in (1, 2))
+        self.assertEqual(once["notices"], [])
+        [notice] = twice["notices"]
+        self.assertRegex(notice, r"time goes backwards, first at line 40350\..* back: 1\.$")
+        for variant in "baseline", "new":
+            for subsystem, key in ("cid", "atomics"), ("timer", "interrupts"), ("timer", "starts"):
+                self.assertEqual(twice[variant][subsystem][key], 2 * once[variant][subsystem][key])
+
+    def test_cpus_need_not_be_in_step(self):
+        data = switch(0, 10, 900_000) + switch(0, 11, 1, cpu=1) + switch(10, 0, 899_999)
+        self.assertEqual(self.sim("-", stdin=data)["notices"], [])
+
+    def test_a_large_machine_whose_time_only_goes_backwards(self):
+        data = b"".join(switch(0, 0, 999_000 - 1000 * n, cpu=4095) for n in range(999))
+        [notice] = self.sim("-", "--verify", stdin=data)["notices"]
+        self.assertIn("Steps back: 998.", notice)
+
+    def test_verify_with_many_live_timers(self):
+        data = b"".join(timer_start(n + 1, 10**10 + n, n) for n in range(50_000))
+        result = self.sim("-", "--verify", stdin=data)
+        self.assertTrue(result["verified"])
+        self.assertEqual(result["new"]["timer"]["tree_inserts"], 50_000)
 
     def test_empty(self):
         self.assert_refused("schedlab: trace.txt: ", "sim", self.save(b""), "--json")

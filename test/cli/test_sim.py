@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from support import BUNDLED, SCHEDLAB, SMALL_TRACE, CommandTest, on_terminal
+from support import BUNDLED, SCHEDLAB, SMALL_TRACE, CommandTest, event, on_terminal, timer_start
 
 PIPES = BUNDLED / "pipe-counted-time.txt.zst"
 WORKLOADS = "hackbench", "pools", "database", "munmap", "timers"
@@ -38,7 +38,9 @@ class Output(CommandTest):
         share = timer["kept_in_place"] / timer["restarts"]
         self.assertEqual(cells(table, "restarts kept in place"), ["0.0%", f"{share:.1%}"])
         atomics = (cid["atomics_in_switch"] + cid["atomics_in_upkeep"]) / cid["switches"]
-        self.assertEqual(cells(table, "atomic operations per switch")[0], f"{atomics:.3f}")
+        self.assertEqual(cells(table, "all atomic operations, per switch")[0], f"{atomics:.3f}")
+        upkeep = [f"{result[key]['cid']['atomics_in_upkeep']:,}" for key in ("baseline", "new")]
+        self.assertEqual(cells(table, "atomic operations at fork, exit etc.")[:2], upkeep)
 
         self.assertTrue(result["assumptions"])
         for assumption in result["assumptions"]:
@@ -89,9 +91,25 @@ class Options(CommandTest):
         self.assertEqual(listed["new"]["timer"]["kept_in_place"], 0)
         self.assertEqual(self.sim(PIPES, "--without=in-place", "--without=lazy-rearm"), listed)
 
-    def test_every_mechanism_in_the_help_can_go(self):
+    def mechanisms(self):
         section = self.text("sim", "--help").partition("Mechanisms")[2]
-        names = re.findall(r"^  (\S+)", section, re.M)
+        return re.findall(r"^  (\S+)", section, re.M)
+
+    def test_every_mechanism_changes_a_count(self):
+        tick = self.tmp / "tick-restart.txt"
+        tick.write_bytes(
+            timer_start(1, 2 * 10**9, 1, "tick_nohz_handler")
+            + event(0, "hrtimer_cancel: hrtimer=00000001", 2)
+            + timer_start(1, 1_004_000_000, 3, "tick_nohz_handler")
+        )
+        idle = self.mechanisms()
+        for trace in tick, BUNDLED / "mmap-storm.txt.zst", BUNDLED / "pool-affinity.txt.zst", PIPES:
+            whole = self.sim(trace)["new"]
+            idle = [name for name in idle if self.sim(trace, "--without", name)["new"] == whole]
+        self.assertEqual(idle, [])
+
+    def test_every_mechanism_in_the_help_can_go(self):
+        names = self.mechanisms()
         self.assertIn("cid-hysteresis", names)
         for name in [*names, ",".join(names)]:
             with self.subTest(name):
@@ -146,6 +164,11 @@ class Workloads(CommandTest):
     def test_pools_cross_both_thresholds(self):
         cid = self.sim("--workload=pools", "--cpus=16")["new"]["cid"]
         self.assertEqual((cid["to_cpu_mode"], cid["to_task_mode"]), (4, 4))
+
+    def test_verify_with_hundreds_of_threads(self):
+        result = self.sim("--workload=pools", "--cpus=256", "--verify")
+        self.assertTrue(result["verified"])
+        self.assertEqual(result["new"], self.sim("--workload=pools", "--cpus=256")["new"])
 
     def test_largest_machine(self):
         result = self.sim("--workload=munmap", "--cpus=1024")
