@@ -61,7 +61,7 @@ static __always_inline ktime_t tk_get(const struct timekeeper *tk, const ktime_t
 	tk_follow_clock_jump();
 	do {
 		seq = read_seqcount_begin(&tk->seq);
-		now = tk_now(tk) + (offset ? *offset : 0);
+		now = tk_now(tk) + (offset ? READ_ONCE(*offset) : 0);
 	} while (read_seqcount_retry(&tk->seq, seq));
 	return now;
 }
@@ -89,11 +89,11 @@ ktime_t ktime_get_update_offsets_now(unsigned int *cwsseq, ktime_t *offs_real, k
 	do {
 		seq = read_seqcount_begin(&tk->seq);
 		now = tk_now(tk);
-		if (seen != tk->clock_was_set_seq) {
-			*cwsseq = tk->clock_was_set_seq;
-			*offs_real = tk->offs[TK_OFFS_REAL];
-			*offs_boot = tk->offs[TK_OFFS_BOOT];
-			*offs_tai = tk->offs[TK_OFFS_TAI];
+		if (seen != READ_ONCE(tk->clock_was_set_seq)) {
+			*cwsseq = READ_ONCE(tk->clock_was_set_seq);
+			*offs_real = READ_ONCE(tk->offs[TK_OFFS_REAL]);
+			*offs_boot = READ_ONCE(tk->offs[TK_OFFS_BOOT]);
+			*offs_tai = READ_ONCE(tk->offs[TK_OFFS_TAI]);
 		}
 	} while (read_seqcount_retry(&tk->seq, seq));
 	return now;
@@ -153,10 +153,10 @@ void timekeeping_set_offsets(ktime_t offs_real, ktime_t offs_boot, ktime_t offs_
 	struct timekeeper *tk = &tk_core;
 	unsigned long flags = tk_write_begin(tk);
 
-	tk->offs[TK_OFFS_REAL] = offs_real;
-	tk->offs[TK_OFFS_BOOT] = offs_boot;
-	tk->offs[TK_OFFS_TAI] = offs_tai;
-	tk->clock_was_set_seq++;
+	WRITE_ONCE(tk->offs[TK_OFFS_REAL], offs_real);
+	WRITE_ONCE(tk->offs[TK_OFFS_BOOT], offs_boot);
+	WRITE_ONCE(tk->offs[TK_OFFS_TAI], offs_tai);
+	WRITE_ONCE(tk->clock_was_set_seq, tk->clock_was_set_seq + 1);
 	tk_write_end(tk, flags);
 }
 
