@@ -43,7 +43,7 @@ static void hrtick_start_now(struct rq *rq, u64 delay)
 void hrtick_start(struct rq *rq, u64 delay)
 {
 	lockdep_assert_rq_held(rq);
-	trace_hrtick_request();
+	trace_hrtick_request(rq);
 	delay = hrtick_clamp_delay(delay);
 
 	/* This also catches another CPU's request while the pick has dropped the lock. */

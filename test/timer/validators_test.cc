@@ -173,16 +173,35 @@ TEST_F(Validators, FlagWithoutAWindow)
 
 TEST_F(Validators, Backoff)
 {
+	sim_now = 200 * MS; /* how long the interrupt has taken */
 	trace_hrtimer_hang(now());
-	write_device(100 * MS);
+	write_device(now() + 100 * MS);
 	EXPECT_EQ(verdict(), "");
 	clock_hw_ack(0);
 	EXPECT_EQ(verdict(), "backoff-holds");
 	write_device(MS);
 	EXPECT_EQ(take_violation(), "backoff-holds");
 	trace_hrtimer_hang(now());
-	write_device(101 * MS);
+	write_device(now() + 101 * MS);
 	EXPECT_EQ(take_violation(), "backoff-holds");
+}
+
+TEST_F(Validators, BackoffLongerThanTheHang)
+{
+	sim_now = 10 * US;
+	trace_hrtimer_hang(now());
+	write_device(now() + 11 * US);
+	EXPECT_EQ(take_violation(), "backoff-holds");
+}
+
+TEST_F(Validators, DeviceLaterThanTheKernelBelieves)
+{
+	timer_check_punctual(first);
+	EXPECT_EQ(take_violation(), "");
+	with_irqs_off(
+		[] { clock_hw_write_comparator(clock_hw_cycles_at(&clock_hw.counter, 2 * MS)); });
+	timer_check_punctual(first);
+	EXPECT_EQ(take_violation(), "armed-in-time");
 }
 
 TEST_F(Validators, Storm)
@@ -255,6 +274,19 @@ TEST_F(Validators, WindowClosedWithoutAWrite)
 {
 	in_callback([] { base_of(0)->deferred_rearm = false; });
 	EXPECT_EQ(take_violation(), "window-quiet");
+}
+
+TEST_F(Validators, InheritedHrtick)
+{
+	task_struct *next = new_task();
+
+	locked(0, [](rq *rq) { hrtick_start(rq, 3 * MS); });
+	pick = [next](rq *rq) {
+		rq->hrtick_sched = 0;
+		return next;
+	};
+	schedule();
+	EXPECT_EQ(take_violation(), "slice-bounded");
 }
 
 TEST_F(Validators, TwoUpdatesInOneSchedule)

@@ -15,7 +15,7 @@ void hrtick_restart(struct rq *rq)
 void hrtick_start(struct rq *rq, u64 delay)
 {
 	lockdep_assert_rq_held(rq);
-	trace_hrtick_request();
+	trace_hrtick_request(rq);
 	rq->hrtick_time = ktime_add_safe(ktime_get(), max_t(u64, delay, MIN_DELAY_NS));
 	if (rq == this_rq())
 		hrtick_restart(rq);

@@ -1,15 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include <linux/percpu.h>
-
 #include <clock_hw.h>
-
-struct event_device {
-	bool armed;
-	/* A comparator's cycles since boot, or the time at which a countdown ends. */
-	u64 deadline;
-};
 
 static const struct clock_hw_config default_config = {
 	.counter = { .hz = 2000000000, .bits = 64 },
@@ -17,10 +9,10 @@ static const struct clock_hw_config default_config = {
 };
 
 struct clock_hw_config clock_hw;
+DEFINE_PER_CPU(struct clock_hw_event, clock_hw_events);
 
 static struct clock_hw_config selected;
 static bool is_selected;
-static DEFINE_PER_CPU(struct event_device, event_devices);
 
 static bool within_limits(const struct clock_hw_counter *counter)
 {
@@ -46,34 +38,6 @@ void clock_hw_boot(void)
 	is_selected = false;
 }
 
-/* The first nanosecond at which @cycles are complete. */
-static u64 time_of_cycles(const struct clock_hw_counter *counter, u64 cycles)
-{
-	u64 hz = counter->hz;
-
-	return cycles / hz * NSEC_PER_SEC + (cycles % hz * NSEC_PER_SEC + hz - 1) / hz;
-}
-
-u64 clock_hw_expiry(unsigned int cpu)
-{
-	const struct event_device *device = per_cpu_ptr(&event_devices, cpu);
-
-	if (!device->armed)
-		return CLOCK_HW_NEVER;
-	if (clock_hw.device == CLOCK_HW_COUNTDOWN)
-		return device->deadline;
-	return time_of_cycles(&clock_hw.counter, device->deadline);
-}
-
-/* Forgets the deadline, so that all quiet devices are the same state to the checker. */
-void clock_hw_ack(unsigned int cpu)
-{
-	struct event_device *device = per_cpu_ptr(&event_devices, cpu);
-
-	device->armed = false;
-	device->deadline = 0;
-}
-
 void clock_hw_stop(void)
 {
 	lockdep_assert_irqs_disabled();
@@ -82,7 +46,7 @@ void clock_hw_stop(void)
 
 static void arm(u64 deadline)
 {
-	struct event_device *device = this_cpu_ptr(&event_devices);
+	struct clock_hw_event *device = this_cpu_ptr(&clock_hw_events);
 
 	lockdep_assert_irqs_disabled();
 	device->armed = true;
@@ -108,5 +72,5 @@ void clock_hw_write_countdown(u64 ticks)
 {
 	const struct clock_hw_counter *countdown = &clock_hw.countdown;
 
-	arm(layer_clock() + time_of_cycles(countdown, ticks & clock_hw_mask(countdown)));
+	arm(layer_clock() + clock_hw_time_of(countdown, ticks & clock_hw_mask(countdown)));
 }

@@ -18,6 +18,7 @@
 
 #include <linux/compiler.h>
 #include <linux/ktime.h>
+#include <linux/percpu.h>
 
 /* Set by a layer whose driver may move layer_clock() any distance, either way. */
 #ifndef LAYER_CLOCK_JUMPS
@@ -43,10 +44,17 @@ struct clock_hw_config {
 	struct clock_hw_counter countdown; /* for CLOCK_HW_COUNTDOWN */
 };
 
+struct clock_hw_event {
+	bool armed;
+	/* A comparator's cycles since boot, or the time at which a countdown ends. */
+	u64 deadline;
+};
+
 /* The running machine's hardware. */
 extern struct clock_hw_config clock_hw;
+DECLARE_PER_CPU(struct clock_hw_event, clock_hw_events);
 
-/* For the driver. */
+/* For the driver. What is inline, the checker does not take for an access by the kernel. */
 
 /*
  * Choose the hardware of the next boot only. The default is a 64-bit counter at
@@ -55,11 +63,34 @@ extern struct clock_hw_config clock_hw;
  */
 int clock_hw_select(const struct clock_hw_config *config);
 
-/* The layer_clock() value, perhaps past, at which @cpu's device fires, or CLOCK_HW_NEVER. */
-u64 clock_hw_expiry(unsigned int cpu);
+/* The first nanosecond at which @cycles are complete. */
+static inline u64 clock_hw_time_of(const struct clock_hw_counter *counter, u64 cycles)
+{
+	u64 hz = counter->hz;
 
-/* The device has fired, and stays quiet until it is written again. */
-void clock_hw_ack(unsigned int cpu);
+	return cycles / hz * NSEC_PER_SEC + (cycles % hz * NSEC_PER_SEC + hz - 1) / hz;
+}
+
+/* The layer_clock() value, perhaps past, at which @cpu's device fires, or CLOCK_HW_NEVER. */
+static inline u64 clock_hw_expiry(unsigned int cpu)
+{
+	const struct clock_hw_event *device = per_cpu_ptr(&clock_hw_events, cpu);
+
+	if (!device->armed)
+		return CLOCK_HW_NEVER;
+	if (clock_hw.device == CLOCK_HW_COUNTDOWN)
+		return device->deadline;
+	return clock_hw_time_of(&clock_hw.counter, device->deadline);
+}
+
+/* The device has fired, and stays quiet until it is written. All quiet ones are one state. */
+static inline void clock_hw_ack(unsigned int cpu)
+{
+	struct clock_hw_event *device = per_cpu_ptr(&clock_hw_events, cpu);
+
+	device->armed = false;
+	device->deadline = 0;
+}
 
 /* For kernel code, which can only write its own CPU's device, with interrupts off. */
 

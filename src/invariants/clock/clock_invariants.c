@@ -6,7 +6,7 @@
 #define MATCHES	 "clock-matches-source"
 
 #define DESIGN_RANGE_NS (3600 * NSEC_PER_SEC)
-#define TOLERANCE	0x1p-20
+#define TOLERANCE_SHIFT 20
 
 static bool mismatch(const char *what)
 {
@@ -48,19 +48,20 @@ static s64 range_ns(void)
 bool check_coupled_accurate(enum clocksource_ids id, ktime_t expires, u64 cycles)
 {
 	const struct timekeeper *tk = &tk_core;
-	double cycle_ns = (double)tk->mult / (double)(1ULL << tk->shift);
-	double got = (double)(s64)(cycles - tk->cycle_last) * cycle_ns;
-	double latest = expires > tk->base ? (double)(expires - tk->base) : 0;
-	double earliest = latest < (double)range_ns() ? latest : (double)range_ns();
+	s64 distance = expires > tk->base ? expires - tk->base : 0;
+	/* Exact, in units of 2^-shift ns. One cycle is tk->mult of them. */
+	__int128 got = (__int128)(s64)(cycles - tk->cycle_last) * tk->mult;
+	__int128 latest = (__int128)distance << tk->shift;
+	__int128 earliest = (__int128)(distance < range_ns() ? distance : range_ns()) << tk->shift;
 
 	if (!check_coupled_source(id))
 		return false;
-	if (got >= earliest * (1 - TOLERANCE) - cycle_ns &&
-	    got <= latest * (1 + TOLERANCE) + cycle_ns)
+	if (got >= earliest - (earliest >> TOLERANCE_SHIFT) - tk->mult &&
+	    got <= latest + (latest >> TOLERANCE_SHIFT) + tk->mult)
 		return true;
 
 	env_violation(ACCURATE, "the expiry %lld became a count that is %lld ns away from it",
-		      expires, (s64)(got - latest));
+		      expires, (s64)((got - latest) >> tk->shift));
 	return false;
 }
 

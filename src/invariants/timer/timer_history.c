@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The invariants about what has happened, checked at the trace points. */
-#include <clock_internal.h>
 #include <hrtick_internal.h>
 
 #include "timer_watch.h"
@@ -22,22 +21,6 @@ struct machine_watch timer_machine_watch;
 #define this_watch()	   watch_of(layer_cpu())
 #define this_window_open() hrtimer_window_open(raw_cpu_ptr(&hrtimer_bases))
 
-/* MONOTONIC by the hardware. Returns false while the timekeeper is being changed. */
-static bool monotonic_now(ktime_t *now)
-{
-	const struct timekeeper *tk = &tk_core;
-	s64 cycles;
-
-	if (tk->seq.sequence & 1)
-		return false;
-	cycles = clock_hw_cycles_at(&tk->clock->hw, layer_clock()) -
-		 clock_hw_cycles_at(&tk->clock->hw, tk->updated_at);
-	/* In two parts, so that it stays exact when a replay's time jumps by months. */
-	*now = tk->base + (cycles >> tk->shift) * tk->mult +
-	       (ktime_t)((cycles & ((1ULL << tk->shift) - 1)) * tk->mult >> tk->shift);
-	return true;
-}
-
 static bool has_rearm_flag(const struct task_struct *task)
 {
 	return task->thread_flags & _TIF_HRTIMER_REARM;
@@ -49,7 +32,7 @@ static bool is_running(const struct hrtimer *timer)
 	       watch_of(timer->shadow.ran_on - 1)->running[timer->is_soft] == timer;
 }
 
-static bool is_at_rest(const struct hrtimer *timer)
+bool timer_is_at_rest(const struct hrtimer *timer)
 {
 	return !timer->shadow.owed && !is_running(timer);
 }
@@ -113,7 +96,7 @@ static void note_update(const struct hrtimer *timer)
 
 static void on_start(struct hrtimer *timer)
 {
-	if (timer->shadow.askers && is_at_rest(timer))
+	if (timer->shadow.askers && timer_is_at_rest(timer))
 		timer->shadow.rested = true;
 	set_owed(timer, true);
 	note_update(timer);
@@ -159,17 +142,31 @@ static void on_active_entry(struct hrtimer *timer)
 /* "No" is true if the timer was at rest at some moment of the call. */
 static void on_active_exit(struct hrtimer *timer, bool active)
 {
-	if (!active && !timer->shadow.rested && !is_at_rest(timer))
+	if (!active && !timer->shadow.rested && !timer_is_at_rest(timer))
 		env_violation("active-is-truthful", "a timer that stayed %s is called inactive",
 			      timer->shadow.owed ? "queued" : "running");
 	if (!--timer->shadow.askers)
 		timer->shadow.rested = false;
 }
 
+/* Like a call of hrtimer_active(), this keeps a moment of rest on record. */
+void timer_unordered_begin(struct hrtimer *timer)
+{
+	on_active_entry(timer);
+}
+
+void timer_unordered_end(struct hrtimer *timer)
+{
+	on_active_exit(timer, true);
+}
+
 static void on_hang(ktime_t now)
 {
-	this_watch()->backoff = BACKOFF_DUE;
-	this_watch()->hang_at = now;
+	struct cpu_watch *watch = this_watch();
+
+	watch->backoff = BACKOFF_DUE;
+	watch->hang_at = now;
+	watch->longest_backoff = min_t(s64, now - watch->interrupt_at, LONGEST_BACKOFF_NS);
 }
 
 static void check_backoff(struct cpu_watch *watch, ktime_t expires)
@@ -180,11 +177,12 @@ static void check_backoff(struct cpu_watch *watch, ktime_t expires)
 		env_violation("backoff-holds", "CPU %u arms for %lld during its back-off",
 			      layer_cpu(), expires);
 	else if (expires < watch->hang_at ||
-		 (monotonic_now(&now) && expires > now + LONGEST_BACKOFF_NS + ROUNDING_NS))
+		 (monotonic_now(&now) && expires > now + watch->longest_backoff + 2 * ROUNDING_NS))
 		env_violation("backoff-holds", "CPU %u hangs at %lld and backs off until %lld",
 			      layer_cpu(), watch->hang_at, expires);
 	watch->backoff = BACKOFF_RUNNING;
 	watch->hang_at = 0;
+	watch->longest_backoff = 0;
 }
 
 static void on_rearm(ktime_t expires)
@@ -200,7 +198,7 @@ static void on_rearm(ktime_t expires)
 	}
 	if (watch->backoff != BACKOFF_NONE)
 		check_backoff(watch, expires);
-	watch->overdue_write_at = monotonic_now(&now) && expires <= now ? layer_clock() : 0;
+	watch->overdue_write_at = monotonic_now(&now) && expires <= now ? layer_peek_clock() : 0;
 }
 
 static void on_interrupt_entry(void)
@@ -208,6 +206,7 @@ static void on_interrupt_entry(void)
 	struct cpu_watch *watch = this_watch();
 
 	watch->in_interrupt = true;
+	monotonic_now(&watch->interrupt_at);
 	watch->backoff = BACKOFF_NONE;
 	/* 6.12 writes after it has unlocked, perhaps several times, and also from a callback. */
 	watch->rearm_due = !HRTIMER_BASELINE;
@@ -215,9 +214,9 @@ static void on_interrupt_entry(void)
 
 static void check_storm(struct cpu_watch *watch)
 {
-	if (layer_clock() - watch->empty_interrupt_at >= STORM_GAP_NS)
+	if (layer_peek_clock() - watch->empty_interrupt_at >= STORM_GAP_NS)
 		end_storm(watch);
-	watch->empty_interrupt_at = layer_clock();
+	watch->empty_interrupt_at = layer_peek_clock();
 	if (++watch->empty_interrupts >= STORM_LENGTH)
 		env_violation("no-storm", "CPU %u takes %u interrupts in a row for nothing",
 			      layer_cpu(), watch->empty_interrupts);
@@ -244,6 +243,7 @@ static void on_interrupt_exit(bool worked)
 	struct cpu_watch *watch = this_watch();
 
 	watch->in_interrupt = false;
+	watch->interrupt_at = 0;
 	check_window_owner();
 	if (worked)
 		end_storm(watch);
@@ -297,6 +297,13 @@ static void on_schedule_enter(struct rq *rq)
 	this_watch()->prev = rq->curr;
 }
 
+static void on_hrtick_request(struct rq *rq)
+{
+	struct cpu_watch *watch = watch_of(rq->cpu);
+
+	watch->hrtick_wanted = watch->in_schedule;
+}
+
 static void on_fair_pick(struct rq *rq, bool repick, s64 slice_left, unsigned int nr_queued)
 {
 	struct cpu_watch *watch = this_watch();
@@ -327,6 +334,14 @@ static void check_slice(const struct cpu_watch *watch, const struct rq *rq)
 			      rq->hrtick_timer.node.expires);
 }
 
+/* 6.12 cancels before it locks, so a request from another CPU can still slip in. */
+static void check_left_over(const struct cpu_watch *watch, const struct rq *rq)
+{
+	if (!HRTIMER_BASELINE && sched_hrtick_on && rq->hrtick_timer.shadow.owed &&
+	    !watch->hrtick_wanted)
+		env_violation("slice-bounded", "a task inherits an hrtick on CPU %u", rq->cpu);
+}
+
 static void on_schedule_exit(struct rq *rq)
 {
 	struct cpu_watch *watch = this_watch();
@@ -336,8 +351,11 @@ static void on_schedule_exit(struct rq *rq)
 		env_violation("window-owned", "a task leaves CPU %u with its rearm flag", rq->cpu);
 	if (watch->slice)
 		check_slice(watch, rq);
+	else if (rq->curr != watch->prev)
+		check_left_over(watch, rq);
 
 	watch->in_schedule = false;
+	watch->hrtick_wanted = false;
 	watch->hrtick_updates = 0;
 	watch->prev = NULL;
 	watch->picked_at = 0;
@@ -362,6 +380,7 @@ void timer_invariants_watch(enum timer_watch_depth depth)
 		.exit_work = on_exit_work,
 		.irq_return = on_irq_return,
 		.schedule_enter = on_schedule_enter,
+		.hrtick_request = on_hrtick_request,
 		.fair_pick = on_fair_pick,
 		.schedule_exit = on_schedule_exit,
 		.softirq_entry = on_softirq_entry,

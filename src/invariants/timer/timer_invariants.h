@@ -22,8 +22,24 @@ void timer_invariants_watch(enum timer_watch_depth depth);
 /* One CPU's queues and device, in time linear in its timers. Skipped while it is locked. */
 void timer_check_cpu(unsigned int cpu);
 
-/* These two are for when no timer operation is under way. */
+/* These three are for when no timer operation is under way. */
 void timer_check_timer(const struct hrtimer *timer);
 void timer_check_all(void);
+
+/* armed-in-time by the timekeeper and the hardware alone, for steering of up to 500 ppm. */
+void timer_check_punctual(const struct hrtimer *timer);
+
+/* Neither started nor running, by the trace points. */
+bool timer_is_at_rest(const struct hrtimer *timer);
+
+/* The timekeeper's offset for the clock base @index, which a CPU may not have seen yet. */
+ktime_t timer_clock_offset(unsigned int index);
+
+/*
+ * For weak memory, where hrtimer_active() may miss a start that no barrier orders
+ * before it. Put these around a start and its barrier, and around a loop of calls.
+ */
+void timer_unordered_begin(struct hrtimer *timer);
+void timer_unordered_end(struct hrtimer *timer);
 
 #endif /* _INVARIANTS_TIMER_TIMER_INVARIANTS_H */

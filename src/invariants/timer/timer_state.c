@@ -18,6 +18,9 @@
 #define check_node(timer) check_timerqueue_linked_node(&(timer)->node)
 #endif
 
+/* NTP steering does not move a device that is armed. It stays below one part in this. */
+#define DRIFT_DIVISOR 1000
+
 #define queue_root(base) ((base)->active.rb_root.rb_root.rb_node)
 
 /* The tree node is the first thing in a timer, with either kind of queue. */
@@ -74,7 +77,7 @@ static void check_base(const struct hrtimer_clock_base *base, struct census *cen
 static bool armed_by(unsigned int cpu, ktime_t due, bool settled)
 {
 	const struct clock_event_device *dev = per_cpu_ptr(&tick_cpu_device, cpu);
-	u64 written = max_t(u64, layer_clock(), watch_of(cpu)->overdue_write_at);
+	u64 written = max_t(u64, layer_peek_clock(), watch_of(cpu)->overdue_write_at);
 	u64 fires = clock_hw_expiry(cpu);
 
 	if (fires == CLOCK_HW_NEVER)
@@ -153,6 +156,30 @@ void timer_check_timer(const struct hrtimer *timer)
 	else if (in_tree && !timer->base->cpu_base->online)
 		env_violation("online-base", "a timer is queued on offline CPU %u",
 			      timer->base->cpu_base->cpu);
+}
+
+/* The clock bases of each kind are in the order of the timekeeper's offsets. */
+ktime_t timer_clock_offset(unsigned int index)
+{
+	index %= HRTIMER_BASE_MONOTONIC_SOFT;
+	return index == HRTIMER_BASE_MONOTONIC ? 0 : tk_core.offs[index - HRTIMER_BASE_REALTIME];
+}
+
+void timer_check_punctual(const struct hrtimer *timer)
+{
+	unsigned int cpu = timer->base->cpu_base->cpu;
+	const struct clock_event_device *dev = per_cpu_ptr(&tick_cpu_device, cpu);
+	ktime_t due = timer->node.expires - timer_clock_offset(timer->base->index), now;
+	u64 fires = clock_hw_expiry(cpu), wait;
+
+	if (!timer->shadow.owed || !timer->base->cpu_base->hres_active ||
+	    watch_of(cpu)->backoff != BACKOFF_NONE || !monotonic_now(&now))
+		return;
+
+	wait = max_t(ktime_t, due - now, 0);
+	if (fires > layer_peek_clock() + wait + wait / DRIFT_DIVISOR + 2 * dev->min_delta_ns)
+		env_violation("armed-in-time", "CPU %u sleeps until %llu, past a timer due at %lld",
+			      cpu, fires, due);
 }
 
 static bool in_mask(const struct cpumask *mask, unsigned int cpu)

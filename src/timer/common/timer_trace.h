@@ -32,6 +32,7 @@ struct timer_observer {
 
 	/* The runqueue is locked. */
 	void (*schedule_enter)(struct rq *rq);
+	void (*hrtick_request)(struct rq *rq);
 	void (*fair_pick)(struct rq *rq, bool repick, s64 slice_left, unsigned int nr_queued);
 	void (*schedule_exit)(struct rq *rq);
 
@@ -74,7 +75,6 @@ extern const struct timer_observer *timer_observer;
 #define trace_hrtimer_lazy_skip()     env_event(TIMER_LAZY_SKIP)
 #define trace_hrtimer_deferred()      env_event(TIMER_DEFERRED_REARM)
 #define trace_hrtimer_retry()	      env_event(TIMER_RETRY)
-#define trace_hrtick_request()	      env_event(HRTICK_REQUEST)
 #define trace_hrtick_filtered()	      env_event(HRTICK_FILTERED)
 #define trace_hrtick_remote()	      env_event(HRTICK_REMOTE)
 #define trace_hrtick_fire()	      env_event(HRTICK_FIRE)
@@ -127,6 +127,12 @@ static __always_inline void trace_hrtimer_retrigger(void)
 {
 	env_event(TIMER_RETRIGGER);
 	timer_observe(retrigger);
+}
+
+static __always_inline void trace_hrtick_request(struct rq *rq)
+{
+	env_event(HRTICK_REQUEST);
+	timer_observe(hrtick_request, rq);
 }
 
 #endif /* _TIMER_COMMON_TIMER_TRACE_H */
