@@ -26,7 +26,7 @@ static bool has_rearm_flag(const struct task_struct *task)
 	return task->thread_flags & _TIF_HRTIMER_REARM;
 }
 
-static bool is_running(const struct hrtimer *timer)
+bool timer_is_running(const struct hrtimer *timer)
 {
 	return timer->shadow.ran_on &&
 	       watch_of(timer->shadow.ran_on - 1)->running[timer->is_soft] == timer;
@@ -34,7 +34,7 @@ static bool is_running(const struct hrtimer *timer)
 
 bool timer_is_at_rest(const struct hrtimer *timer)
 {
-	return !timer->shadow.owed && !is_running(timer);
+	return !timer->shadow.owed && !timer_is_running(timer);
 }
 
 static void set_owed(struct hrtimer *timer, bool owed)
@@ -106,7 +106,7 @@ static void on_cancel(struct hrtimer *timer)
 {
 	if (!timer->shadow.owed)
 		env_violation("fires-once", "a timer is cancelled that was not started");
-	if (is_running(timer))
+	if (timer_is_running(timer))
 		env_violation("active-is-truthful", "a cancel succeeds while the callback runs");
 	set_owed(timer, false);
 	note_update(timer);
@@ -120,7 +120,7 @@ static void on_expire_entry(struct hrtimer *timer)
 		env_violation("never-early", "a timer for %lld runs at %lld", due, now);
 	if (!timer->shadow.owed)
 		env_violation("fires-once", "a timer for %lld runs without a start", due);
-	if (is_running(timer))
+	if (timer_is_running(timer))
 		env_violation("fires-once", "a callback runs on CPUs %u and %u",
 			      timer->shadow.ran_on - 1U, layer_cpu());
 

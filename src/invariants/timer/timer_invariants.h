@@ -29,7 +29,8 @@ void timer_check_all(void);
 /* armed-in-time by the timekeeper and the hardware alone, for steering of up to 500 ppm. */
 void timer_check_punctual(const struct hrtimer *timer);
 
-/* Neither started nor running, by the trace points. */
+/* By the trace points: its callback runs; it is neither started nor running. */
+bool timer_is_running(const struct hrtimer *timer);
 bool timer_is_at_rest(const struct hrtimer *timer);
 
 /* The timekeeper's offset for the clock base @index, which a CPU may not have seen yet. */

@@ -109,6 +109,7 @@ static struct task_struct *pick_next_task(struct rq *rq)
 
 static void task_tick(struct rq *rq, struct task_struct *curr, int queued)
 {
+	lockdep_assert_rq_held(rq);
 	if (queued)
 		resched_curr(rq);
 }
@@ -128,6 +129,17 @@ void cpus_setup(void)
 			set_runnable(rq, number, true);
 			schedule();
 		}
+	}
+}
+
+void cpus_check_at_rest(void)
+{
+	for (unsigned int cpu = 0; world->slices && cpu < check_nr_cpus(); cpu++) {
+		const struct rq *rq = cpu_rq(cpu);
+
+		if (rq->nr_running > 1 && timer_is_at_rest(&rq->hrtick_timer))
+			env_violation("slice-bounded", "a task waits on CPU %u, with no hrtick",
+				      cpu);
 	}
 }
 

@@ -54,6 +54,8 @@ static void check_timer(const struct hrtimer *timer)
 static void check_at_rest(void)
 {
 	timer_check_all();
+	timers_check_at_rest();
+	cpus_check_at_rest();
 	for (unsigned int number = 0; number < world->nr_timers; number++)
 		check_timer(&timers[number]);
 	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)

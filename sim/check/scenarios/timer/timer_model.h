@@ -92,6 +92,7 @@ unsigned int choose_bit(unsigned int mask);
 extern struct hrtimer timers[MAX_TIMERS];
 
 void timers_setup(void);
+void timers_check_at_rest(void);
 
 /* The hard expiry in MONOTONIC time. */
 ktime_t timer_deadline(const struct hrtimer *timer);
@@ -107,6 +108,7 @@ extern const struct check_op op_nohz;
 
 /* cpus.c */
 void cpus_setup(void);
+void cpus_check_at_rest(void);
 bool device_has_fired(void);
 void take_timer_interrupt(unsigned int arg);
 void add_task_work(void);

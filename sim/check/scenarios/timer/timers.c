@@ -29,6 +29,7 @@ struct user {
 	u8 repeats; /* how many of them */
 	u8 starts; /* in flight */
 	u8 lone_cancels; /* a bit for each CPU whose cancel has not overlapped with a start */
+	bool waits; /* for a callback, since a start or a restart */
 	bool forwarding; /* it stands for the lock by which a user keeps starts out meanwhile */
 };
 
@@ -105,6 +106,7 @@ ktime_t timer_deadline(const struct hrtimer *timer)
 static void begin_start(unsigned int number)
 {
 	users[number].starts++;
+	users[number].waits = true;
 	users[number].lone_cancels = 0;
 	timer_unordered_begin(&timers[number]);
 }
@@ -115,6 +117,37 @@ static void end_start(unsigned int number)
 	smp_mb();
 	timer_unordered_end(&timers[number]);
 	users[number].starts--;
+}
+
+/* With no race and no rounding, there is one right result. */
+static bool is_exact(void)
+{
+	return check_is_serial() && !clock_rounds();
+}
+
+static void check_expiry(const struct hrtimer *timer, ktime_t soft, u64 slack)
+{
+	ktime_t hard = timer->node.expires;
+	bool saturates = slack > (u64)(KTIME_MAX - soft);
+
+	if (timer->_softexpires != soft ||
+	    (saturates ? hard < KTIME_MAX - NSEC_PER_SEC : hard != soft + (ktime_t)slack))
+		env_violation("AS-ASKED", "timer %s is set for %lld to %lld, not from %lld",
+			      timer_name(timer - timers), timer->_softexpires, hard, soft);
+}
+
+static bool is_here(const struct hrtimer *timer)
+{
+	return timer->base->cpu_base == per_cpu_ptr(&hrtimer_bases, check_this_cpu());
+}
+
+static void check_start(const struct hrtimer *timer, enum request request)
+{
+	check_expiry(timer, clock_now(timer) + requests[request].steps * STEP,
+		     requests[request].slack);
+	if (request == PINNED && !is_here(timer) && cpu_online(check_this_cpu()))
+		env_violation("AS-ASKED", "pinned timer %s is on another CPU",
+			      timer_name(timer - timers));
 }
 
 static void start_timer(unsigned int number, enum request request)
@@ -129,6 +162,8 @@ static void start_timer(unsigned int number, enum request request)
 	hrtimer_start_range_ns(timer, from + requests[request].steps * STEP,
 			       requests[request].slack, mode);
 	end_start(number);
+	if (is_exact())
+		check_start(timer, request);
 }
 
 static enum op_chance start_enabled(unsigned int arg)
@@ -196,20 +231,46 @@ static enum op_chance timer_enabled(unsigned int number)
 	return number < world->nr_timers && cpu_online(check_this_cpu());
 }
 
+static void check_answer(unsigned int number, int answer, int expected)
+{
+	if (check_is_serial() && answer != expected)
+		env_violation("active-is-truthful", "the answer about timer %s is %d, not %d",
+			      timer_name(number), answer, expected);
+}
+
+/* What hrtimer_try_to_cancel() has to return. */
+static int cancel_result(const struct hrtimer *timer)
+{
+	return timer_is_running(timer) ? -1 : timer->shadow.owed;
+}
+
+static void try_to_cancel(unsigned int number)
+{
+	int expected = cancel_result(&timers[number]), answer;
+
+	smp_mb();
+	answer = hrtimer_try_to_cancel(&timers[number]);
+	check_answer(number, answer, expected);
+	if (answer > 0)
+		users[number].waits = false;
+}
+
 static void cancel(unsigned int number)
 {
 	struct user *user = &users[number];
 	unsigned int self = BIT(check_this_cpu());
+	int expected = cancel_result(&timers[number]);
 
 	preempt_disable();
 	smp_mb();
 	if (!user->starts)
 		user->lone_cancels |= self;
-	if (!timers[number].shadow.owed && !timer_is_at_rest(&timers[number]))
+	if (expected < 0)
 		check_reach("a cancel during the callback");
 
 	timer_unordered_begin(&timers[number]);
-	hrtimer_cancel(&timers[number]);
+	check_answer(number, hrtimer_cancel(&timers[number]), expected);
+	user->waits = false;
 	timer_unordered_end(&timers[number]);
 	if ((user->lone_cancels & self) && !timer_is_at_rest(&timers[number]))
 		env_violation("active-is-truthful", "timer %s is active after hrtimer_cancel()",
@@ -239,10 +300,14 @@ const struct check_op op_ask = TIMER_OP("hrtimer_active", OP_TASK, timer_enabled
 /* A timer that somebody else has started, or is starting, keeps the expiry that it has. */
 static void forward(struct hrtimer *timer, struct user *user)
 {
+	ktime_t soft = timer->_softexpires, hard = timer->node.expires, now = clock_now(timer);
+	ktime_t periods = now < hard ? 0 : (now - hard) / STEP + 1;
+
 	if (user->starts || timer->is_queued)
 		return;
 	user->forwarding = true;
-	hrtimer_forward(timer, clock_now(timer), STEP);
+	hrtimer_forward(timer, now, STEP);
+	check_expiry(timer, soft + periods * STEP, hard - soft);
 	user->forwarding = false;
 }
 
@@ -261,9 +326,7 @@ static void act_on_others(enum deed deed)
 		start_timer(number, choose_bit(world->requests));
 		break;
 	case DEED_CANCEL:
-		number = check_choose(world->nr_timers);
-		smp_mb();
-		hrtimer_try_to_cancel(&timers[number]);
+		try_to_cancel(check_choose(world->nr_timers));
 		break;
 	case DEED_ADD_WORK:
 		add_task_work();
@@ -280,8 +343,13 @@ static enum hrtimer_restart callback(struct hrtimer *timer)
 	struct user *user = &users[timer - timers];
 	enum deed deed = user->deed;
 
-	if (timer->is_soft)
+	user->waits = false;
+	if (world->timers[timer - timers].mode & SOFT) {
 		check_reach("a softirq callback");
+		lockdep_assert_irqs_enabled();
+	} else {
+		lockdep_assert_irqs_disabled();
+	}
 	if (deed == DEED_NONE)
 		return HRTIMER_NORESTART;
 	if (!--user->repeats)
@@ -294,6 +362,7 @@ static enum hrtimer_restart callback(struct hrtimer *timer)
 	forward(timer, user);
 	if (deed != DEED_RESTART)
 		pass_time(deed == DEED_STALL ? STALL_NS : 2 * STEP);
+	user->waits = true;
 	return HRTIMER_RESTART;
 }
 
@@ -302,8 +371,8 @@ static enum op_chance deed_enabled(unsigned int number)
 	const struct hrtimer *timer = &timers[number];
 
 	return number < world->nr_timers && device_has_fired() && timer->is_queued &&
-	       timer->base->cpu_base == per_cpu_ptr(&hrtimer_bases, check_this_cpu()) &&
-	       timer->_softexpires <= clock_now(timer) && users[number].deed == DEED_NONE;
+	       is_here(timer) && timer->_softexpires <= clock_now(timer) &&
+	       users[number].deed == DEED_NONE;
 }
 
 #define DEED_OP(op, op_name, op_deed, times)      \
@@ -326,9 +395,7 @@ DEED_OP(op_callback_hangs, "hanging callback", check_choose(2) ? DEED_STALL : DE
 
 static ktime_t deadline_here(const struct hrtimer *timer, ktime_t deadline)
 {
-	bool here = timer->base->cpu_base == per_cpu_ptr(&hrtimer_bases, check_this_cpu());
-
-	return timer->is_queued && here ? deadline : KTIME_MAX;
+	return timer->is_queued && is_here(timer) ? deadline : KTIME_MAX;
 }
 
 /* The idle governor's question. Only with no race is there one right answer. */
@@ -345,6 +412,18 @@ static void ask_next_event(void)
 			      answer);
 }
 
+static void restart_tick(void)
+{
+	struct hrtimer *tick = &timers[0];
+	ktime_t last = tick->_softexpires, now = clock_now(tick);
+
+	begin_start(0);
+	tick_nohz_restart(tick, last, now, STEP);
+	end_start(0);
+	if (is_exact())
+		check_expiry(tick, last > now ? last : now + STEP - (now - last) % STEP, 0);
+}
+
 static enum op_chance nohz_enabled(unsigned int restart)
 {
 	return model_current() == IDLE_TASK && cpu_online(check_this_cpu()) &&
@@ -355,9 +434,7 @@ static void nohz(unsigned int restart)
 {
 	local_irq_disable();
 	if (restart) {
-		begin_start(0);
-		tick_nohz_restart(&timers[0], timers[0].node.expires, clock_now(&timers[0]), STEP);
-		end_start(0);
+		restart_tick();
 	} else {
 		ask_next_event();
 		tick_nohz_set_stopped(true);
@@ -379,6 +456,14 @@ const struct check_op op_nohz = {
 	.arg_name = nohz_name,
 };
 
+void timers_check_at_rest(void)
+{
+	for (unsigned int number = 0; number < world->nr_timers; number++) {
+		if (users[number].waits && !timers[number].shadow.owed)
+			env_violation("fires-once", "timer %s will never run", timer_name(number));
+	}
+}
+
 void timers_setup(void)
 {
 	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
@@ -391,6 +476,7 @@ void timers_setup(void)
 
 		hrtimer_init(timer, kind->clock, kind->mode);
 		timer->function = callback;
+		users[number].waits = kind->due;
 		if (kind->due)
 			hrtimer_start(timer, clock_now(timer) + kind->due * STEP,
 				      (kind->mode & SOFT) | HRTIMER_MODE_ABS_PINNED);
