@@ -13,6 +13,8 @@
 #define MAX_RUN_STEPS	  400
 #define MAX_DRAIN_STEPS	  5000
 #define WARM_UP_STEPS	  50000
+#define WARM_UP_MIN_STEPS 1000
+#define WARM_UP_PATIENCE  8
 #define WARM_UP_RUN_STEPS 60
 #define MAX_OP_WEIGHT	  8U
 
@@ -169,8 +171,14 @@ void random_warm_up(void)
 		return;
 	generator = 0;
 	max_run_steps = WARM_UP_RUN_STEPS;
-	while (machine.nr_steps + totals.walks < WARM_UP_STEPS && !stuck &&
-	       !try_run(&scratch, &stuck))
-		;
+	for (u64 spent = 0, enough = WARM_UP_MIN_STEPS; spent < enough && spent < WARM_UP_STEPS;) {
+		machine.relearnt = false;
+		if (try_run(&scratch, &stuck) || stuck)
+			break;
+		spent = machine.nr_steps + totals.walks;
+		/* Go on for several times as long as the last lesson took to find. */
+		if (machine.relearnt)
+			enough = WARM_UP_MIN_STEPS + WARM_UP_PATIENCE * spent;
+	}
 	totals.walks = 0;
 }
