@@ -18,6 +18,7 @@ from schedlab_kernel.errors import CommandError
 
 # A table that fits the model: SPIN's default would cost it both time and bytes a state.
 SPIN_OPTIONS = ("-w20",)
+SPIN_FLAGS = ("-O2", "-DNOBOUNDCHECK", "-DNOFAIR")
 
 METHOD = """\
 The explorer runs the real C of {scenario} ({bounds}), and SPIN a Promela model.
@@ -101,7 +102,7 @@ def _run(arguments: argparse.Namespace) -> int:
     program = builder.build_subsystem(Tree(), "cid", builder.Compiler())
     search = next(Search.of(s) for s in explorer.scenarios(program) if s.name == promela.SCENARIO)
     with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
-        verifier = promela.build(Path(scratch), search, flags=["-O2"])
+        verifier = promela.build(Path(scratch), search, flags=SPIN_FLAGS)
         tools = {"explorer": lambda: _explore(search), "spin": lambda: _spin(verifier)}
         measured = _measure(tools, arguments.rounds)
     found = {"scenario": promela.SCENARIO, "bounds": search.bounds(), **measured}

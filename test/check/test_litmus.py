@@ -47,7 +47,7 @@ class Litmus:
         self.assertEqual(wrong, dict.fromkeys(self.missed, ("Sometimes", "Never")))
 
     def test_the_tests_that_cannot_run_are_known(self):
-        lacking = {t.name: t.missing_primitives for t in self.all if t.missing_primitives}
+        lacking = tuple(test.name for test in self.all if test.missing_primitives)
         self.assertEqual(lacking, self.lacking)
 
     def test_weak_memory_includes_sequential_consistency(self):
@@ -65,7 +65,7 @@ class Litmus:
 
 
 class OwnShapes(Litmus, unittest.TestCase):
-    at_least, missed, lacking = 12, ["load-buffering"], {}
+    at_least, missed, lacking = 12, ["load-buffering"], ()
 
     @staticmethod
     def texts():
@@ -75,9 +75,8 @@ class OwnShapes(Litmus, unittest.TestCase):
 @unittest.skipUnless(source.DEBIAN_TARBALL.is_file(), f"needs {source.DEBIAN_TARBALL}")
 class KernelTests(Litmus, unittest.TestCase):
     at_least, missed = 43, ["LB+poonceonces"]
-    lacking = dict.fromkeys(
-        ("MP+polockmbonce+poacquiresilsil", "MP+polockonce+poacquiresilsil"), {"spin_is_locked"}
-    )
+    # These two call spin_is_locked().
+    lacking = ("MP+polockmbonce+poacquiresilsil", "MP+polockonce+poacquiresilsil")
 
     @staticmethod
     def texts():

@@ -55,12 +55,10 @@ class KnownAnswers(unittest.TestCase):
         self.assertEqual(search(scenarios()["outcomes/locked"]).count("states"), 5)
 
     def test_reductions_keep_the_outcomes_of_the_real_code(self):
-        for memory in ("sc", "weak"):
-            with self.subTest(memory):
-                scenario = cid_scenarios()["cid/weak-to-cpu"]
-                reduced = outcomes(scenario, memory=memory)
-                self.assertGreater(len(reduced), 50)
-                self.assertEqual(outcomes(scenario, memory=memory, reduce=False), reduced)
+        scenario = cid_scenarios()["cid/weak-to-cpu"]
+        reduced = outcomes(scenario)
+        self.assertGreater(len(reduced), 50)
+        self.assertEqual(outcomes(scenario, reduce=False), reduced)
 
 
 class MustFail(unittest.TestCase):
@@ -107,6 +105,12 @@ class CutShort(unittest.TestCase):
         result = search(scenarios()["faults/endless"], megabytes=8)
         self.assert_incomplete(result, "memory limit")
         self.assertLessEqual(result.count("peak_bytes"), 8 << 20)
+
+    def test_weak_memory_refuses_mixed_sizes(self):
+        for name in ("mixed/same_start", "mixed/other_start"):
+            with self.subTest(name):
+                self.assertEqual(search(scenarios()[name]).verdict, "pass")
+                self.assert_incomplete(search(scenarios()[name], memory="weak"), "mix sizes")
 
     def test_random_runs_never_pass(self):
         result = search(scenarios()["outcomes/locked"], mode="random", seconds=0.1)

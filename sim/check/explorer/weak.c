@@ -278,16 +278,22 @@ static unsigned int add_location(uintptr_t address)
 	return nr_locations - 1;
 }
 
-static void check_size(unsigned int index, const struct frame *frame)
+/* The old values of a location mean nothing to an access that covers other bytes. */
+static void check_sizes(uintptr_t address, size_t size)
 {
-	const struct location *location = locations[index];
+	for (uintptr_t start = address & -sizeof(u64); start < address + size; start++) {
+		unsigned int index = shadow_of(start)->location - 1;
+		const struct location *location = index < nr_locations ? locations[index] : NULL;
 
-	if (!location->newest || location->size == frame_size(frame))
-		return;
-	/* On a stack it is another variable by now. */
-	if (stack_owner(frame->a) == HOST_CONTEXT)
-		machine_give_up(ESCAPE_LIMIT, "the weak model cannot mix sizes at one location");
-	drop_oldest(index, location->newest);
+		if (!location || !location->newest || start + location->size <= address ||
+		    (start == address && location->size == size))
+			continue;
+		/* On a stack it is another variable by now. */
+		if (stack_owner(address) == HOST_CONTEXT)
+			machine_give_up(ESCAPE_LIMIT,
+					"the weak model cannot mix sizes at one location");
+		drop_oldest(index, location->newest);
+	}
 }
 
 static u64 update(unsigned int index, const struct frame *frame, unsigned int at,
@@ -318,12 +324,12 @@ u64 weak_access(const struct frame *frame)
 			weak_forget_object(frame->a, size);
 		return 0;
 	}
+	check_sizes(frame->a, size);
 	if (index >= nr_locations) {
 		if (!call_writes(call))
 			return memory_read(frame->a, size);
 		index = add_location(frame->a);
 	}
-	check_size(index, frame);
 	at = choose_message(index, frame, list, read_messages(index, size, list));
 
 	if (call == CALL_PLAIN_WRITE || call == CALL_STORE) {

@@ -94,6 +94,14 @@ PROBE("apart", other_half, read_upper_half, word.halves[0] = 1);
 PROBE("apart", shorter_memset, read_target, memset(&target, 0, sizeof(target) - 4));
 PROBE("apart", two_readers, read_target, source = target);
 
+static void read_lower_half(void)
+{
+	(void)READ_ONCE(word.halves[0]);
+}
+
+PROBE("mixed", same_start, read_lower_half, WRITE_ONCE(word.whole, 1));
+PROBE("mixed", other_start, read_upper_half, WRITE_ONCE(word.whole, 1));
+
 static void read_then_write(void)
 {
 	sum++;
