@@ -252,7 +252,7 @@ CHECK_SCENARIO(cold) = {
 	.cpus = 2,
 	.tasks = 2,
 	.setup = a_cold_machine,
-	.ops = { { &op_fill }, { &op_evict }, { &op_switch, 1 }, { &op_protect, 2 } },
+	.ops = { { &op_fill, 0 }, { &op_evict, 0 }, { &op_switch, 1 }, { &op_protect, 2 } },
 	.covers = { "remote_partial_flushes" },
 };
 
