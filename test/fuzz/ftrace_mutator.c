@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <choices.h>
+#include "../support/choices.h"
 
 #define MAX_LINE 512
 
@@ -17,10 +17,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 /* $p is a task, $c a CPU, $n a time and $x a small number. (a/b) is one of a and b. */
 static const char *const events[] = {
-	"sched_switch: prev_comm=t prev_pid=$p prev_prio=120 prev_state=(R/R+/S/X/Z) ==> "
-	"next_comm=(t/kworker) next_pid=$p next_prio=(120/120/50/-1)",
-	"sched_switch: prev_comm=t prev_pid=$p prev_prio=120 prev_state=(R/S) ==> "
-	"next_comm=t next_pid=$p next_prio=120",
+	("sched_switch: prev_comm=t prev_pid=$p prev_prio=120 prev_state=(R/R+/S/X/Z) ==> "
+	 "next_comm=(t/kworker) next_pid=$p next_prio=(120/120/50/-1)"),
+	("sched_switch: prev_comm=t prev_pid=$p prev_prio=120 prev_state=(R/S) ==> "
+	 "next_comm=t next_pid=$p next_prio=120"),
 	"sched_(waking/wakeup/wakeup_new): comm=t pid=$p prio=120 target_cpu=00$c",
 	"sched_migrate_task: comm=t pid=$p prio=120 orig_cpu=$c dest_cpu=$c",
 	"task_newtask: pid=$p comm=t clone_flags=(3d0f00/1200000/4100/800700) oom_score_adj=0",
@@ -29,8 +29,8 @@ static const char *const events[] = {
 	"sched_process_exit: comm=t pid=$p prio=120",
 	"rseq_update: cpu_id=$c node_id=0 mm_cid=$x",
 	"tracing_mark_write: affinity pid=$p mask=0x($x/f/f00)",
-	"hrtimer_start: hrtimer=a$x function=(hrtick/tick_nohz_handler/hrtimer_wakeup) "
-	"expires=$n softexpires=$n mode=(ABS/REL)(/|PINNED)(/|SOFT/|HARD) was_armed=(0/1)",
+	("hrtimer_start: hrtimer=a$x function=(hrtick/tick_nohz_handler/hrtimer_wakeup) "
+	 "expires=$n softexpires=$n mode=(ABS/REL)(/|PINNED)(/|SOFT/|HARD) was_armed=(0/1)"),
 	"hrtimer_start: hrtimer=a$x function=(hrtick/hrtimer_wakeup) expires=$n softexpires=$n",
 	"hrtimer_(cancel/expire_exit): hrtimer=a$x",
 	"hrtimer_expire_entry: hrtimer=a$x function=(hrtick/tick_nohz_handler/f) now=$n",

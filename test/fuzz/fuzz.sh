@@ -97,7 +97,8 @@ fuzz() {
 report_finding() {
 	local input
 
-	input=$(sed -n 's/.*Test unit written to //p' -- "$log")
+	# Slow inputs are written too, but a finding comes last.
+	input=$(sed -n 's/.*Test unit written to //p' -- "$log" | tail -n 1)
 	grep -av '^#[0-9]\|^INFO:\|NEW_FUNC' -- "$log" | tail -n 60 >&2 || true
 	[[ $input ]] || fail "$target stopped without a finding" "Its output is in $log"
 	printf '%s: fail\n  Replay it with: %q %q\n  All of the output is in %s\n' \

@@ -159,7 +159,7 @@ static ktime_t choose_expiry(struct choices *choices, unsigned int timer, unsign
 	case 4:
 		return choose_near(choices, 0);
 	case 5:
-		return (ktime_t)(choose(choices, 256) << choose(choices, 57));
+		return (ktime_t)choose(choices, 256) << choose(choices, 56);
 	default:
 		return (ktime_t)choose(choices, 65536);
 	}

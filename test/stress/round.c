@@ -15,7 +15,7 @@
 /* With fewer possible CPUs, an mm never goes back from CPU mode to task mode. */
 #define MIN_POSSIBLE_CPUS 4
 
-/* The odds at a marked access: of taking raised interrupts, and of a nap at a site's first visit. */
+/* The odds at a marked access: of taking interrupts, and of a nap on a site's first visit. */
 #define INTERRUPT_ONE_IN 32
 #define NAP_ONE_IN	 8
 #define NR_SITE_COUNTS	 4093

@@ -12,7 +12,7 @@
 
 struct tasks_config {
 	unsigned int nr_processes; /* at most, and so the number of mms in use */
-	/* Called after current has got its CPU or a new mm, and before it loses either. Optional. */
+	/* Optional: for after current gets its CPU or a new mm, and before it loses either. */
 	void (*arrive)(void);
 	void (*depart)(void);
 };
