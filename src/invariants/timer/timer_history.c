@@ -79,7 +79,6 @@ static void on_unlocking(struct hrtimer_cpu_base *cpu_base)
 static void note_update(const struct hrtimer *timer)
 {
 	const struct hrtimer *own = &raw_cpu_ptr(&runqueues)->hrtick_timer;
-	struct cpu_watch *watch = this_watch();
 
 	end_storm(watch_of(timer->base->cpu_base->cpu));
 	if (timer->function != own->function)
@@ -88,8 +87,8 @@ static void note_update(const struct hrtimer *timer)
 	if (timer != own)
 		env_violation("one-update-per-schedule", "CPU %u updates another CPU's hrtick",
 			      layer_cpu());
-	else if (!HRTIMER_BASELINE && env_feat(HRTICK_DEFER) && watch->in_schedule &&
-		 ++watch->hrtick_updates > 1)
+	else if (!HRTIMER_BASELINE && env_feat(HRTICK_DEFER) && this_watch()->in_schedule &&
+		 ++this_watch()->hrtick_updates > 1)
 		env_violation("one-update-per-schedule",
 			      "CPU %u updates its hrtick twice in one schedule()", layer_cpu());
 }

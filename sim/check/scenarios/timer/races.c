@@ -72,8 +72,9 @@ CHECK_SCENARIO(moving) = {
 	.covers = { "remote_starts", "target_searches" },
 };
 
-TIMER_WORLD(hard_and_soft, .nr_timers = 2, .timers = { { MONO, .due = 1 }, { MONO, SOFT, 2 } },
-	    .requests = BIT(OVERDUE), .slices = BIT(SLICE_SHORT), .every_way_out = true);
+TIMER_WORLD(hard_and_soft, .nr_timers = 2,
+	    .timers = { { MONO, .due = 1 }, { MONO, SOFT, .due = 2 } }, .requests = BIT(OVERDUE),
+	    .slices = BIT(SLICE_SHORT), .every_way_out = true);
 
 CHECK_SCENARIO(nested) = {
 	.name = "timer/nested",
@@ -102,8 +103,8 @@ CHECK_SCENARIO(remote_hrtick) = {
 	.covers = { "hrtick_remote_starts", "hrtick_filtered", "hrtick_expiries" },
 };
 
-TIMER_WORLD(wall_timers, .nr_timers = 2,
-	    .timers = { { MONO, SOFT, 1 }, { CLOCK_REALTIME, .due = 3 } }, .requests = BIT(IN_TWO));
+TIMER_WORLD(wall_timers, .nr_timers = 2, .timers = { { MONO, SOFT, .due = 1 }, { REAL, .due = 3 } },
+	    .requests = BIT(IN_TWO));
 
 CHECK_SCENARIO(remote_start) = {
 	.name = "timer/remote-start",

@@ -27,7 +27,7 @@ CHECK_SCENARIO(queue) = {
 };
 
 TIMER_WORLD(three_bases, .nr_timers = 3,
-	    .timers = { { MONO }, { CLOCK_REALTIME, LAZY, 2 }, { CLOCK_BOOTTIME, SOFT } },
+	    .timers = { { MONO }, { REAL, LAZY, .due = 2 }, { BOOT, SOFT } },
 	    .requests = BIT(OVERDUE) | BIT(IN_ONE) | BIT(RELATIVE));
 
 CHECK_SCENARIO(bases) = {
@@ -58,7 +58,7 @@ CHECK_SCENARIO(callbacks) = {
 	.covers = { "cancels", "retries", "a softirq callback" },
 };
 
-TIMER_WORLD(two_waiting, .nr_timers = 2, .timers = { { MONO, .due = 1 }, { MONO, SOFT, 3 } },
+TIMER_WORLD(two_waiting, .nr_timers = 2, .timers = { { MONO, .due = 1 }, { MONO, SOFT, .due = 3 } },
 	    .requests = BIT(OVERDUE) | BIT(IN_TWO));
 
 CHECK_SCENARIO(hang) = {
@@ -77,7 +77,7 @@ CHECK_SCENARIO(hang) = {
 	.covers = { "retries", "hangs" },
 };
 
-TIMER_WORLD(every_exit, .nr_timers = 2, .timers = { { MONO, .due = 1 }, { MONO, SOFT, 2 } },
+TIMER_WORLD(every_exit, .nr_timers = 2, .timers = { { MONO, .due = 1 }, { MONO, SOFT, .due = 2 } },
 	    .requests = BIT(IN_ONE), .slices = BIT(SLICE_SHORT), .every_way_out = true);
 
 CHECK_SCENARIO(exits) = {
@@ -135,9 +135,7 @@ CHECK_SCENARIO(migration) = {
 };
 
 TIMER_WORLD(wall_clocks, .nr_timers = 3,
-	    .timers = { { CLOCK_REALTIME, .due = 2 },
-			{ CLOCK_TAI, SOFT, 3 },
-			{ CLOCK_BOOTTIME, .due = 3 } },
+	    .timers = { { REAL, .due = 2 }, { TAI, SOFT, .due = 3 }, { BOOT, .due = 3 } },
 	    .requests = BIT(IN_ONE) | BIT(RELATIVE));
 
 CHECK_SCENARIO(clock_set) = {
@@ -172,7 +170,7 @@ CHECK_SCENARIO(sources) = {
 };
 
 TIMER_WORLD(older_hardware, .nr_timers = 2,
-	    .timers = { { MONO }, { CLOCK_REALTIME, HRTIMER_MODE_REL | LAZY } },
+	    .timers = { { MONO }, { REAL, LAZY | HRTIMER_MODE_REL } },
 	    .requests = BIT(OVERDUE) | BIT(IN_TWO) | BIT(ENDLESS_SLACK), .hardware = &countdown);
 
 CHECK_SCENARIO(relative_device) = {
@@ -187,7 +185,7 @@ CHECK_SCENARIO(relative_device) = {
 	.covers = { "expiries", "empty_interrupts", "clockevent_stops" },
 };
 
-TIMER_WORLD(two_kinds, .nr_timers = 2, .timers = { { MONO, .due = 2 }, { CLOCK_REALTIME, SOFT } },
+TIMER_WORLD(two_kinds, .nr_timers = 2, .timers = { { MONO, .due = 2 }, { REAL, SOFT } },
 	    .requests = BIT(IN_ONE));
 
 CHECK_SCENARIO(hotplug) = {
@@ -206,7 +204,7 @@ CHECK_SCENARIO(hotplug) = {
 	.covers = { "retriggers", "remote_starts", "expiries" },
 };
 
-TIMER_WORLD(ticking, .nr_timers = 2, .timers = { { MONO, .due = 2 }, { CLOCK_REALTIME, SOFT } },
+TIMER_WORLD(ticking, .nr_timers = 2, .timers = { { MONO, .due = 2 }, { REAL, SOFT } },
 	    .requests = BIT(IN_ONE), .low_resolution = true);
 
 CHECK_SCENARIO(low_resolution) = {
@@ -247,7 +245,7 @@ CHECK_SCENARIO(switched_off) = {
 };
 
 TIMER_WORLD(everything, .nr_timers = 3,
-	    .timers = { { MONO, .due = 1 }, { CLOCK_REALTIME, LAZY }, { CLOCK_TAI, SOFT, 2 } },
+	    .timers = { { MONO, .due = 1 }, { REAL, LAZY }, { TAI, SOFT, .due = 2 } },
 	    .requests = BIT(OVERDUE) | BIT(IN_TWO) | BIT(WITH_SLACK), .slices = BIT(SLICE_SHORT),
 	    .every_way_out = true);
 

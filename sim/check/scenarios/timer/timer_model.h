@@ -36,9 +36,13 @@ enum slice {
 	NR_SLICES,
 };
 
-#define MONO CLOCK_MONOTONIC
-#define SOFT HRTIMER_MODE_SOFT
-#define LAZY HRTIMER_MODE_LAZY_REARM
+/* For the initialiser of a struct timer_kind. */
+#define MONO .clock = CLOCK_MONOTONIC
+#define REAL .clock = CLOCK_REALTIME
+#define BOOT .clock = CLOCK_BOOTTIME
+#define TAI  .clock = CLOCK_TAI
+#define SOFT .mode = HRTIMER_MODE_SOFT
+#define LAZY .mode = HRTIMER_MODE_LAZY_REARM
 
 struct timer_kind {
 	clockid_t clock;
@@ -52,7 +56,7 @@ struct timer_kind {
  * @timers:		Their clocks and modes
  * @requests:		A bit for each enum request
  * @slices:		A bit for each enum slice. With none, the hrtick is off.
- * @every_way_out:	A task is interrupted in the kernel and in a guest, as well as in user mode
+ * @every_way_out:	A task may also be interrupted in the kernel or in a guest
  * @low_resolution:	Only op_tick runs timers
  * @hardware:		Optional: another counter or event device
  *
@@ -129,7 +133,7 @@ bool clock_rounds(void);
 
 extern const struct check_op op_time, op_time_almost, op_set_clock;
 
-/* For serial scenarios: a change of source stops the machine, and the timekeeper has plain readers. */
+/* For serial scenarios: the readers of what these change use plain accesses. */
 extern const struct check_op op_change_source, op_steer, op_update_time;
 
 #endif /* _CHECK_TIMER_MODEL_H */

@@ -47,14 +47,14 @@ static const struct {
 	u64 slack;
 	enum hrtimer_mode mode;
 } requests[NR_REQUESTS] = {
-	[OVERDUE] = { -1 },
-	[IN_ONE] = { 1 },
-	[IN_TWO] = { 2 },
-	[IN_THREE] = { 3 },
-	[WITH_SLACK] = { 1, 2 * STEP },
-	[ENDLESS_SLACK] = { 1, KTIME_MAX },
-	[PINNED] = { 1, 0, HRTIMER_MODE_PINNED },
-	[RELATIVE] = { 2, 0, HRTIMER_MODE_REL },
+	[OVERDUE] = { .steps = -1 },
+	[IN_ONE] = { .steps = 1 },
+	[IN_TWO] = { .steps = 2 },
+	[IN_THREE] = { .steps = 3 },
+	[WITH_SLACK] = { .steps = 1, .slack = 2 * STEP },
+	[ENDLESS_SLACK] = { .steps = 1, .slack = KTIME_MAX },
+	[PINNED] = { .steps = 1, .mode = HRTIMER_MODE_PINNED },
+	[RELATIVE] = { .steps = 2, .mode = HRTIMER_MODE_REL },
 };
 
 #define START_NAMES(timer)                                                            \
@@ -74,7 +74,7 @@ static const char *timer_name(unsigned int number)
 {
 	static const char *const names[MAX_TIMERS] = { "A", "B", "C" };
 
-	return names[number];
+	return names[number % MAX_TIMERS];
 }
 
 static ktime_t clock_offset(const struct hrtimer *timer)
@@ -344,7 +344,7 @@ static enum hrtimer_restart callback(struct hrtimer *timer)
 	enum deed deed = user->deed;
 
 	user->waits = false;
-	if (world->timers[timer - timers].mode & SOFT) {
+	if (world->timers[timer - timers].mode & HRTIMER_MODE_SOFT) {
 		check_reach("a softirq callback");
 		lockdep_assert_irqs_enabled();
 	} else {
@@ -479,6 +479,6 @@ void timers_setup(void)
 		users[number].waits = kind->due;
 		if (kind->due)
 			hrtimer_start(timer, clock_now(timer) + kind->due * STEP,
-				      (kind->mode & SOFT) | HRTIMER_MODE_ABS_PINNED);
+				      (kind->mode & HRTIMER_MODE_SOFT) | HRTIMER_MODE_ABS_PINNED);
 	}
 }
