@@ -23,8 +23,10 @@ struct task_struct;
 
 #define __call(call, a, b, c) \
 	check_call(call, (unsigned long)(a), (unsigned long)(b), (unsigned long)(c))
+/* NOLINTBEGIN(bugprone-sizeof-expression): what is accessed may well be a pointer. */
 #define __access(call, p, order, v, expected) \
 	((typeof((void)0, *(p)))__call(CALL_KIND(call, order, sizeof(*(p))), p, v, expected))
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 #define __CALL_exchange_n CALL_XCHG
 #define __CALL_fetch_add  CALL_ADD

@@ -10,7 +10,7 @@ DEFINE_PER_CPU(struct mmu_cpu, mmu_cpu);
 
 /* Only the checker needs more than a barrier. */
 #ifndef layer_serialize
-#define layer_serialize(what, number) smp_mb()
+#define layer_serialize(what, number) ((void)(what), smp_mb())
 #endif
 
 static pgd_t *kernel_pgd;
@@ -96,13 +96,11 @@ void mmu_fill_eagerly(void)
 
 u8 mmu_set_entry(pgd_t *pgd, unsigned int index, u8 entry)
 {
+	const char *of_table = entry ? "hook the table" : "unhook the table";
+	const char *of_page = entry ? "set the PTE of page {}" : "clear the PTE of page {}";
 	u8 old;
 
-	if (index == MMU_TABLE)
-		layer_serialize(entry ? "hook the table" : "unhook the table", 0);
-	else
-		layer_serialize(entry ? "set the PTE of page {}" : "clear the PTE of page {}",
-				index);
+	layer_serialize(index == MMU_TABLE ? of_table : of_page, index);
 	old = pgd->entries[index];
 	pgd->entries[index] = entry;
 	speculate_everywhere();
