@@ -11,3 +11,10 @@ foreach(file ${files})
     ENVIRONMENT PYTHONPATH=${path}:${PROJECT_SOURCE_DIR}/bench/checker LABELS quick TIMEOUT 900
     SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()
+
+# Never linked. It puts the tiny scenarios under the warning flags and the linter.
+file(GLOB tiny CONFIGURE_DEPENDS tiny/*.c)
+add_library(check_tiny OBJECT ${tiny})
+target_include_directories(check_tiny PRIVATE
+  ${PROJECT_SOURCE_DIR}/sim/check/layer ${PROJECT_SOURCE_DIR}/sim/check/scenarios)
+schedlab_target_components(check_tiny env env/no-cid env/no-timer env/no-tlb)

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The real concurrency-ID code under the explorer, against a second model of it under SPIN."""
 
+import json
 import shutil
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -35,3 +37,12 @@ class Spin(unittest.TestCase):
         result = search(scenario, ignored=("PURE",))
         self.assertEqual((result.verdict, result.invariant), (FAIL, "PROGRESS"), result.detail)
         self.assertEqual(self.spin(scenario, "DIRECT_HANDOVER").error, "invalid end state")
+
+    def test_the_benchmark_reports_both_tools(self):
+        command = [promela.MODEL.with_name("schedlab-bench-checker"), "--json", "--rounds", "1"]
+        found = json.loads(subprocess.check_output(command))
+        self.assertEqual(found["format_version"], 1)
+        self.assertEqual(list(found["tools"]), ["explorer", "spin"])
+        # A fingerprint and a parent take 20 bytes.
+        self.assertTrue(20 < found["tools"]["explorer"]["bytes_per_state"] <= 100)
+        self.assertGreater(found["tools"]["spin"]["states"], 100_000)

@@ -38,6 +38,7 @@ static unsigned int random_below(unsigned int n)
 
 	z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9ULL;
 	z = (z ^ z >> 27) * 0x94d049bb133111ebULL;
+	/* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a run has at least one step. */
 	return (z ^ z >> 31) % n;
 }
 

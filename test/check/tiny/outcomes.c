@@ -116,19 +116,19 @@ static const struct check_op op_interrupt = {
 };
 
 /* An interrupt and its CPU take turns, so this is no data race, and only the count shows it. */
-#define INTERRUPTED(id, thread)                                \
-	static void id##_setup(void)                           \
-	{                                                      \
-		static const thread_fn threads[] = { thread }; \
-		threads_boot(threads);                         \
-	}                                                      \
-	CHECK_SCENARIO(id) = {                                 \
-		.name = "interrupted/" #id,                    \
-		.about = "",                                   \
-		.subsystem = &counting,                        \
-		.cpus = 1,                                     \
-		.setup = id##_setup,                           \
-		.ops = { { &op_thread }, { &op_interrupt } },  \
+#define INTERRUPTED(id, thread)                                     \
+	static void id##_setup(void)                                \
+	{                                                           \
+		static const thread_fn threads[] = { thread };      \
+		threads_boot(threads);                              \
+	}                                                           \
+	CHECK_SCENARIO(id) = {                                      \
+		.name = "interrupted/" #id,                         \
+		.about = "",                                        \
+		.subsystem = &counting,                             \
+		.cpus = 1,                                          \
+		.setup = id##_setup,                                \
+		.ops = { { &op_thread, 0 }, { &op_interrupt, 0 } }, \
 	}
 
 static void plain_increment(void)

@@ -27,7 +27,7 @@ void threads_boot(const thread_fn *threads);
 		.subsystem = rules,                              \
 		.cpus = ARRAY_SIZE(id##_threads),                \
 		.setup = id##_setup,                             \
-		.ops = { { &op_thread } },                       \
+		.ops = { { &op_thread, 0 } },                    \
 	}
 
 extern const struct check_op *const no_duties[];
