@@ -129,6 +129,17 @@ CHECK_SCENARIO(weak_clock) = {
 	.covers = { "retriggers", "a softirq callback" },
 };
 
+CHECK_SCENARIO(clock_race) = {
+	.name = "timer/clock-race",
+	.about = "the clock is set while a timer changes CPU, and while timers expire",
+	.subsystem = &timer_subsystem,
+	.cpus = 2,
+	.tasks = 1,
+	.setup = wall_timers,
+	.ops = { { &op_set_clock, 1 }, { &op_start, 1 }, { &op_time, 1 } },
+	.covers = { "remote_starts", "retriggers" },
+};
+
 CHECK_SCENARIO(two_timers) = {
 	.name = "timer/two-timers",
 	.about = "remote starts and a cancel against interrupts, windows and the softirq",
@@ -141,14 +152,15 @@ CHECK_SCENARIO(two_timers) = {
 	.covers = { "remote_starts", "a cancel during the callback" },
 };
 
-CHECK_SCENARIO(clock_race) = {
-	.name = "timer/clock-race",
-	.about = "the clock is set while a timer changes CPU, and while timers expire",
+CHECK_SCENARIO(weak_fight) = {
+	.name = "timer/weak-fight",
+	.about = "two starts and a cancel fight over one timer, with stale reads",
 	.subsystem = &timer_subsystem,
 	.tier = TIER_DEEP,
 	.cpus = 2,
 	.tasks = 1,
-	.setup = wall_timers,
-	.ops = { { &op_set_clock, 1 }, { &op_start, 1 }, { &op_time, 1 } },
-	.covers = { "remote_starts", "retriggers" },
+	.weak = true,
+	.setup = one_moving,
+	.ops = { { &op_start, 2 }, { &op_cancel, 1 }, { &op_time, 1 } },
+	.covers = { "remote_starts", "a cancel during the callback" },
 };
