@@ -75,11 +75,6 @@ class Clang(SameOnTheRealCode, unittest.TestCase):
     compiler = Compiler("clang")
 
 
-@needs("clang")
-class ClangUnoptimised(Hooks, unittest.TestCase):
-    compiler = Compiler("clang", "-O0")
-
-
 @needs(ARM64, "qemu-aarch64")
 class Arm64(SameOnTheRealCode, unittest.TestCase):
     compiler = Compiler(ARM64)

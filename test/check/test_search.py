@@ -30,7 +30,6 @@ FAULTS = {
     "faults/use_after_free": ("LIFETIME", "struct box is used after it was freed"),
     "faults/dead_stack": ("LIFETIME", "after its function returned"),
     "faults/null": ("LIFETIME", "NULL"),
-    "faults/loop_without_waiting": ("PROGRESS", "loop"),
     "faults/vacuous": ("COVERAGE", "never reached: never, the rare case"),
 }
 
@@ -75,6 +74,10 @@ class MustFail(unittest.TestCase):
     def test_a_loop_that_touches_no_memory(self):
         result = search(scenarios()["faults/local_loop"], mode="enumerate")
         self.assert_breaks(result, "PROGRESS", "neither ends nor touches shared memory")
+
+    def test_a_loop_that_reads_without_waiting(self):
+        result = search(scenarios()["faults/loop_without_waiting"])
+        self.assert_breaks(result, "PROGRESS", "neither ends nor waits")
 
     def test_only_one_of_the_livelocks_can_end(self):
         self.assertEqual(search(scenarios()["faults/no_way_out"]).count("states_at_rest"), 0)
