@@ -25,5 +25,7 @@ foreach(uses ${subsystems})
   file(GLOB sources CONFIGURE_DEPENDS scenarios/*.c ${dir}/*.c)
   add_library(check_${name} OBJECT ${sources})
   target_include_directories(check_${name} PRIVATE layer scenarios ${dir})
+  # A budget that is left out means no limit.
+  target_compile_options(check_${name} PRIVATE -Wno-missing-field-initializers)
   schedlab_target_components(check_${name} env ${components})
 endforeach()

@@ -8,7 +8,7 @@ foreach(file ${files})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT PYTHONPATH=${path}:${PROJECT_SOURCE_DIR}/bench/checker LABELS quick TIMEOUT 900
+    ENVIRONMENT PYTHONPATH=${path}:${PROJECT_SOURCE_DIR}/bench/checker LABELS "quick;scripts" TIMEOUT 900
     SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()
 

@@ -9,18 +9,18 @@ from schedlab_check.mutants import mutants_of
 SAMPLE = """\
 static int sample(struct thing *t, int limit)
 {
-	/* if (comment < trap) */
-	raw_spin_lock_irq(&t->lock);
-	WARN_ON_ONCE(t->count < 0);
-	if (t->count >= limit)
-		goto out;
-	t->count++;
-	smp_store_release(&t->ready,
-			  1);
+\t/* if (comment < trap) */
+\traw_spin_lock_irq(&t->lock);
+\tWARN_ON_ONCE(t->count < 0);
+\tif (t->count >= limit)
+\t\tgoto out;
+\tt->count++;
+\tsmp_store_release(&t->ready,
+\t\t\t  1);
 out:
-	raw_spin_unlock_irq(&t->lock);
-	smp_mb();
-	return 0;
+\traw_spin_unlock_irq(&t->lock);
+\tsmp_mb();
+\treturn 0;
 }
 """
 

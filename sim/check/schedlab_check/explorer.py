@@ -66,7 +66,7 @@ class Search:
     ignored: tuple[str, ...] = ()  # invariants to search past
     seed: int = 0
     seconds: float = 0  # zero for no limit
-    megabytes: int = 4096
+    megabytes: int = 1 << 30  # a Runner lowers it to what the machine has
 
     @staticmethod
     def of(scenario: Scenario) -> "Search":

@@ -12,12 +12,14 @@ from schedlab_kernel import ui
 from schedlab_kernel.errors import BadInput
 
 from . import builder, command, explorer, line_coverage, mutants, reasons, runner, sources
-from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Search
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Scenario, Search
 from .mutants import Mutant
 from .sources import Tree
 
 KILLED, SURVIVED, EQUIVALENT, UNBUILT = "killed", "survived", "equivalent", "does not build"
-SCENARIO_SECONDS = 180
+
+# A mutant can multiply the states without breaking a rule. This allows about four times as many.
+BASE_MEGABYTES, BYTES_PER_ORIGINAL_STATE = 24, 400
 
 EXAMPLES = """\
   schedlab mutate cid
@@ -85,6 +87,10 @@ class _Campaign:
         """A scenario that killed a mutant of this function will likely kill the next."""
         return (1 + 100 * self.kills[mutant.function, scenario]) / self.coverage.states[scenario]
 
+    def _bounded(self, scenario: Scenario) -> Search:
+        room = self.coverage.states[scenario.name] * BYTES_PER_ORIGINAL_STATE >> 20
+        return replace(Search.of(scenario), megabytes=BASE_MEGABYTES + room)
+
     def judge(self, mutant: Mutant) -> Json:
         witnesses = self._witnesses(mutant)
         if not witnesses:
@@ -99,7 +105,7 @@ class _Campaign:
 
         listed = [each for each in explorer.scenarios(program) if each.name in witnesses]
         listed.sort(key=lambda each: -self._promise(mutant, each.name))
-        searches = [replace(Search.of(each), seconds=SCENARIO_SECONDS) for each in listed]
+        searches = [self._bounded(each) for each in listed]
         run = runner.Runner(1, megabytes=self.megabytes, show_progress=False).run
         results = run(searches, stop_at=lambda result: result.verdict == FAIL)
         verdict, last = runner.overall_verdict(results), results[-1]

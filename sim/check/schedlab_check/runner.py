@@ -83,7 +83,9 @@ class Runner:
             if deadline and seconds <= 0:
                 result = Result(search, INCOMPLETE, None, "the time limit was reached before it")
             else:
-                limited = replace(search, seconds=seconds, megabytes=megabytes)
+                limited = replace(
+                    search, seconds=seconds, megabytes=min(megabytes, search.megabytes)
+                )
                 result = explorer.run(limited, keep_going=lambda *n: progress(search, *n))
             with lock:
                 running.pop(search.scenario.name, None)
