@@ -3,7 +3,7 @@
 
 import unittest
 
-from schedlab_check import mutate, reasons, reproduce, sources
+from schedlab_check import builder, explorer, mutate, reasons, reproduce, sources
 from schedlab_check.mutants import mutants_of
 
 SAMPLE = """\
@@ -42,6 +42,17 @@ class Catalogue(unittest.TestCase):
         for subsystem in tree.subsystems():
             keys = {mutant.key for mutant in mutate.all_mutants(tree, subsystem)}
             self.assertEqual(set(reasons.read(subsystem, "equivalent")) - keys, set())
+
+
+class Manual(unittest.TestCase):
+    def test_its_scenario_passes(self):
+        manual = (sources.PROJECT / "docs/checker.md").read_text()
+        with sources.copied(sources.Tree()) as tree:
+            with (tree.root / "sim/check/scenarios/cid/scenarios.c").open("a") as file:
+                file.write(manual.partition("```c\n")[2].partition("```")[0])
+            listed = explorer.scenarios(builder.build_subsystem(tree, "cid", builder.Compiler()))
+        [scenario] = [each for each in listed if each.name == "cid/fork-and-clone"]
+        self.assertEqual(explorer.run(explorer.Search.of(scenario)).verdict, "pass")
 
 
 class Mutants(unittest.TestCase):

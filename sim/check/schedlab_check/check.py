@@ -3,6 +3,7 @@
 
 import argparse
 import math
+import textwrap
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -18,6 +19,7 @@ from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, TIERS, Result, Scenari
 QUICK_SCENARIO_SECONDS = 180
 RANDOM_CPUS, RANDOM_TASKS = 4, 6
 FINGERPRINT_BITS = 128
+LINE_WIDTH = 96
 
 EXAMPLES = """\
   schedlab check                          the quick tier of all three subsystems
@@ -126,7 +128,7 @@ def _print_list(chosen: Sequence[Scenario], as_json: bool) -> None:
 
 def _print_result(result: Result) -> None:
     search = result.search
-    size = f"{search.cpus} CPUs, {search.tasks} tasks, {search.memory}"
+    size = f"{failure.size(search.cpus, search.tasks)}, {search.memory}"
     count, unit = ("transitions", "steps") if search.mode == "random" else ("states", "states")
     verdict = command.paint_verdict(f"{result.verdict:10}", result.verdict)
     work = f"{result.count(count):>11,} {unit:6} {result.seconds:5.1f} s"
@@ -144,7 +146,7 @@ def _print_summary(results: Sequence[Result], planned: int, seconds: float) -> N
     states = sum(result.count("states") for result in results)
     models = {r.search.scenario.name.partition("/")[0]: r.search.scenario.model for r in results}
     for subsystem, model in models.items():
-        print(f"{subsystem}: {model}.")
+        print(textwrap.fill(f"{subsystem}: {model}.", LINE_WIDTH, subsequent_indent="  "))
 
     meaning = {
         PASS: "no rule is broken within the bounds above (*: any number of times)",

@@ -11,6 +11,10 @@ from .counterexample import Counterexample
 from .explorer import FAIL, Result
 
 
+def size(cpus: int, tasks: int) -> str:
+    return f"{cpus} CPU{'s' * (cpus != 1)}, {tasks} task{'s' * (tasks != 1)}"
+
+
 def capture(result: Result, patch: str | None) -> Counterexample:
     return Counterexample.of(result, story.tell(result), patch)
 
@@ -18,7 +22,7 @@ def capture(result: Result, patch: str | None) -> Counterexample:
 def show(found: Counterexample, *, verbose: bool) -> None:
     memory = "weak memory" if found.memory == "weak" else "sequential consistency"
     print(f"{command.paint_verdict('FAIL', FAIL)}  {found.invariant}: {found.detail}")
-    print(f"      in {found.scenario}, with {found.cpus} CPUs, {found.tasks} tasks and {memory}\n")
+    print(f"      in {found.scenario}, with {size(found.cpus, found.tasks)} and {memory}\n")
     print(story.render(found.story, found.cpus, verbose=verbose) + "\n")
 
 
