@@ -32,6 +32,12 @@ static void a_thread_and_two_targets(void)
 	tlb_start(.cpus = { "A", "a", "-" }, .migration = true);
 }
 
+/* The second CPU has evicted init_mm from its first slot. */
+static void two_mms_in_two_slots(void)
+{
+	tlb_start(.cpus = { "A", "BA" }, .asids = 2, .migration = true);
+}
+
 CHECK_SCENARIO(migration) = {
 	.name = "tlb/migration",
 	.about = "a flusher moves to another CPU, before its dispatch or during its wait",
@@ -113,6 +119,16 @@ CHECK_SCENARIO(kernel_hotplug) = {
 	.setup = two_free_threads,
 	.ops = { { &op_switch, 2 }, { &op_offline, 1 }, { &op_online, 1 }, { &op_vunmap_wide, 1 } },
 	.covers = { "kernel_full_flushes" },
+};
+
+CHECK_SCENARIO(slot_hotplug) = {
+	.name = "tlb/slot-hotplug",
+	.about = "a CPU whose slots have all been used goes offline and comes back",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.setup = two_mms_in_two_slots,
+	.ops = { { &op_switch, 3 }, { &op_offline, 1 }, { &op_online, 1 } },
 };
 
 CHECK_SCENARIO(pinned) = {

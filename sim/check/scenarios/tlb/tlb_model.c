@@ -118,6 +118,7 @@ void __tlb_start(const struct tlb_start *start)
 static void check_each_step(void)
 {
 	tlb_check_all_cpus();
+	tlb_check_thrift();
 	tlb_note_reached();
 }
 
@@ -130,6 +131,7 @@ static void check_at_rest(void)
 		if (task && task->mm)
 			tlb_check_mm(task->mm);
 	}
+	tlb_check_thrift_at_rest();
 }
 
 /* The generations of each CPU's slots, and which pages they hold, mixed into one number. */
