@@ -72,9 +72,22 @@ static unsigned long choose_span(void)
 	return check_choose(2) ? tlb_single_page_flush_ceiling + 1 : 2;
 }
 
+/* With nothing racing, a call leaves the entries that its caller asked for. */
+static void expect(bool holds, const char *call)
+{
+	if (check_is_serial() && !holds)
+		env_violation("AS-ASKED", "%s leaves other page-table entries than it should",
+			      call);
+}
+
 static void map(unsigned int arg)
 {
-	mm_map(mm_of(arg), pick_page(arg), true);
+	struct mm_struct *mm = mm_of(arg);
+	unsigned int page = pick_page(arg);
+	u8 old = mm->pgd->entries[page];
+
+	mm_map(mm, page, true);
+	expect(old ? mm->pgd->entries[page] == old : mm->pgd->entries[page], "map");
 }
 
 static void unmap(unsigned int arg)
@@ -92,16 +105,24 @@ static void protect(unsigned int arg)
 {
 	struct mm_struct *mm = mm_of(arg);
 	unsigned int page = pick_page(arg);
+	u8 old = mm->pgd->entries[page];
 
-	mm_protect(mm, page, (mm->pgd->entries[page] & (PTE_PRESENT | PTE_WRITE)) == PTE_PRESENT);
+	mm_protect(mm, page, old ? !(old & PTE_WRITE) : check_is_serial() && check_choose(2));
+	expect(mm->pgd->entries[page] == (old ? old ^ PTE_WRITE : 0), "mprotect");
 }
 
 /* To the last page, which is the spare one if there is one, or from there to the first. */
 static void remap(unsigned int arg)
 {
 	unsigned int from = pick_page(arg), last = tlb_world.nr_pages - 1;
+	unsigned int to = from == last ? 0 : last;
+	struct mm_struct *mm = mm_of(arg);
+	const u8 *entries = mm->pgd->entries;
+	u8 source = entries[from], target = entries[to];
 
-	mm_remap(mm_of(arg), from, from == last ? 0 : last);
+	mm_remap(mm, from, to);
+	expect(entries[to] == (target ?: source) && entries[from] == (target ? source : 0),
+	       "mremap");
 }
 
 static void remove_table(unsigned int arg)

@@ -339,3 +339,18 @@ CHECK_SCENARIO(deep_weak) = {
 	.ops = { { &op_switch, 3 }, { &op_unmap, 1 }, { &op_reclaim, 1 }, { &op_remove_table, 1 } },
 	.covers = { "a request for a switching CPU", "a lazy target leaving its mm" },
 };
+
+CHECK_SCENARIO(calls) = {
+	.name = "tlb/calls",
+	.about = "each call does to the page tables what it was asked, whatever came before it",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 2,
+	.serial = true,
+	.setup = two_threads_and_a_spare_page,
+	.ops = { { &op_map, 1 },
+		 { &op_unmap, 1 },
+		 { &op_protect, 1 },
+		 { &op_remap, 1 },
+		 { &op_remove_table, 1 } },
+};

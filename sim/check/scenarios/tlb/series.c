@@ -143,6 +143,18 @@ CHECK_SCENARIO(pinned) = {
 	.covers = { "waits_preempt_off" },
 };
 
+CHECK_SCENARIO(pinned_neighbours) = {
+	.name = "tlb/pinned-neighbours",
+	.about = "two threads of one CPU take turns at its descriptor",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.without = BIT(FEAT_TLB_STACK_DESCRIPTOR),
+	.setup = two_threads_on_a_cpu,
+	.ops = { { &op_preempt, 1 }, { &op_unmap, 2 } },
+	.covers = { "waits_preempt_off" },
+};
+
 CHECK_SCENARIO(weak_migration) = {
 	.name = "tlb/weak-migration",
 	.about = "a flusher takes its descriptor to another CPU, under weak memory",
