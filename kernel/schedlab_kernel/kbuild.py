@@ -15,7 +15,9 @@ _TOOLS = {name: name for name in ("make", "gcc", "ccache", "flex", "bison", "bc"
 
 # Nothing about the time or the user enters a build, so that ccache and make can reuse it.
 _ENVIRONMENT = {
-    "CCACHE_DEPEND": "1",
+    # ccache's depend mode overlooks .incbin, and would wrap an older kernel in the new zImage.
+    "CCACHE_NODEPEND": "1",
+    "CCACHE_NAMESPACE": "schedlab-kernel",
     "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
     "KBUILD_BUILD_HOST": "schedlab",
     "KBUILD_BUILD_TIMESTAMP": "Thu Jan  1 00:00:00 UTC 1970",

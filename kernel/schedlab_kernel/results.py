@@ -10,7 +10,7 @@ from . import programs
 from .outcome import Outcome, Status
 
 _RESULT_LINE = re.compile(r"^(ok|not ok) \d+ ?(.*)$", re.M)
-_TAP_LINE = re.compile(r"^(?:(?:not )?ok \d|K?TAP version|1\.\.\d).*\n", re.M)
+_TAP_LINE = re.compile(r"^(?:(?:not )?ok \d|K?TAP version|1\.\.[1-9]).*\n", re.M)
 _ACCEPTED = (Status.PASS, Status.SKIP, Status.FAIL_ON_STOCK_TOO)
 
 
@@ -44,6 +44,10 @@ class Result:
             passed = Status.SKIP if "# SKIP" in name else Status.PASS
             cases.append((name, passed if word == "ok" else Status.FAIL))
         return cases
+
+    def required(self) -> "Result":
+        """A series' own test can skip as a whole only if the series is not at work."""
+        return replace(self, status=Status.FAIL) if self.status is Status.SKIP else self
 
     def against(self, stock: "Result") -> "Result":
         """Excuse a failure only if the stock kernel fails in the same way, in every case."""

@@ -57,4 +57,6 @@ class TestRun:
             jobs = [guest.Job(built[test.program], test.arguments, test.timeout) for test in tests]
             events = [event for test in tests for event in test.trace_events]
             transcript = self.workspace.boot(build, self.machine, jobs, show_progress, events)
-        return list(map(Result.of, names, outcome.judge(transcript))), directory
+        results = list(map(Result.of, names, outcome.judge(transcript)))
+        own = {test.name for test in tests if test.series}
+        return [each.required() if each.name in own else each for each in results], directory

@@ -112,6 +112,11 @@ class Results(unittest.TestCase):
             with self.subTest(patched):
                 self.assertFalse(results.passed([patched.against(other)]))
 
+    def test_a_required_test_may_not_skip_and_says_why_it_did(self):
+        result = Result("t", Status.SKIP, 4, "1..0 # SKIP no tracepoint\n").required()
+        self.assertEqual(result.status, Status.FAIL)
+        self.assertIn("no tracepoint", results.ktap([result]))
+
     def test_ktap(self):
         found = [
             Result("a", Status.PASS, 0, "TAP version 13\n1..2\nok 1 x\nok 2 # SKIP y\n"),
