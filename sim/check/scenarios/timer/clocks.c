@@ -13,13 +13,8 @@
 /* The most that an NTP daemon asks for. */
 #define STEER_PPB 500000
 
-enum source {
-	SOURCE_BOOT,
-	SOURCE_REFINED,
-	SOURCE_NARROW,
-	SOURCE_OTHER,
-	NR_SOURCES
-};
+/* The first is what the boot gives its own source. */
+static const int ratings[NR_SOURCES] = { 300, 301, 200, 100 };
 
 /* Those that are registered after boot, on first use. */
 static struct clocksource late_sources[NR_SOURCES - 1];
@@ -104,14 +99,26 @@ static enum op_chance online_enabled(unsigned int arg)
 	return cpu_online(check_this_cpu());
 }
 
+static void check_jump(const ktime_t *before, ktime_t wall, ktime_t boot)
+{
+	ktime_t now = ktime_get();
+
+	if (ktime_get_real() - now != before[TK_OFFS_REAL] + wall ||
+	    ktime_get_boottime() - now != before[TK_OFFS_BOOT] + boot ||
+	    ktime_get_clocktai() - now != before[TK_OFFS_TAI] + wall)
+		env_violation("AS-ASKED", "a clock does not read what it was set to");
+}
+
 static void set_clock(unsigned int arg)
 {
 	ktime_t wall = jumps[arg].wall * STEP, boot = jumps[arg].boot * STEP;
-	const ktime_t *offs = tk_core.offs;
+	const ktime_t offs[] = { tk_core.offs[0], tk_core.offs[1], tk_core.offs[2] };
 
 	preempt_disable();
 	timekeeping_set_offsets(offs[TK_OFFS_REAL] + wall, offs[TK_OFFS_BOOT] + boot,
 				offs[TK_OFFS_TAI] + wall);
+	if (world->strict)
+		check_jump(offs, wall, boot);
 	clock_was_set(CLOCK_SET_WALL | (boot ? CLOCK_SET_BOOT : 0));
 	preempt_enable();
 }
@@ -138,6 +145,10 @@ static struct clocksource *source_of(enum source source)
 static void register_source(enum source source)
 {
 	struct clocksource *cs = source_of(source);
+	enum source old = SOURCE_BOOT;
+
+	while (source_of(old) != tk_core.clock)
+		old++;
 
 	cs->read = clocksource_hw_read;
 	if (source == SOURCE_OTHER) {
@@ -149,13 +160,17 @@ static void register_source(enum source source)
 	}
 	if (source == SOURCE_NARROW)
 		cs->hw.bits = 32;
-	if (source == SOURCE_REFINED)
-		cs->rating = clocksource_tsc.rating + 1;
+	cs->rating = ratings[source];
 	clocksource_register(cs);
+	if (tk_core.clock != source_of(ratings[source] > ratings[old] ? source : old))
+		env_violation("AS-ASKED", "a registration leaves the lower rated source in use");
 }
 
+/* Linux stops the other CPUs for a change. */
 static enum op_chance source_enabled(unsigned int source)
 {
+	if (!check_is_serial() && check_nr_cpus() > 1)
+		return OP_NO;
 	return online_enabled(source) && tk_core.clock != source_of(source);
 }
 

@@ -2,8 +2,6 @@
 /* One operation at a time, which is cheap and finds the mistakes in logic. races.c has the rest. */
 #include "timer_model.h"
 
-#define FEATURE_BIT(name, key, help) | BIT(FEAT_##name)
-
 static const struct clock_hw_config countdown = {
 	.counter = { .hz = 2400000000, .bits = 64 },
 	.device = CLOCK_HW_COUNTDOWN,
@@ -234,7 +232,7 @@ CHECK_SCENARIO(switched_off) = {
 	.cpus = 1,
 	.tasks = 2,
 	.serial = true,
-	.without = 0 TIMER_FEATURES(FEATURE_BIT),
+	.without = EVERY_MECHANISM,
 	.setup = tick_and_slices,
 	.ops = { { &op_start, 2 },
 		 { &op_wake, 1 },

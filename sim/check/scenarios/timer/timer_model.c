@@ -20,6 +20,8 @@ void timer_world_boot(const struct timer_world *chosen)
 		hrtimer_disable_highres();
 	timer_invariants_watch(TIMER_WATCH_EVERY_UNLOCK);
 	watch_clock_invariants();
+	if (world->strict)
+		effects_setup();
 
 	/* No two clocks agree, so that taking one for another shows. */
 	timekeeping_set_offsets(50 * STEP, 20 * STEP, 80 * STEP);
@@ -60,6 +62,8 @@ static void check_at_rest(void)
 		check_timer(&timers[number]);
 	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
 		check_timer(&cpu_rq(cpu)->hrtick_timer);
+	if (world->strict)
+		effects_check_at_rest();
 }
 
 static u64 mix_timer(u64 code, const struct hrtimer *timer)
@@ -99,7 +103,7 @@ const struct check_subsystem timer_subsystem = {
 	.each_step = check_each_step,
 	.at_rest = check_at_rest,
 	.outcome = outcome,
-	.model = "the linked queue, the decisions and the coupled conversion are what a kernel "
-		 "compiles; the hrtimer core, the timekeeper, the entry code and the scheduler are "
-		 "a model",
+	.model = "the linked queue, the decisions and the coupled conversion are written for a "
+		 "kernel, but none compiles them yet; the hrtimer core, the timekeeper, the entry "
+		 "code and the scheduler are a model",
 };

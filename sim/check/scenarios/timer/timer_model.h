@@ -36,6 +36,21 @@ enum slice {
 	NR_SLICES,
 };
 
+/* A start's argument names a timer and a request. */
+#define NR_STARTS (MAX_TIMERS * NR_REQUESTS)
+
+enum source {
+	SOURCE_BOOT,
+	SOURCE_REFINED,
+	SOURCE_NARROW,
+	SOURCE_OTHER,
+	NR_SOURCES
+};
+
+/* For a scenario's .without. */
+#define FEATURE_BIT(name, key, help) | BIT(FEAT_##name)
+#define EVERY_MECHANISM		     (0 TIMER_FEATURES(FEATURE_BIT))
+
 /* For the initialiser of a struct timer_kind. */
 #define MONO .clock = CLOCK_MONOTONIC
 #define REAL .clock = CLOCK_REALTIME
@@ -58,6 +73,7 @@ struct timer_kind {
  * @slices:		A bit for each enum slice. With none, the hrtick is off.
  * @every_way_out:	A task may also be interrupted in the kernel or in a guest
  * @low_resolution:	Only op_tick runs timers
+ * @strict:		The rules of effects.c hold too. For serial scenarios.
  * @hardware:		Optional: another counter or event device
  *
  * Tasks are bound in pairs to the CPUs, from the last one down. The first of a
@@ -70,6 +86,7 @@ struct timer_world {
 	unsigned int slices;
 	bool every_way_out;
 	bool low_resolution;
+	bool strict;
 	const struct clock_hw_config *hardware;
 };
 
@@ -133,7 +150,35 @@ bool clock_rounds(void);
 
 extern const struct check_op op_time, op_time_almost, op_set_clock;
 
-/* For serial scenarios: the readers of what these change use plain accesses. */
+/* Not beside another CPU: the readers of what these change use plain accesses. */
 extern const struct check_op op_change_source, op_steer, op_update_time;
+
+/* Defines op_watched_NAME, which begins like op_NAME and runs watched_NAME(). */
+#define WATCHED_OP(id, op_name, op_nr_args)                  \
+	static enum op_chance id##_enabled(unsigned int arg) \
+	{                                                    \
+		return op_##id.enabled(arg);                 \
+	}                                                    \
+	static const char *id##_name(unsigned int arg)       \
+	{                                                    \
+		return op_##id.arg_name(arg);                \
+	}                                                    \
+	const struct check_op op_watched_##id = {            \
+		.name = op_name,                             \
+		.kind = OP_TASK,                             \
+		.nr_args = op_nr_args,                       \
+		.enabled = id##_enabled,                     \
+		.run = watched_##id,                         \
+		.arg_name = id##_name,                       \
+	}
+
+/* effects.c, for a strict world */
+void effects_setup(void);
+void effects_check_at_rest(void);
+
+extern const struct check_op op_watched_start, op_watched_cancel, op_watched_nohz;
+
+/* timekeeper.c, for a serial scenario with no timers */
+extern const struct check_op op_wait, op_steer_to_limit, op_watched_change_source, op_keep_source;
 
 #endif /* _CHECK_TIMER_MODEL_H */

@@ -66,7 +66,7 @@ static const char *start_name(unsigned int arg)
 {
 	static const char *const names[] = { START_NAMES("A"), START_NAMES("B"), START_NAMES("C") };
 
-	_Static_assert(ARRAY_SIZE(names) == MAX_TIMERS * NR_REQUESTS, "a name for each start");
+	_Static_assert(ARRAY_SIZE(names) == NR_STARTS, "a name for each start");
 	return names[arg];
 }
 
@@ -184,7 +184,7 @@ static void start(unsigned int arg)
 const struct check_op op_start = {
 	.name = "start",
 	.kind = OP_TASK,
-	.nr_args = MAX_TIMERS * NR_REQUESTS,
+	.nr_args = NR_STARTS,
 	.enabled = start_enabled,
 	.run = start,
 	.arg_name = start_name,
@@ -220,7 +220,7 @@ static void raise_interrupt(unsigned int arg)
 const struct check_op op_start_in_interrupt = {
 	.name = "have an interrupt start",
 	.kind = OP_TASK,
-	.nr_args = MAX_TIMERS * NR_REQUESTS,
+	.nr_args = NR_STARTS,
 	.enabled = raise_enabled,
 	.run = raise_interrupt,
 	.arg_name = start_name,
@@ -415,7 +415,8 @@ static void ask_next_event(void)
 static void restart_tick(void)
 {
 	struct hrtimer *tick = &timers[0];
-	ktime_t last = tick->_softexpires, now = clock_now(tick);
+	/* A stopped tick may be set for the end of the idle time, long after the last one. */
+	ktime_t last = check_choose(2) ? 0 : tick->_softexpires, now = clock_now(tick);
 
 	begin_start(0);
 	tick_nohz_restart(tick, last, now, STEP);
