@@ -75,6 +75,10 @@ class MustFail(unittest.TestCase):
         result = search(scenarios()["faults/local_loop"], mode="enumerate")
         self.assert_breaks(result, "PROGRESS", "neither ends nor touches shared memory")
 
+    def test_a_loop_in_the_setup(self):
+        result = search(scenarios()["faults/stuck_setup"])
+        self.assertEqual((result.verdict, result.invariant), ("fail", "PROGRESS"))
+
     def test_a_loop_that_reads_without_waiting(self):
         result = search(scenarios()["faults/loop_without_waiting"])
         self.assert_breaks(result, "PROGRESS", "neither ends nor waits")

@@ -18,7 +18,7 @@ static void on_watchdog(int signal)
 {
 	static u64 last_seen;
 
-	if (machine.step && machine.nr_steps == last_seen)
+	if ((machine.step || machine.in_scenario) && machine.nr_steps == last_seen)
 		machine_fail("PROGRESS", "a loop neither ends nor touches shared memory");
 	last_seen = machine.nr_steps;
 }

@@ -16,6 +16,7 @@ static void escape(enum escape why)
 	if (machine.step && machine.mode != STEP_REPLAY)
 		machine.step->length = machine.points;
 	machine.step = NULL;
+	machine.in_scenario = false;
 	machine.failed_context = machine.context;
 	machine.context = HOST_CONTEXT;
 	finish_plain_access();
@@ -47,6 +48,14 @@ static void add_op(const struct check_op *op, unsigned int times)
 	machine.ops[machine.nr_ops++] = (struct op_budget){ op, machine.budgeted ? times : 0 };
 }
 
+static void call_scenario(void (*function)(void))
+{
+	machine.in_scenario = true;
+	if (function)
+		function();
+	machine.in_scenario = false;
+}
+
 void machine_boot(void)
 {
 	const struct scenario *scenario = machine.scenario;
@@ -64,7 +73,7 @@ void machine_boot(void)
 	machine.ops_used = arena_carve(machine.nr_ops);
 	heap_init();
 	weak_init();
-	scenario->setup();
+	call_scenario(scenario->setup);
 }
 
 /* Each CPU has its idle task's context and then its nested ones. The tasks follow. */
@@ -307,15 +316,13 @@ bool machine_check_state(void)
 	const struct check_subsystem *subsystem = machine.scenario->subsystem;
 	static struct move moves[MAX_MOVES];
 
-	if (subsystem->each_step)
-		subsystem->each_step();
+	call_scenario(subsystem->each_step);
 	if (machine_in_flight())
 		return false;
 
 	if (keep_owed_moves(moves, machine_moves(moves)))
 		return false;
-	if (subsystem->at_rest)
-		subsystem->at_rest();
+	call_scenario(subsystem->at_rest);
 	coverage_note_rest();
 	return true;
 }

@@ -103,6 +103,9 @@ struct machine {
 	bool read_stale;
 	u64 nr_steps;
 
+	/* A setup or an invariant is running, which broken code can trap in a loop too. */
+	volatile bool in_scenario;
+
 	/* Something was learnt that makes the states found so far unfit. */
 	bool relearnt;
 

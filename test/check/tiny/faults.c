@@ -228,3 +228,11 @@ CHECK_SCENARIO(vacuous) = {
 	.ops = { { &op_reach, 1 }, { &op_never, 1 } },
 	.covers = { "the likely case", "the rare case" },
 };
+
+CHECK_SCENARIO(stuck_setup) = {
+	.name = "faults/stuck_setup",
+	.about = "",
+	.subsystem = &rules,
+	.cpus = 1,
+	.setup = loop_on_nothing,
+};
