@@ -13,8 +13,8 @@ import promela
 from schedlab_check import builder, command, explorer
 from schedlab_check.explorer import PASS, Search
 from schedlab_check.sources import Tree
-from schedlab_kernel import ui
-from schedlab_kernel.errors import CommandError
+from schedlab_support import ui
+from schedlab_support.errors import CommandError
 
 # A table that fits the model: SPIN's default would cost it both time and bytes a state.
 SPIN_OPTIONS = ("-w20",)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from schedlab_check.explorer import Search
-from schedlab_kernel import programs
-from schedlab_kernel.errors import CommandError
+from schedlab_support import programs
+from schedlab_support.errors import CommandError
 
 MODEL = Path(__file__).resolve().with_name("cid.pml")
 SCENARIO = "cid/round-trip"

@@ -11,8 +11,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from . import arch, commands, matrix, qemu, source, ui
-from .errors import BadInput, CommandError
+from schedlab_support import ui
+from schedlab_support.errors import BadInput, CommandError
+
+from . import arch, commands, matrix, qemu, source
 
 FORMAT_VERSION = 1
 

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import export, files, guest, matrix, outcome, qemu, results, source, suite, ui, usertree
+from schedlab_support import files, ui
+from schedlab_support.errors import BadInput
+
+from . import export, guest, matrix, outcome, qemu, results, source, suite, usertree
 from .arch import ARCHES
-from .errors import BadInput
 from .kbuild import Toolchain
 from .outcome import Status
 from .project import Project

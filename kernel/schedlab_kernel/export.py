@@ -7,8 +7,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import files, git, patch, usertree
-from .errors import BadInput, CommandError
+from schedlab_support import files
+from schedlab_support.errors import BadInput, CommandError
+
+from . import git, patch, usertree
 from .project import Project
 
 # Everything that a user's git configuration could otherwise change.

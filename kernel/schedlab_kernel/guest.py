@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from . import programs
+from schedlab_support import programs
+from schedlab_support.errors import BadInput
+
 from .arch import Arch
-from .errors import BadInput
 
 _REPORT_HEADER = struct.Struct("<cI")
 _PT_INTERP = 3

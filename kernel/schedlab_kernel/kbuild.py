@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import programs, ui
+from schedlab_support import programs, ui
+from schedlab_support.errors import BadInput
+
 from .arch import Arch
-from .errors import BadInput
 
 _TOOLS = {name: name for name in ("make", "gcc", "ccache", "flex", "bison", "bc", "perl")}
 

@@ -8,8 +8,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import files, patch, programs, ui
-from .errors import BadInput, CommandError
+from schedlab_support import files, programs, ui
+from schedlab_support.errors import BadInput, CommandError
+
+from . import patch
 from .kbuild import Build, Toolchain
 from .outcome import Status
 from .project import label

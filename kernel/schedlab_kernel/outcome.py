@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from . import programs
+from schedlab_support import programs
+
 from .guest import Report
 
 KSFT_SKIP = 4

@@ -10,8 +10,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import files, git
-from .errors import BadInput, CommandError
+from schedlab_support import files
+from schedlab_support.errors import BadInput, CommandError
+
+from . import git
 
 _DIFF_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _DIFF_PATH = re.compile(rb"diff --git a/(\S+) b/\1\n")

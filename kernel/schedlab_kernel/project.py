@@ -7,8 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import files, git, patch
-from .errors import BadInput, CommandError
+from schedlab_support import files
+from schedlab_support.errors import BadInput, CommandError
+
+from . import git, patch
 
 # A series exists once its directory does. Any subset applies, always in this order.
 ORDER = ("mm-cid", "hrtick", "tlb", "inline")

@@ -8,9 +8,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import guest, programs, ui
+from schedlab_support import programs, ui
+from schedlab_support.errors import BadInput, CommandError
+
+from . import guest
 from .arch import Arch
-from .errors import BadInput, CommandError
 from .outcome import Stage, Transcript
 
 ACCELERATORS = {"tcg": "tcg,thread=multi", "tcg-single": "tcg,thread=single", "kvm": "kvm"}

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from . import programs
+from schedlab_support import programs
+
 from .outcome import Outcome, Status
 
 _RESULT_LINE = re.compile(r"^(ok|not ok) \d+ ?(.*)$", re.M)

@@ -9,8 +9,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import files, patch, programs, ui
-from .errors import BadInput, CommandError
+from schedlab_support import files, programs, ui
+from schedlab_support.errors import BadInput, CommandError
+
+from . import patch
 
 DEBIAN_TARBALL = Path("/usr/src/linux-source-6.12.tar.xz")
 _PATCHED_LIST = ".schedlab-patched"

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from schedlab_support.errors import BadInput
+
 from . import guest
-from .errors import BadInput
 from .kbuild import Build
 from .project import Series
 

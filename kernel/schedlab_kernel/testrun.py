@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import guest, outcome, qemu, ui
+from schedlab_support import ui
+
+from . import guest, outcome, qemu
 from .kbuild import Toolchain
 from .outcome import Status
 from .results import Result

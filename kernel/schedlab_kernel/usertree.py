@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from . import files, git, patch, programs, source, ui
-from .errors import BadInput, CommandError
+from schedlab_support import files, programs, ui
+from schedlab_support.errors import BadInput, CommandError
+
+from . import git, patch, source
 from .project import Project, Series
 
 # How far back to look for a series that an earlier command applied.

@@ -6,7 +6,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import files, guest, qemu, source, ui, usertree
+from schedlab_support import files, ui
+
+from . import guest, qemu, source, usertree
 from .kbuild import Build, Toolchain
 from .outcome import Transcript
 from .project import Project, Series, label

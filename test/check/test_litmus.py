@@ -6,7 +6,8 @@ import unittest
 from contextlib import closing
 
 import litmus
-from schedlab_kernel import files, source
+from schedlab_kernel import source
+from schedlab_support import files
 from searching import HERE, outcomes
 
 KERNEL_FOLDERS = (

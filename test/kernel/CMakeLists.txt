@@ -4,6 +4,7 @@ foreach(name trees verdicts command_line series series_on_linux)
   add_test(NAME kernel.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(kernel.${name} PROPERTIES
-    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/kernel LABELS "quick;scripts" TIMEOUT 600
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/report
+    LABELS "quick;scripts" TIMEOUT 600
     SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()

@@ -10,8 +10,8 @@ import unittest
 from pathlib import Path
 
 from schedlab_kernel import arch, guest
-from schedlab_kernel.errors import BadInput
 from schedlab_kernel.project import Project
+from schedlab_support.errors import BadInput
 
 SCRIPT = Project().root / "kernel/schedlab-kernel"
 

@@ -3,8 +3,9 @@
 
 import unittest
 
-from schedlab_kernel import export, files
+from schedlab_kernel import export
 from schedlab_kernel.project import Project
+from schedlab_support import files
 
 PROJECT = Project()
 

@@ -4,8 +4,9 @@
 import os
 from dataclasses import replace
 
-from schedlab_kernel import export, files, patch, usertree
-from schedlab_kernel.errors import BadInput
+from schedlab_kernel import export, patch, usertree
+from schedlab_support import files
+from schedlab_support.errors import BadInput
 from toy import CORE, MAKEFILE, ToyCase, change_line, mail, run_git, snapshot, write
 
 BOTH = ("mm-cid", "inline")

@@ -8,9 +8,9 @@ import unittest
 from pathlib import Path
 
 from schedlab_kernel import guest, kbuild, matrix, outcome, qemu, results
-from schedlab_kernel.errors import CommandError
 from schedlab_kernel.outcome import Status
 from schedlab_kernel.results import Result
+from schedlab_support.errors import CommandError
 
 NEXT = "[ 1.0] schedlab: next job\n"
 

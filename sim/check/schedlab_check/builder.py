@@ -15,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_kernel import programs
-from schedlab_kernel.errors import BadInput
+from schedlab_support import programs
+from schedlab_support.errors import BadInput
 
 from .sources import Tree
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from schedlab_kernel import ui
-from schedlab_kernel.errors import BadInput
+from schedlab_support import ui
+from schedlab_support.errors import BadInput
 
 from . import builder, command, explorer, failure, replay, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, TIERS, Result, Scenario, Search

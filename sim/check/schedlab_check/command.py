@@ -8,8 +8,8 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from schedlab_kernel import ui
-from schedlab_kernel.errors import CommandError
+from schedlab_support import ui
+from schedlab_support.errors import CommandError
 
 from . import builder
 from .explorer import FAIL, INCOMPLETE, PASS, Json

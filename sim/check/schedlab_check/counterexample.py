@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from schedlab_kernel import files
-from schedlab_kernel.errors import BadInput
+from schedlab_support import files
+from schedlab_support.errors import BadInput
 
 from .explorer import MAX_CPUS, MAX_TASKS, Json, Result
 from .story import Row

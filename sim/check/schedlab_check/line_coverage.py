@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_kernel import programs
-from schedlab_kernel.errors import CommandError
+from schedlab_support import programs
+from schedlab_support.errors import CommandError
 
 from . import builder, explorer, mutants, runner
 from .explorer import PASS, Json, Search

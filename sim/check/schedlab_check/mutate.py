@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from schedlab_kernel import ui
-from schedlab_kernel.errors import BadInput
+from schedlab_support import ui
+from schedlab_support.errors import BadInput
 
 from . import builder, command, explorer, line_coverage, mutants, reasons, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Scenario, Search

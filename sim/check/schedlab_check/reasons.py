@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The lists in test/bugs of what the checker cannot tell apart or reach, each with its reason."""
 
-from schedlab_kernel.errors import BadInput
+from schedlab_support.errors import BadInput
 
 from .sources import PROJECT
 

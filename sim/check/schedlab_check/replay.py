@@ -5,8 +5,8 @@ import argparse
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from schedlab_kernel import ui
-from schedlab_kernel.errors import BadInput
+from schedlab_support import ui
+from schedlab_support.errors import BadInput
 
 from . import builder, command, counterexample, explorer, failure, sources
 from .counterexample import Counterexample

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab_kernel.errors import BadInput
+from schedlab_support.errors import BadInput
 
 from . import builder, command, explorer, failure, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Result, Search

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab_kernel import ui
+from schedlab_support import ui
 
 from . import builder, explorer
 from .explorer import FAIL, INCOMPLETE, PASS, Result, Search

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_kernel import programs
-from schedlab_kernel.errors import BadInput
+from schedlab_support import programs
+from schedlab_support.errors import BadInput
 
 PROJECT = Path(__file__).resolve().parents[3]
 CHECKED_FOLDERS = ("src", "sim/check/layer", "sim/check/explorer", "sim/check/scenarios")

@@ -36,7 +36,7 @@ def step(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    say(f"schedlab kernel: {paint('warning', YELLOW)}: {text}")
+    say(f"schedlab: {paint('warning', YELLOW)}: {text}")
 
 
 def detail(text: str) -> None:
