@@ -14,7 +14,7 @@
 #define cid_hook_mm_replaced(t)		sched_mm_cid_mm_replaced(t)
 #define cid_hook_exit(t)		sched_mm_cid_leave(t)
 #define cid_hook_affinity(t)		mm_cid_update_cpus_allowed(t)
-#define cid_hook_switch(rq, prev, next) mm_cid_switch_to(prev, next)
+#define cid_hook_switch(rq, prev, next) mm_cid_switch_to(prev, env_vet_next(next))
 
 /* Only the old code has work to do here. */
 #define cid_hook_boot()		   ((void)0)

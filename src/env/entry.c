@@ -100,6 +100,7 @@ static void preempt_schedule_irq(void)
 	local_irq_disable();
 }
 
+/* NOLINTBEGIN(bugprone-branch-clone): two branches are alike in a machine with no timers. */
 static void irqentry_exit(enum irq_origin from)
 {
 	switch (from) {
@@ -119,6 +120,7 @@ static void irqentry_exit(enum irq_origin from)
 		break;
 	}
 }
+/* NOLINTEND(bugprone-branch-clone) */
 
 void env_interrupt(enum irq_vector vector, enum irq_origin from)
 {

@@ -57,6 +57,8 @@ static int copy_mm(struct task_struct *p, struct task_struct *parent, enum clone
 	case CLONE_KIND_THREAD:
 		if (kind == CLONE_KIND_USER_WORKER)
 			p->flags |= PF_USER_WORKER;
+		if (WARN_ON_ONCE(!parent))
+			return -EINVAL;
 		p->mm = parent->mm;
 		mmget(p->mm);
 		break;

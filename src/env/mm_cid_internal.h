@@ -44,6 +44,14 @@ static inline struct task_struct *env_soil_task(struct task_struct *t)
 	return t;
 }
 
+/* The context switch follows a member's mm pointer without looking. */
+static inline struct task_struct *env_vet_next(struct task_struct *t)
+{
+	if (LAYER_DEBUG && !t->mm && t->mm_cid.active)
+		env_fatal("MEMBER", "a task with no mm is switched in as a member");
+	return t;
+}
+
 /* Called with the mutex held, whenever the mode has been stored. */
 static inline void trace_sched_mm_cid_mode(struct mm_struct *mm, unsigned int mode,
 					   enum mm_cid_cause cause)

@@ -96,7 +96,7 @@ int trail_replay(const struct trail *trail, u32 *failed_at)
 static bool accept(struct trail *trail, struct trail *candidate, const char *invariant)
 {
 	struct trail old = *trail;
-	u32 failed_at;
+	u32 failed_at = 0;
 
 	if (trail_replay(candidate, &failed_at) != ESCAPE_VIOLATION ||
 	    strcmp(machine.violation.invariant, invariant) != 0)
