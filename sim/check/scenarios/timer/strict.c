@@ -41,6 +41,22 @@ CHECK_SCENARIO(device) = {
 	.covers = { "clockevent_stops", "a softirq callback" },
 };
 
+TIMER_WORLD(soft_pair, .strict = true, .nr_timers = 2,
+	    .timers = { { MONO, SOFT, .due = 2 }, { BOOT, SOFT } },
+	    .requests = BIT(IN_ONE) | BIT(IN_THREE));
+
+CHECK_SCENARIO(soft_bases) = {
+	.name = "timer/soft-bases",
+	.about = "softirq timers on two clocks share one time at which the softirq is raised",
+	STRICT_SCENARIO(1, 1),
+	.setup = soft_pair,
+	.ops = { { &op_watched_start, 2 },
+		 { &op_watched_cancel, 1 },
+		 { &op_time, 2 },
+		 { &op_callback_starts, 1 } },
+	.covers = { "a softirq callback" },
+};
+
 TIMER_WORLD(eager_countdown, .strict = true, .nr_timers = 1, .timers = { { MONO } },
 	    .requests = BIT(OVERDUE) | BIT(IN_TWO), .hardware = &fast_counter);
 
