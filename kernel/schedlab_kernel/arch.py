@@ -53,7 +53,8 @@ X86_64 = Arch(
     image="arch/x86/boot/bzImage",
     qemu="qemu-system-x86_64",
     qemu_package="qemu-system-x86",
-    machine="pc",
+    # The older "pc" routes PCI interrupts in an AML loop, which times out under KASAN.
+    machine="q35",
     cpu="max",
     console="ttyS0",
     serial_bus="virtio-serial-pci",
