@@ -10,10 +10,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import promela
-from schedlab_check import builder, command, explorer
+from schedlab_check import builder, explorer
 from schedlab_check.explorer import PASS, Search
 from schedlab_check.sources import Tree
-from schedlab_support import ui
+from schedlab_support import cli, ui
 from schedlab_support.errors import CommandError
 
 # A table that fits the model: SPIN's default would cost it both time and bytes a state.
@@ -107,7 +107,7 @@ def _run(arguments: argparse.Namespace) -> int:
         measured = _measure(tools, arguments.rounds)
     found = {"scenario": promela.SCENARIO, "bounds": search.bounds(), **measured}
     if arguments.json:
-        command.print_json(found)
+        cli.print_json(found)
     else:
         _print(found)
     return 0
@@ -124,9 +124,9 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(
         "--rounds",
-        type=command.whole_number(1, 1000),
+        type=cli.whole_number(1, 1000),
         default=9,
         metavar="N",
         help="runs of each tool (default: %(default)s)",
     )
-    return command.main(parser, _run, argv)
+    return cli.main(parser, _run, argv)

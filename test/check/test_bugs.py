@@ -5,6 +5,7 @@ import unittest
 
 from schedlab_check import builder, explorer, mutate, reasons, reproduce, sources
 from schedlab_check.mutants import mutants_of
+from schedlab_support.sources import PROJECT
 
 SAMPLE = """\
 static int sample(struct thing *t, int limit)
@@ -30,7 +31,7 @@ class Catalogue(unittest.TestCase):
         bugs = reproduce.known_bugs()
         self.assertGreaterEqual(len(bugs), 40)
         for bug in bugs:
-            with self.subTest(bug.name), sources.patched(bug.patch):
+            with self.subTest(bug.name), sources.Tree().patched(bug.patch):
                 self.assertTrue(bug.summary and bug.breaks and bug.try_first)
 
     def test_no_patch_touches_the_checker_or_its_invariants(self):
@@ -46,8 +47,8 @@ class Catalogue(unittest.TestCase):
 
 class Manual(unittest.TestCase):
     def test_its_scenario_passes(self):
-        manual = (sources.PROJECT / "docs/checker.md").read_text()
-        with sources.copied(sources.Tree()) as tree:
+        manual = (PROJECT / "docs/checker.md").read_text()
+        with sources.Tree().copied() as tree:
             with (tree.root / "sim/check/scenarios/cid/scenarios.c").open("a") as file:
                 file.write(manual.partition("```c\n")[2].partition("```")[0])
             listed = explorer.scenarios(builder.build_subsystem(tree, "cid", builder.Compiler()))

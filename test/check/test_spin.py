@@ -12,9 +12,10 @@ import promela
 from schedlab_check import sources
 from schedlab_check.builder import build_subsystem
 from schedlab_check.explorer import FAIL, Search
+from schedlab_support.sources import PROJECT, Patch
 from searching import GCC, by_name, cid_scenarios, outcomes, search
 
-BUG = sources.PROJECT / "test/bugs/cid/task-to-cpu-direct-handover.patch"
+BUG = PROJECT / "test/bugs/cid/task-to-cpu-direct-handover.patch"
 
 
 @unittest.skipUnless(shutil.which("spin"), "needs spin")
@@ -32,7 +33,7 @@ class Spin(unittest.TestCase):
         self.assertEqual(outcomes(scenario), report.outcomes)
 
     def test_both_get_stuck_with_a_direct_handover(self):
-        with sources.patched(sources.Patch.read(BUG)) as tree:
+        with sources.Tree().patched(Patch.read(BUG)) as tree:
             scenario = by_name(build_subsystem(tree, "cid", GCC))[promela.SCENARIO]
         result = search(scenario, ignored=("PURE",))
         self.assertEqual((result.verdict, result.invariant), (FAIL, "PROGRESS"), result.detail)

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from schedlab_support import ui
+from schedlab_support import cli, ui
 from schedlab_support.errors import BadInput
+from schedlab_support.sources import Patch
 
 from . import builder, command, explorer, failure, replay, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, TIERS, Result, Scenario, Search
@@ -41,8 +42,8 @@ def _parser() -> argparse.ArgumentParser:
     tier = parser.add_mutually_exclusive_group()
     tier.add_argument("--deep", action="store_true", help="add the scenarios that take minutes")
     tier.add_argument("--tour", action="store_true", help="only those that take a moment")
-    add("--cpus", type=command.whole_number(1, explorer.MAX_CPUS), metavar="N")
-    add("--tasks", type=command.whole_number(1, explorer.MAX_TASKS), metavar="N")
+    add("--cpus", type=cli.whole_number(1, explorer.MAX_CPUS), metavar="N")
+    add("--tasks", type=cli.whole_number(1, explorer.MAX_TASKS), metavar="N")
     add(
         "--memory",
         choices=("sc", "weak"),
@@ -51,11 +52,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--patch", type=Path, metavar="FILE", help="a git diff of this repository")
     add("--random", type=command.seconds, metavar="SECONDS", help="random runs, with no budgets")
-    add("--seed", type=command.whole_number(0, 2**40), default=1, metavar="N", help="for --random")
+    add("--seed", type=cli.whole_number(0, 2**40), default=1, metavar="N", help="for --random")
     add("--replay", type=Path, metavar="FILE", help="run a saved counterexample again")
     add("--shard", type=command.shard, metavar="I/N", help="this machine's share, from 1/N to N/N")
     add("--time-limit", type=command.seconds, metavar="SECONDS", help="for all searches together")
-    add("--memory-limit", type=command.whole_number(1, 2**30), metavar="MB", help="likewise")
+    add("--memory-limit", type=cli.whole_number(1, 2**30), metavar="MB", help="likewise")
     add("--save", type=Path, metavar="FILE", help="where the counterexample goes")
     add("--keep-going", action="store_true", help="do not stop at the first failure")
     add(
@@ -120,7 +121,7 @@ def _plan(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Search]
 def _print_list(chosen: Sequence[Scenario], as_json: bool) -> None:
     if as_json:
         keys = ("name", "about", "tier", "cpus", "tasks", "memory", "serial", "budgets")
-        command.print_json({"scenarios": [{k: getattr(s, k) for k in keys} for s in chosen]})
+        cli.print_json({"scenarios": [{k: getattr(s, k) for k in keys} for s in chosen]})
         return
     for each in chosen:
         print(f"{each.name:26} {each.tier:6} {each.about}")
@@ -166,10 +167,10 @@ def _run(arguments: argparse.Namespace) -> int:
         return replay.run(arguments)
 
     started = time.monotonic()
-    patch = sources.Patch.read(arguments.patch) if arguments.patch else None
+    patch = Patch.read(arguments.patch) if arguments.patch else None
     compiler = builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1")
     listed = []
-    with sources.patched(patch) as tree:
+    with sources.Tree().patched(patch) as tree:
         owners = [name.partition("/")[0] for name in arguments.scenario or []]
         for subsystem in tree.select_subsystems([*arguments.subsystems, *owners]):
             ui.progress(f"building {subsystem}")
@@ -205,7 +206,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
     verdict = runner.overall_verdict(results)
     if arguments.json:
-        command.print_json({"verdict": verdict, "runs": runs})
+        cli.print_json({"verdict": verdict, "runs": runs})
     else:
         print()
         _print_summary(results, len(searches), time.monotonic() - started)
@@ -213,4 +214,4 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    return command.main(_parser(), _run, argv)
+    return cli.main(_parser(), _run, argv)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import programs
+from schedlab_support import cache, programs
 from schedlab_support.errors import CommandError
 
 from . import builder, explorer, mutants, runner
@@ -64,7 +64,7 @@ def _run_quick_tier(program: builder.Program, jobs: int) -> Json:
         kept = {r.search.scenario.name: [r.count("states"), r.raw["blocks"]] for r in results}
         output.write_text(json.dumps(kept))
 
-    return dict(json.loads(builder.cached([program.path.name], ".json", make).read_text()))
+    return dict(json.loads(cache.cached([program.path.name], ".json", make).read_text()))
 
 
 def measure(tree: Tree, subsystem: str, cc: str, jobs: int) -> Coverage:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from schedlab_support import ui
+from schedlab_support import building, cli, ui
 from schedlab_support.errors import BadInput
 
-from . import builder, command, explorer, line_coverage, mutants, reasons, runner, sources
+from . import builder, command, explorer, line_coverage, mutants, reasons, runner
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Scenario, Search
 from .mutants import Mutant
 from .sources import Tree
@@ -95,12 +95,12 @@ class _Campaign:
         witnesses = self._witnesses(mutant)
         if not witnesses:
             return {"result": SURVIVED}
-        with sources.copied(Tree()) as tree:
+        with Tree().copied() as tree:
             path = tree.root / mutant.file
             path.write_text(mutant.applied_to(path.read_text()))
             try:
                 program = builder.build_subsystem(tree, self.subsystem, self.compiler)
-            except builder.CompileError:
+            except building.CompileError:
                 return {"result": UNBUILT}
 
         listed = [each for each in explorer.scenarios(program) if each.name in witnesses]
@@ -162,9 +162,7 @@ def _report(entries: list[Json], seconds: float, as_json: bool) -> int:
     candidates = len(entries) - counts[EQUIVALENT]
     score = counts[KILLED] / candidates if candidates else None
     if as_json:
-        command.print_json(
-            {"mutants": entries, "counts": counts, "score": score, "seconds": seconds}
-        )
+        cli.print_json({"mutants": entries, "counts": counts, "score": score, "seconds": seconds})
     else:
         print(f"{len(entries)} mutants: " + ", ".join(f"{n} {what}" for what, n in counts.items()))
         if score is not None:
@@ -190,7 +188,7 @@ def _report_lines(subsystems: list[str], arguments: argparse.Namespace) -> int:
         ]
     unexplained = [entry for entry in entries if not entry["reason"]]
     if arguments.json:
-        command.print_json({"lines": total, "unreached": entries})
+        cli.print_json({"lines": total, "unreached": entries})
     else:
         for entry in unexplained:
             _print_entry(entry)
@@ -214,7 +212,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.list:
         entries = [{**_describe(mutant), "key": mutant.key} for _, mutant in chosen]
         if arguments.json:
-            command.print_json({"mutants": entries})
+            cli.print_json({"mutants": entries})
         for entry in [] if arguments.json else entries:
             _print_entry(entry)
         return 0
@@ -227,4 +225,4 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    return command.main(_parser(), _run, argv)
+    return cli.main(_parser(), _run, argv)

@@ -2,8 +2,7 @@
 """The lists in test/bugs of what the checker cannot tell apart or reach, each with its reason."""
 
 from schedlab_support.errors import BadInput
-
-from .sources import PROJECT
+from schedlab_support.sources import PROJECT
 
 
 def read(subsystem: str, name: str) -> dict[str, str]:

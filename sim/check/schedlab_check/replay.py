@@ -5,22 +5,23 @@ import argparse
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from schedlab_support import ui
+from schedlab_support import cli, ui
 from schedlab_support.errors import BadInput
+from schedlab_support.sources import Patch
 
 from . import builder, command, counterexample, explorer, failure, sources
 from .counterexample import Counterexample
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, Result, Search
 
 
-def _run(saved: Counterexample, path: Path, patch: sources.Patch | None, cc: str) -> Result:
+def _run(saved: Counterexample, path: Path, patch: Patch | None, cc: str) -> Result:
     # The file never chooses which program runs.
     compiler = builder.Compiler(cc, saved.optimisation)
     if compiler.version != saved.compiler_version:
         ui.say(f"{path} was made with --cc {saved.compiler}: {saved.compiler_version}")
 
     subsystem = saved.scenario.partition("/")[0]
-    with sources.patched(patch) as tree:
+    with sources.Tree().patched(patch) as tree:
         known = subsystem in tree.subsystems()
         listed = (
             explorer.scenarios(builder.build_subsystem(tree, subsystem, compiler)) if known else []
@@ -49,9 +50,9 @@ def _why_not(saved: Counterexample, result: Result) -> str:
 def run(arguments: argparse.Namespace) -> int:
     path: Path = arguments.replay
     saved = counterexample.load(path)
-    patch = sources.Patch.read(arguments.patch) if arguments.patch else None
+    patch = Patch.read(arguments.patch) if arguments.patch else None
     if patch is None and saved.patch is not None:
-        patch = sources.Patch(f"the patch in {path}", saved.patch)
+        patch = Patch(f"the patch in {path}", saved.patch)
 
     shown, runs = saved, []
     try:
@@ -71,7 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     if arguments.json:
         story = [asdict(row) for row in shown.story]
-        command.print_json({"verdict": verdict, "runs": runs, "note": note, "story": story})
+        cli.print_json({"verdict": verdict, "runs": runs, "note": note, "story": story})
         return EXIT_CODES[verdict]
     if note:
         print("As it was saved:\n")

@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from schedlab_support import cli
 from schedlab_support.errors import BadInput
+from schedlab_support.sources import PROJECT, Patch
 
 from . import builder, command, explorer, failure, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Result, Search
 
-BUGS = sources.PROJECT / "test/bugs"
+BUGS = PROJECT / "test/bugs"
 SCENARIO_SECONDS = 600
 
 EXAMPLES = """\
@@ -35,11 +37,11 @@ class Bug:
     breaks: tuple[str, ...]
     ignoring: tuple[str, ...]  # rules that break first, on the way to the harm
     try_first: str  # it only saves time: every scenario is tried until one fails
-    patch: sources.Patch
+    patch: Patch
 
     @staticmethod
     def read(path: Path) -> "Bug":
-        patch = sources.Patch.read(path)
+        patch = Patch.read(path)
         header = patch.text.partition("\ndiff --git ")[0]
         keys = dict(re.findall(r"^([A-Z][\w-]*): (.*)$", header, re.MULTILINE))
         if "Breaks" not in keys:
@@ -91,7 +93,7 @@ def _select(arguments: argparse.Namespace) -> list[Bug]:
 
 
 def _hunt(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
-    with sources.patched(bug.patch) as tree:
+    with sources.Tree().patched(bug.patch) as tree:
         program = builder.build_subsystem(tree, bug.subsystem, builder.Compiler(arguments.cc))
     searches = [
         replace(
@@ -156,7 +158,7 @@ def _print_report(report: Json) -> None:
 def _list(bugs: Sequence[Bug], as_json: bool) -> None:
     if as_json:
         keys = ("name", "subsystem", "summary", "breaks")
-        command.print_json({"bugs": [{key: getattr(bug, key) for key in keys} for bug in bugs]})
+        cli.print_json({"bugs": [{key: getattr(bug, key) for key in keys} for bug in bugs]})
         return
     for bug in bugs:
         print(f"{bug.name:42} {bug.subsystem:6} {bug.summary}")
@@ -179,7 +181,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
     missed = [report for report in reports if not report["found"]]
     if arguments.json:
-        command.print_json({"bugs": reports})
+        cli.print_json({"bugs": reports})
     elif not single:
         quick = sum(report["found"] and report["tier"] != "deep" for report in reports)
         print(f"\n{len(bugs) - len(missed)} of {len(bugs)} found, {quick} by the quick tier")
@@ -189,4 +191,4 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    return command.main(_parser(), _run, argv)
+    return cli.main(_parser(), _run, argv)

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab_support import ui
+from schedlab_support import building, ui
 
-from . import builder, explorer
+from . import explorer
 from .explorer import FAIL, INCOMPLETE, PASS, Result, Search
 
 SHARE_OF_FREE_MEMORY = 0.7
@@ -45,7 +45,7 @@ def overall_verdict(results: Sequence[Result]) -> str:
 
 @dataclass(frozen=True)
 class Runner:
-    jobs: int = builder.jobs()
+    jobs: int = building.jobs()
     seconds: float | None = None  # for all the searches together
     megabytes: int | None = None  # likewise
     label: str = ""
