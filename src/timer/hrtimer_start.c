@@ -25,15 +25,17 @@ static bool hrtimer_keep_base(struct hrtimer *timer, struct hrtimer_cpu_base *th
 	return hrtimer_cpu_is_busy(true, tick_nohz_tick_stopped(), need_resched());
 }
 
-/* @timer is queued and has its new expiry. Returns false if it has to move. */
-static bool hrtimer_modify_in_place(struct hrtimer *timer, struct hrtimer_clock_base *base)
+/* @timer is queued on @base, stays there, and has its new expiry. */
+static void hrtimer_modify_queued(struct hrtimer *timer, struct hrtimer_clock_base *base)
 {
-	if (!env_feat(IN_PLACE) || !hrtimer_stays_in_place(&timer->node))
-		return false;
-	trace_hrtimer_in_place();
-	if (hrtimer_is_head(timer))
-		hrtimer_cache_head(base, timer);
-	return true;
+	bool was_head = hrtimer_is_head(timer);
+
+	if (hrtimer_stays_in_place(&timer->node))
+		trace_hrtimer_in_place();
+	else
+		timerqueue_linked_requeue(&base->active, &timer->node);
+	if (was_head || hrtimer_is_head(timer))
+		hrtimer_cache_head(base, hrtimer_first(base));
 }
 
 /* The device was armed for @timer, which is still on this CPU. */
@@ -81,7 +83,9 @@ void hrtimer_start_range_ns(struct hrtimer *timer, ktime_t tim, u64 delta_ns,
 
 	/* The key may change under the queue, because erasing never reads it. */
 	hrtimer_store_expiry(timer, tim, delta_ns, mode);
-	if (!keep_base || !was_queued || !hrtimer_modify_in_place(timer, base)) {
+	if (env_feat(IN_PLACE) && keep_base && was_queued) {
+		hrtimer_modify_queued(timer, base);
+	} else {
 		if (was_queued)
 			dequeue_hrtimer(timer, base);
 		if (!keep_base)

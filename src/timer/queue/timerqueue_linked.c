@@ -28,3 +28,18 @@ bool timerqueue_linked_add(struct timerqueue_linked_head *head, struct timerqueu
 	return rb_add_linked(&node->node, &head->rb_root, expires_before);
 }
 EXPORT_SYMBOL_GPL(timerqueue_linked_add);
+
+/**
+ * timerqueue_linked_requeue() - move a timer to where its new expiry belongs
+ * @head:	the queue
+ * @node:	a timer in it, holding an expiry that does not fit where it is
+ *
+ * The timer ends up behind those with the same expiry.
+ */
+void timerqueue_linked_requeue(struct timerqueue_linked_head *head,
+			       struct timerqueue_linked_node *node)
+{
+	timerqueue_linked_del(head, node);
+	timerqueue_linked_add(head, node);
+}
+EXPORT_SYMBOL_GPL(timerqueue_linked_requeue);

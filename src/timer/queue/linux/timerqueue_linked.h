@@ -15,6 +15,8 @@
 
 bool timerqueue_linked_add(struct timerqueue_linked_head *head,
 			   struct timerqueue_linked_node *node);
+void timerqueue_linked_requeue(struct timerqueue_linked_head *head,
+			       struct timerqueue_linked_node *node);
 
 static inline void timerqueue_linked_init_head(struct timerqueue_linked_head *head)
 {
@@ -97,8 +99,7 @@ static __always_inline bool timerqueue_linked_modify(struct timerqueue_linked_he
 	if (timerqueue_linked_fits(node, expires))
 		return true;
 
-	timerqueue_linked_del(head, node);
-	timerqueue_linked_add(head, node);
+	timerqueue_linked_requeue(head, node);
 	return false;
 }
 
