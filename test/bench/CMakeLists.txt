@@ -1,4 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
+set(path ${PROJECT_SOURCE_DIR}/sim/report:${PROJECT_SOURCE_DIR}/bench/compare)
+foreach(name ratios compare)
+  add_test(NAME bench.${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(bench.${name} PROPERTIES
+    ENVIRONMENT PYTHONPATH=${path} LABELS "quick;scripts" TIMEOUT 300)
+endforeach()
+
 if(NOT TARGET schedlab-bench)
   return()
 endif()

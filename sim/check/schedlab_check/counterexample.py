@@ -4,9 +4,9 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 from schedlab_support import files
+from schedlab_support.documents import Fields
 from schedlab_support.errors import BadInput
 
 from .explorer import MAX_CPUS, MAX_TASKS, Json, Result
@@ -14,7 +14,6 @@ from .story import Row
 
 FORMAT_VERSION = 1
 KIND = "schedlab counterexample"
-MAX_BYTES = 32 << 20
 MAX_CHOICES = 8
 
 
@@ -76,62 +75,7 @@ def unused_name(scenario: str) -> Path:
     return path
 
 
-class _Fields:
-    def __init__(self, where: str, document: Any) -> None:
-        if not isinstance(document, dict):
-            raise BadInput(f"{where}: expected a JSON object")
-        self.where, self.document = where, document
-
-    def _get(self, key: str, kind: type, expected: str) -> Any:
-        value = self.document.get(key)
-        if type(value) is not kind:
-            raise self.wrong(key, expected)
-        return value
-
-    def wrong(self, key: str, expected: str) -> BadInput:
-        return BadInput(f'{self.where}: "{key}" must be {expected}')
-
-    def has(self, key: str) -> bool:
-        return self.document.get(key) is not None
-
-    def text(self, key: str) -> str:
-        return str(self._get(key, str, "a string"))
-
-    def line(self, key: str) -> str:
-        if not self.text(key).isprintable():
-            raise self.wrong(key, "one line of printable text")
-        return self.text(key)
-
-    def one_of(self, key: str, *allowed: str) -> str:
-        if self.text(key) not in allowed:
-            raise self.wrong(key, " or ".join(allowed))
-        return self.text(key)
-
-    def flag(self, key: str) -> bool:
-        return bool(self._get(key, bool, "true or false"))
-
-    def number(self, key: str, low: int, high: int) -> int:
-        expected = f"a whole number from {low} to {high}"
-        value = int(self._get(key, int, expected))
-        if not low <= value <= high:
-            raise self.wrong(key, expected)
-        return value
-
-    def items(self, key: str) -> list[Any]:
-        return list(self._get(key, list, "a list"))
-
-    def names(self, key: str) -> tuple[str, ...]:
-        if not all(isinstance(name, str) and name.isprintable() for name in self.items(key)):
-            raise self.wrong(key, "a list of names")
-        return tuple(self.items(key))
-
-    def objects(self, key: str) -> list["_Fields"]:
-        return [
-            _Fields(f"{self.where}: {key}[{i}]", each) for i, each in enumerate(self.items(key))
-        ]
-
-
-def _step(fields: _Fields, nr_cpus: int) -> Json:
+def _step(fields: Fields, nr_cpus: int) -> Json:
     choices = fields.items("choices")
     if len(choices) > MAX_CHOICES or not all(type(c) is int and 0 <= c < 256 for c in choices):
         raise fields.wrong("choices", f"up to {MAX_CHOICES} numbers below 256")
@@ -147,36 +91,16 @@ def _step(fields: _Fields, nr_cpus: int) -> Json:
     }
 
 
-def _row(fields: _Fields, nr_cpus: int) -> Row:
+def _row(fields: Fields, nr_cpus: int) -> Row:
     cpu = fields.number("cpu", 0, nr_cpus - 1) if fields.has("cpu") else None
     return Row(cpu, fields.line("text"), fields.line("source"), fields.flag("detail"))
 
 
-def _read(path: Path) -> Any:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise BadInput(f"{path}: larger than the limit of {MAX_BYTES >> 20} MB")
-        return json.loads(data)
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}") from None
-    except json.JSONDecodeError as error:
-        raise BadInput(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
-    except (ValueError, RecursionError):
-        raise BadInput(f"{path}: not a counterexample: it is not plain JSON text") from None
-
-
 def load(path: Path) -> Counterexample:
-    fields = _Fields(str(path), _read(path))
+    fields = Fields.read(path)
     if fields.document.get("kind") != KIND:
         raise BadInput(f"{path}: not a counterexample", "A failing `schedlab check` saves one.")
-    version = fields.number("format_version", 1, 2**31)
-    if version > FORMAT_VERSION:
-        raise BadInput(
-            f"{path}: has format version {version}, and this schedlab reads up to {FORMAT_VERSION}",
-            "Use the newer schedlab that wrote it.",
-        )
+    fields.require_version(FORMAT_VERSION)
     cpus = fields.number("cpus", 1, MAX_CPUS)
     steps = [_step(each, cpus) for each in fields.objects("steps")]
     loop_start = fields.number("loop_start", 0, len(steps)) if fields.has("loop_start") else None

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from . import ui
+from .errors import BadInput
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,18 @@ def read(path: Path) -> Content | None:
     if not path.is_file():
         return None
     return Content(path.read_bytes(), bool(path.stat().st_mode & 0o100))
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    """A file that the user named. It may be a pipe, or without end."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise BadInput(f"{path}: larger than the limit of {limit >> 20} MB")
+    return data
 
 
 def differences(root: Path, overlay: Overlay) -> dict[str, Content | None]:

@@ -97,6 +97,16 @@ def unpaired_speedup(theirs: Sequence[float], ours: Sequence[float]) -> Estimate
     return _trimmed(every, _u_distribution(len(theirs), len(ours)))
 
 
+def quotient(top: Estimate, bottom: Estimate) -> Estimate:
+    """Of two independent estimates. Their errors add in quadrature, on a log scale."""
+    ratio = top.median / bottom.median
+    if not (top.is_bounded and bottom.is_bounded):
+        return Estimate(ratio)
+    down = math.hypot(math.log(top.median / top.low), math.log(bottom.high / bottom.median))
+    up = math.hypot(math.log(top.high / top.median), math.log(bottom.median / bottom.low))
+    return Estimate(ratio, ratio / math.exp(down), ratio * math.exp(up))
+
+
 def noise(control: Estimate) -> float:
     """The largest factor, either way, that a same-against-same interval allows."""
     return max(control.high, 1 / control.low) if control.is_bounded else math.inf

@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The options of `schedlab compare`, and the way from files to a report to its outputs."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from schedlab_support import cli, files, tables
+from schedlab_support.errors import BadInput
+from schedlab_support.ratios import CONFIDENCE, Verdict
+
+from . import plot, results, text
+from .model import Kind, Report, Side
+
+DESCRIPTION = """\
+Compare two sides of saved results, with confidence intervals. A side is a file, a directory of
+.json files, or with --vs several of either. One side alone is shown as it is."""
+EXAMPLES = """\
+  schedlab bench --json > a.json        then edit, and save b.json likewise
+  schedlab compare a.json b.json
+  schedlab compare old-*.json --vs new-*.json --plot change.svg
+  schedlab compare a.json --markdown"""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = cli.new_parser("compare", DESCRIPTION, EXAMPLES)
+    parser.usage = "%(prog)s A [B] [OPTION...]\n       %(prog)s A... --vs B... [OPTION...]"
+    parser.epilog = "Exit codes: 0 compared; 1 see --fail-if-slower; 2 bad usage or bad input."
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, help=argparse.SUPPRESS)
+    add("--vs", nargs="+", action="extend", type=Path, metavar="B", help="the second side")
+    add("--force", action="store_true", help="compare results of unlike machines or compilers")
+    add("--markdown", action="store_true", help="print the table as Markdown")
+    add("--plot", type=Path, metavar="FILE.svg", help="also draw the ratios")
+    add("--into", type=Path, metavar="FILE.md", help="also replace the table in this page")
+    add("--fail-if-slower", action="store_true", help="exit with 1 if any row is slower")
+    return parser
+
+
+def _read_sides(arguments: argparse.Namespace) -> list[Side]:
+    if arguments.vs:
+        return [results.read_side(arguments.paths), results.read_side(arguments.vs)]
+    if len(arguments.paths) > 2:
+        raise BadInput("there are more than two sides", "Put --vs between A's files and B's.")
+    return [results.read_side([path]) for path in arguments.paths]
+
+
+def _report(kind: Kind, sides: list[Side], force: bool) -> Report:
+    differences = results.machine_differences(kind, [each for side in sides for each in side])
+    if differences and not force:
+        hint = [*map(tables.printable, differences), "To compare them all the same, add --force."]
+        raise BadInput("the results are from unlike machines or builds", "\n".join(hint))
+    report = kind.compare(*sides) if len(sides) == 2 else kind.show(*sides)
+    unlike = [f"Warning: the results differ in {difference}." for difference in differences]
+    return replace(report, notes=unlike + report.notes)
+
+
+def _write_files(arguments: argparse.Namespace, kind: Kind, report: Report) -> None:
+    """Both or neither."""
+    outputs = {}
+    if arguments.plot:
+        if not (drawing := plot.svg(report)):
+            raise BadInput("these results have no ratio to plot")
+        outputs[arguments.plot] = drawing.encode()
+    if arguments.into:
+        outputs[arguments.into] = text.page_with(arguments.into, kind.name, report)
+    files.write(Path(), {str(p.resolve()): files.Content(data) for p, data in outputs.items()})
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    if arguments.json and arguments.markdown:
+        raise BadInput("--json and --markdown both print the result", "Choose one.")
+    # This also keeps a slip from overwriting a result.
+    if arguments.plot and arguments.plot.suffix.lower() != ".svg":
+        raise BadInput(f"--plot {arguments.plot}: the plot is SVG, so its name must end in .svg")
+
+    sides = _read_sides(arguments)
+    kind = results.common_kind([each for side in sides for each in side])
+    report = _report(kind, sides, arguments.force)
+    _write_files(arguments, kind, report)
+
+    if arguments.json:
+        names = [[tables.printable(result.where) for result in side] for side in sides]
+        cli.print_json(
+            {
+                "kind": "schedlab compare",
+                "of": kind.name,
+                **dict(zip("ab", names, strict=False)),
+                "conditions": report.conditions,
+                "confidence": CONFIDENCE,
+                "comparisons": [row.data for row in report.rows],
+                "notes": report.notes,
+            }
+        )
+    else:
+        print(text.markdown(report) if arguments.markdown else text.plain(report))
+    slower = any(row.verdict == Verdict.SLOWER for row in report.rows)
+    return 1 if slower and arguments.fail_if_slower else 0
+
+
+def main(argv: Sequence[str]) -> int:
+    return cli.main(_parser(), _run, argv)

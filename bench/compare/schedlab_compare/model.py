@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What a kind of result supplies, and the report that every form of output is made from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from schedlab_support.documents import Fields
+from schedlab_support.ratios import Estimate, Verdict
+
+# One saved run each, all of one kind. A side has at least one.
+Side = Sequence[Fields]
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str  # in the plot
+    cells: list[str]  # in the table
+    data: Mapping[str, object]  # in the JSON
+    speedup: Estimate | None = None  # a row without one is not plotted
+    verdict: Verdict = Verdict.UNKNOWN
+    noise: float = 1  # a speedup within this factor of 1 would not have counted
+    target: float | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    conditions: list[str]  # lines above the table
+    headings: list[str]
+    alignment: str  # an l or an r for each heading
+    rows: list[Row]
+    axis: str  # what the plotted ratio is
+    notes: list[str] = field(default_factory=list)
+
+
+class Kind(Protocol):
+    """The results of one command. Methods raise BadInput for a field that is wrong."""
+
+    name: str  # that command, without "schedlab"
+    format_version: int  # the newest that it reads
+
+    def recognises(self, result: Fields) -> bool: ...
+
+    def machine(self, result: Fields) -> dict[str, str]:
+        """What must be equal for two results to be comparable. Leave out what is unknown."""
+
+    def show(self, side: Side) -> Report:
+        """One side by itself."""
+
+    def compare(self, a: Side, b: Side) -> Report:
+        """A speedup above 1 means that B is the faster."""

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A report as text: for a terminal, as Markdown, and inside a page of documentation."""
+
+import sys
+import textwrap
+from pathlib import Path
+
+from schedlab_support import files, tables, ui
+from schedlab_support.errors import BadInput
+from schedlab_support.ratios import Verdict
+
+from .model import Report
+
+MAX_PAGE_BYTES = 16 << 20
+_COLOURS = {Verdict.FASTER: ui.GREEN, Verdict.SLOWER: ui.RED}
+_BULLET = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
+
+
+def _cells(report: Report) -> list[list[str]]:
+    return [report.headings, *(row.cells for row in report.rows)]
+
+
+def plain(report: Report) -> str:
+    table = tables.aligned(_cells(report), report.alignment)
+    if sys.stdout.isatty():
+        colours = [ui.BOLD, *(_COLOURS.get(row.verdict) for row in report.rows)]
+        table = [ui.paint(line, c) if c else line for line, c in zip(table, colours, strict=True)]
+    notes = [line for note in report.notes for line in _BULLET.wrap(tables.printable(note))]
+    blocks = list(map(tables.printable, report.conditions)), table, notes
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def markdown(report: Report) -> str:
+    blocks = [[f"{tables.markdown_text(line)}."] for line in report.conditions]
+    blocks.append(tables.markdown(_cells(report), report.alignment))
+    blocks.append([f"- {tables.markdown_text(note)}" for note in report.notes])
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def page_with(path: Path, kind: str, report: Report) -> bytes:
+    """The page, with the report in place of what stood between its two markers."""
+    page = files.read_limited(path, MAX_PAGE_BYTES)
+    begin, end = f"<!-- schedlab compare: {kind} -->", "<!-- end -->"
+    before, _, rest = page.partition(begin.encode())
+    _, found, after = rest.partition(end.encode())
+    if not found:
+        raise BadInput(f"{path}: has no place for the table", f"Add these lines:\n{begin}\n{end}")
+    newline = "\r\n" if b"\r\n" in page else "\n"
+    block = f"{begin}\n{markdown(report)}\n{end}".replace("\n", newline)
+    return before + block.encode() + after

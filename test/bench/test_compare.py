@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: GPL-2.0-only
+import io
+import json
+import tempfile
+import unittest
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from pathlib import Path
+from xml.etree import ElementTree
+
+from schedlab_compare.command import main
+
+MACHINE = {"cpu": "Example 9", "cpus": 8, "compiler": "gcc 12", "mitigations": {"mds": "off"}}
+SAME = "no measurable difference"
+
+
+def row(name, speedup, spread=0.01, **more):
+    bounds = {"ci_low": speedup * (1 - spread), "ci_high": speedup * (1 + spread)}
+    return {"name": name, "against": "linux-6.12", "speedup": speedup, **bounds, **more}
+
+
+def result(*rows, **machine):
+    return {"format_version": 1, "machine": MACHINE | machine, "comparisons": list(rows)}
+
+
+class Compare(unittest.TestCase):
+    def setUp(self):
+        self.cwd = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.save("a.json", result(row("x", 2)))
+
+    def save(self, name, document):
+        path = self.cwd / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(document if isinstance(document, bytes) else json.dumps(document).encode())
+
+    def compare(self, *args, status=0):
+        out, err = io.StringIO(), io.StringIO()
+        with chdir(self.cwd), redirect_stdout(out), redirect_stderr(err):
+            self.assertEqual(main(args), status, err.getvalue())
+        said, silent = (err, out) if status == 2 else (out, err)
+        self.assertEqual(silent.getvalue(), "")
+        return said.getvalue()
+
+    def verdicts(self, *args):
+        rows = json.loads(self.compare(*args, "--json"))["comparisons"]
+        return {each["name"]: (round(each["speedup"], 2), each["verdict"]) for each in rows}
+
+    def test_verdicts(self):
+        noisy = {"control": {"speedup": 1, "ci_low": 0.7, "ci_high": 1.1}}
+        names = "gain", "loss", "slight", "wide", "noisy", "gone"
+        self.save("a.json", result(*(row(name, 2) for name in names)))
+        changed = row("gain", 3), row("loss", 1), row("slight", 2.06), row("wide", 2.4, 0.3)
+        self.save("b.json", result(*changed, row("noisy", 2.4, **noisy), row("new", 1)))
+        self.assertEqual(
+            self.verdicts("a.json", "b.json"),
+            {
+                **{"gain": (1.5, "faster"), "loss": (0.5, "slower"), "slight": (1.03, SAME)},
+                **{"wide": (1.2, SAME), "noisy": (1.2, SAME)},
+            },
+        )
+        table = self.compare("a.json", "b.json", "--fail-if-slower", status=1)
+        self.assertRegex(table, r"gain +linux-6.12 +- +- +2.00x +3.00x +1.50x +1.48-1.52 +faster")
+        self.assertIn("Only in A: gone vs linux-6.12.", table)
+        self.assertIn("Only in B: new vs linux-6.12.", table)
+        self.compare("a.json", "a.json", "--fail-if-slower")
+
+    def test_a_slower_machine_is_not_slower_code(self):
+        self.save("a.json", result(row("x", 2, ns=10, against_ns=20)))
+        self.save("b.json", result(row("x", 2, ns=15, against_ns=30)))
+        self.assertEqual(self.verdicts("a.json", "b.json"), {"x": (1, SAME)})
+        self.assertIn("The peer's own time changed", self.compare("a.json", "b.json"))
+
+    def test_with_enough_runs_the_run_is_the_sample(self):
+        for i, scattered in enumerate((1, 2, 3, 4)):
+            self.save(f"a/{i}.json", result(row("x", 2 + i / 1000), row("y", scattered)))
+            self.save(f"b/{i}.json", result(row("x", 2.06 + i / 1000), row("y", scattered * 1.5)))
+        found = self.verdicts("a", "b")
+        self.assertEqual(found, {"x": (1.03, "faster"), "y": (1.5, SAME)})
+        self.assertEqual(self.verdicts(*(f"a/{i}.json" for i in range(4)), "--vs", "b"), found)
+        self.assertIn("the same run as", self.compare("a", "a/1.json", "--vs", "b", status=2))
+
+    def test_unlike_machines_need_force(self):
+        for change in ({"cpu": "Other"}, {"compiler": "clang 14"}, {"mitigations": {"mds": "on"}}):
+            self.save("b.json", result(row("x", 2), **change))
+            self.assertIn("--force", self.compare("a.json", "b.json", status=2))
+            self.assertIn("the results differ in", self.compare("a.json", "b.json", "--force"))
+        self.save("b.json", result(row("x", 2), platform="emulation"))
+        self.assertIn("an emulator", self.compare("a.json", "b.json", "--force", status=2))
+
+    def test_files_as_people_save_them(self):
+        text = json.dumps(result(row("x", 3)), indent=1).replace("\n", "\r\n")
+        for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32"):
+            self.save("b.json", text.encode(encoding))
+            self.assertEqual(self.verdicts("a.json", "b.json"), {"x": (1.5, "faster")})
+
+    def test_bad_files(self):
+        good = json.dumps(result(row("x", 2)), indent=1).encode()
+        for content, message in (
+            (b"", "b.json: the file is empty"),
+            (good[:-40], "cut short"),
+            (good + good, "one result"),
+            (b"run: building\n" + good, "b.json:1: not JSON"),
+            (b"\x89PNG\xff", "b.json: not plain JSON"),
+            (b"[]", "expected a JSON object"),
+            ({"format_version": 1, "verdict": "pass"}, "not a result that can be compared"),
+            (result(row("x", 2)) | {"format_version": 2}, "format version 2"),
+            (result(), "measured nothing"),
+            (result(row("y", 2)), "no benchmark and peer in common"),
+            (result(row("x", 2), row("x", 3)), "comparisons[1]: a second result"),
+            (result(row("x", 2) | {"ci_low": 3}), '"speedup" must be between'),
+            *(
+                (result(row("x", 2) | {"speedup": bad}), '"speedup" must be a number')
+                for bad in (0, "2", None, True, float("nan"), 10**400)
+            ),
+        ):
+            with self.subTest(message):
+                self.save("b.json", content)
+                self.assertIn(message, self.compare("a.json", "b.json", status=2))
+        self.assertIn("c.json: No such file", self.compare("a.json", "c.json", status=2))
+
+    def test_names_stay_text(self):
+        self.save("a.json", result(row("<b>&|\x1b[2J\ud800", 2)))
+        self.assertIn(r"<b>&|\x1b[2J\ud800", self.compare("a.json", "--plot", "p.svg"))
+        self.assertIn(r"| \<b\>\&\|\\x1b\[2J", self.compare("a.json", "--markdown"))
+        texts = [each.text for each in ElementTree.parse(self.cwd / "p.svg").iter()]
+        self.assertIn(r"<b>&|\x1b[2J\ud800 vs linux-6.12", texts)
+
+    def test_the_plot_is_logarithmic(self):
+        self.save("a.json", result(row("x", 0.5), row("y", 1), row("z", 4)))
+        self.compare("a.json", "--plot", "p.svg")
+        dots = ElementTree.parse(self.cwd / "p.svg").findall("{*}circle")
+        half, one, four = (float(dot.get("cx")) for dot in dots)
+        self.assertAlmostEqual((four - one) / (one - half), 2, places=2)
+
+    def test_a_page_changes_only_between_its_markers(self):
+        page = self.cwd / "page.md"
+        page.write_text("before\n")
+        self.compare("a.json", "--plot", "p.svg", "--into", "page.md", status=2)
+        self.compare("a.json", "--plot", "a.json", status=2)
+        self.assertEqual({path.name for path in self.cwd.iterdir()}, {"a.json", "page.md"})
+
+        page.write_text("before\n<!-- schedlab compare: bench -->\nstale\n<!-- end -->\nafter\n")
+        table = self.compare("a.json", "--markdown", "--into", "page.md")
+        expected = f"before\n<!-- schedlab compare: bench -->\n{table}<!-- end -->\nafter\n"
+        self.assertEqual(page.read_text(), expected)
