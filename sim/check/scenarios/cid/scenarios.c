@@ -45,6 +45,27 @@ static void the_highest_id_running(void)
 	op_clone.run(0);
 }
 
+/* In CPU mode with two threads left. Every CPU but the last owns an ID, so some are too high. */
+static void high_ids_left_behind(void)
+{
+	start(check_nr_cpus() + 1, check_nr_cpus());
+	model_switch_to(IDLE_TASK);
+	for (unsigned int cpu = 1; cpu + 1 < check_nr_cpus(); cpu++) {
+		layer_enter_cpu(cpu);
+		model_switch_to(0);
+		model_switch_to(IDLE_TASK);
+	}
+
+	layer_enter_cpu(0);
+	for (unsigned int number = 2; number < check_nr_tasks(); number++) {
+		if (!model_tasks[number].task)
+			continue;
+		model_switch_to(number);
+		op_exit.run(0);
+		model_switch_to(IDLE_TASK);
+	}
+}
+
 /* In CPU mode, until the process is allowed more CPUs. */
 static void two_threads_on_one_cpu(void)
 {
@@ -255,6 +276,17 @@ CHECK_SCENARIO(shrink) = {
 	.serial = true,
 	.setup = the_highest_id_running,
 	.ops = { { &op_watched_switch, 3 }, { &op_exit, 2 } },
+};
+
+CHECK_SCENARIO(converge) = {
+	.name = "cid/converge",
+	.about = "a CPU looks for a lower ID while others take and return theirs",
+	.subsystem = &cid_subsystem,
+	.cpus = 4,
+	.tasks = 5,
+	.setup = high_ids_left_behind,
+	.ops = { { &op_switch, 2 }, { &op_exit, 1 } },
+	.covers = { "to_task_mode", "a full pool" },
 };
 
 CHECK_SCENARIO(holes) = {

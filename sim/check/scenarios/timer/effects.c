@@ -3,6 +3,7 @@
  * What a strict world asks besides safety: that each mechanism does what it is for, and nothing
  * when it is off. These rules have one right answer only with no race.
  */
+#include <linux/hrtimer_decisions.h>
 #include <linux/minmax.h>
 #include <linux/tick.h>
 
@@ -105,6 +106,10 @@ static void on_expire_entry(struct hrtimer *timer)
 	if (watch_of(cpu)->in_interrupt) {
 		callbacks[cpu]++;
 		check_next_event(cpu);
+		/* Other CPUs go by this, to hand a timer only to a device that is armed. */
+		if (base_of(cpu)->expires_next != KTIME_MAX)
+			env_violation("DEVICE-FOLLOWS", "CPU %u has fired, and says %lld", cpu,
+				      base_of(cpu)->expires_next);
 	}
 	validators->expire_entry(timer);
 }
@@ -347,6 +352,28 @@ static void watched_nohz(unsigned int restart)
 	if (tick_nohz_tick_stopped() == restart)
 		env_violation("AS-ASKED", "the tick is %s", restart ? "stopped" : "running");
 }
+
+/* In the delay, the task must get its weighted slice from what interrupts leave of the CPU. */
+static void size_slice(unsigned int arg)
+{
+	static const unsigned long weights[] = { 15, 1024, 88761 }; /* nice 19, 0 and -20 */
+	static const unsigned long irq_shares[] = { 0, 1, 512, 1023, 1024 };
+	unsigned long weight = weights[check_choose(ARRAY_SIZE(weights))];
+	unsigned long irq_share = irq_shares[check_choose(ARRAY_SIZE(irq_shares))];
+	/* With nothing left no delay would do, so the interrupts are not allowed for. */
+	u64 left = irq_share < 1024 ? 1024 - irq_share : 1024;
+	u64 owed = NSEC_PER_MSEC * weight / 1024;
+	u64 gets = hrtick_slice_to_delay(NSEC_PER_MSEC, weight, 10, irq_share) * left / 1024;
+
+	if (gets > owed || gets < owed - owed / 512)
+		env_violation("AS-ASKED", "a task gets %llu ns of a slice of %llu", gets, owed);
+}
+
+const struct check_op op_size_slice = {
+	.name = "size a slice",
+	.kind = OP_TASK,
+	.run = size_slice,
+};
 
 WATCHED_OP(start, "start", NR_STARTS);
 WATCHED_OP(cancel, "cancel", MAX_TIMERS);

@@ -56,6 +56,25 @@ CHECK_SCENARIO(callbacks) = {
 	.covers = { "cancels", "retries", "a softirq callback" },
 };
 
+TIMER_WORLD(due_together, .nr_timers = 3,
+	    .timers = { { MONO, .due = 1 }, { MONO, .due = 1 }, { MONO, .due = 2 } },
+	    .requests = BIT(OVERDUE) | BIT(IN_TWO));
+
+CHECK_SCENARIO(neighbours) = {
+	.name = "timer/neighbours",
+	.about = "callbacks move and cancel the timers that are next to run in their own queue",
+	.subsystem = &timer_subsystem,
+	.cpus = 1,
+	.tasks = 1,
+	.serial = true,
+	.setup = due_together,
+	.ops = { { &op_time, 2 },
+		 { &op_callback_restarts, 1 },
+		 { &op_callback_starts, 1 },
+		 { &op_callback_cancels, 1 } },
+	.covers = { "cancels", "restarts" },
+};
+
 TIMER_WORLD(two_waiting, .nr_timers = 2, .timers = { { MONO, .due = 1 }, { MONO, SOFT, .due = 3 } },
 	    .requests = BIT(OVERDUE) | BIT(IN_TWO));
 

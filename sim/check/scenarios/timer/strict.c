@@ -25,6 +25,14 @@ CHECK_SCENARIO(timekeeper) = {
 	.covers = { "indirect_counter_reads" },
 };
 
+CHECK_SCENARIO(slice_length) = {
+	.name = "timer/slice-length",
+	.about = "a fair slice becomes real time, for any weight and load of interrupts",
+	STRICT_SCENARIO(1, 1),
+	.setup = no_timers,
+	.ops = { { &op_size_slice, 1 } },
+};
+
 TIMER_WORLD(eager_timers, .strict = true, .nr_timers = 3,
 	    .timers = { { MONO, .due = 1 }, { REAL }, { MONO, SOFT } },
 	    .requests = BIT(OVERDUE) | BIT(IN_TWO) | BIT(WITH_SLACK));
@@ -39,6 +47,18 @@ CHECK_SCENARIO(device) = {
 		 { &op_time, 1 },
 		 { &op_callback_restarts, 1 } },
 	.covers = { "clockevent_stops", "a softirq callback" },
+};
+
+TIMER_WORLD(endless, .strict = true, .nr_timers = 2, .timers = { { MONO }, { REAL } },
+	    .requests = BIT(IN_TWO) | BIT(ENDLESS_SLACK));
+
+CHECK_SCENARIO(slack) = {
+	.name = "timer/slack",
+	.about = "a slack that overflows the clock leaves its timer to any other interrupt",
+	STRICT_SCENARIO(1, 1),
+	.setup = endless,
+	.ops = { { &op_watched_start, 2 }, { &op_watched_cancel, 1 }, { &op_time, 1 } },
+	.covers = { "expiries" },
 };
 
 TIMER_WORLD(soft_pair, .strict = true, .nr_timers = 2,

@@ -176,7 +176,7 @@ extern const struct check_op op_change_source, op_steer, op_update_time;
 void effects_setup(void);
 void effects_check_at_rest(void);
 
-extern const struct check_op op_watched_start, op_watched_cancel, op_watched_nohz;
+extern const struct check_op op_watched_start, op_watched_cancel, op_watched_nohz, op_size_slice;
 
 /* timekeeper.c, for a serial scenario with no timers */
 extern const struct check_op op_wait, op_steer_to_limit, op_watched_change_source, op_keep_source;

@@ -53,6 +53,11 @@ static void a_kernel_thread_on_a_borrowed_mm(void)
 	tlb_start(.cpus = { "BK", "A" });
 }
 
+static void an_mm_on_each_other_cpu(void)
+{
+	tlb_start(.cpus = { "K", "A", "B" });
+}
+
 static void all_on_one_cpu(void)
 {
 	tlb_start(.cpus = { "BAK" }, .asids = 1);
@@ -144,13 +149,24 @@ CHECK_SCENARIO(asids) = {
 
 CHECK_SCENARIO(batch) = {
 	.name = "tlb/batch",
-	.about = "a kernel thread reclaims from two mms with one flush, beside their system calls",
+	.about = "a kernel thread reclaims from the mm it borrows and another, beside a call",
 	.subsystem = &tlb_subsystem,
 	.cpus = 2,
 	.tasks = 3,
 	.setup = a_kernel_thread_on_a_borrowed_mm,
 	.ops = { { &op_switch, 1 }, { &op_reclaim_all, 1 }, { &op_protect, 1 } },
 	.covers = { "a batch's shootdown", "a kernel thread's shootdown" },
+};
+
+CHECK_SCENARIO(batch_spread) = {
+	.name = "tlb/batch-spread",
+	.about = "one flush serves two mms, each on a CPU of its own",
+	.subsystem = &tlb_subsystem,
+	.cpus = 3,
+	.tasks = 3,
+	.setup = an_mm_on_each_other_cpu,
+	.ops = { { &op_switch, 1 }, { &op_reclaim_all, 1 } },
+	.covers = { "a batch's shootdown", "remote_full_flushes", "skipped_lazy" },
 };
 
 CHECK_SCENARIO(batch_switch) = {
