@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`schedlab check`, `reproduce` and `mutate`, as a user runs them."""
 
+import difflib
 import json
+import re
 import subprocess
 import tempfile
 import unittest
@@ -83,6 +85,7 @@ class Verdicts(CommandTest):
             ("--random", "nan"): "seconds above 0",
             ("--shard", "0/2"): "from 1 to 2",
             ("--cc", "no-such-cc", "cid"): "cannot find no-such-cc",
+            ("--replay", "x.json", "--memory", "sc"): "--replay cannot take --memory",
         }.items():
             self.assertIn(message, self.refused("check", *arguments))
 
@@ -102,10 +105,30 @@ class Patches(CommandTest):
         self.assertEqual((ROOT / "src/cid/mm_cid.c").read_bytes(), before)
         self.assertEqual(len(list(self.cwd.glob("*.counterexample.json"))), 3)
 
+    def test_a_patch_from_a_folder_or_with_no_prefix(self):
+        text, patch = LIVELOCK.read_text(), self.cwd / "relative.diff"
+        for prefix, folder in ((r"\1", ""), (r"\1", "cid/"), ("", "src/cid/"), ("", "")):
+            patch.write_text(re.sub(r"(?<= )([ab]/)src/cid/", prefix + folder, text))
+            run = self.json("check", *SMALL, "--patch", patch, status=1)["runs"][0]
+            self.assertEqual(run["invariant"], "PROGRESS")
+
+    def test_a_patch_that_the_searches_cannot_see_gets_a_warning(self):
+        done = self.schedlab("check", "--scenario", "tlb/calls", "--patch", LIVELOCK, status=0)
+        self.assertIn("changes no file that the check of tlb compiles", done.stderr)
+
+    def test_a_patch_that_is_already_applied(self):
+        old, new = "/* SPDX-License-Identifier: none */\n", (ROOT / "src/cid/mm_cid.h").read_text()
+        name = "src/cid/mm_cid.h"
+        lines = (old + new.partition("\n")[2]).splitlines(True), new.splitlines(True)
+        patch = self.cwd / "done.diff"
+        patch.write_text("".join(difflib.unified_diff(*lines, f"a/{name}", f"b/{name}")))
+        self.assertIn("done.diff is already applied", self.refused("check", "--patch", patch))
+
     def test_patches_that_cannot_be_checked(self):
         text, patch = LIVELOCK.read_text(), self.cwd / "bad.diff"
         for content, message in {
-            "": "bad.diff does not apply",
+            "": "bad.diff is empty",
+            "no diff": "bad.diff does not apply",
             text.replace("max(thrs, 1U)", "max(thrs, 2U)"): "src/cid/mm_cid.c",
             text.replace("src/cid/mm_cid.c", "docs/cid.md"): "changes nothing in src/",
             text.replace("+\t\tif (mc->pcpu_thrs)", "+\t\tif (mc->nothing)"): "mm_cid.c:",

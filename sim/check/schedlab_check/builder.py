@@ -114,3 +114,9 @@ def build(
 
 def build_subsystem(tree: Tree, subsystem: str, compiler: Compiler) -> Program:
     return build(tree, tree.root / "sim/check/scenarios" / subsystem, compiler)
+
+
+def subsystem_digest(tree: Tree, subsystem: str, compiler: Compiler) -> str:
+    """Of every file that its build can read. It compiles nothing."""
+    groups = _groups(tree, compiler, tree.root / "sim/check/scenarios" / subsystem, False)
+    return building.digest(tree, [folder for group in groups for folder in group.includes])

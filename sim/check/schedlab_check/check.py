@@ -21,6 +21,8 @@ QUICK_SCENARIO_SECONDS = 180
 RANDOM_CPUS, RANDOM_TASKS = 4, 6
 FINGERPRINT_BITS = 128
 LINE_WIDTH = 96
+# The limits are harmless to a replay, which ends at once.
+REPLAY_OPTIONS = ("replay", "patch", "json", "verbose", "cc", "jobs", "time_limit", "memory_limit")
 
 EXAMPLES = """\
   schedlab check                          the quick tier of all three subsystems
@@ -149,10 +151,11 @@ def _print_summary(results: Sequence[Result], planned: int, seconds: float) -> N
     for subsystem, model in models.items():
         print(textwrap.fill(f"{subsystem}: {model}.", LINE_WIDTH, subsequent_indent="  "))
 
+    other = "other " if any(result.search.ignored for result in results) else ""
     meaning = {
-        PASS: "no rule is broken within the bounds above (*: any number of times)",
+        PASS: f"no {other}rule is broken within the bounds above (*: any number of times)",
         FAIL: "a rule is broken",
-        INCOMPLETE: "no rule was found broken, but not everything was searched",
+        INCOMPLETE: f"no {other}rule was found broken, but not everything was searched",
     }
     print(f"{command.paint_verdict(verdict, verdict)}: {meaning[verdict]}")
     print(f"{len(results)} of {planned} searches, {states:,} states, {seconds:.1f} s", end="")
@@ -162,8 +165,31 @@ def _print_summary(results: Sequence[Result], planned: int, seconds: float) -> N
     print()
 
 
+def _changed_first(tree: sources.Tree, names: list[str], compiler: builder.Compiler) -> list[str]:
+    """A patch's failure then shows early. One that the searches cannot see gets a warning."""
+    original = sources.Tree()
+    untouched = [
+        name
+        for name in names
+        if name in original.subsystems()
+        and builder.subsystem_digest(tree, name, compiler)
+        == builder.subsystem_digest(original, name, compiler)
+    ]
+    if untouched == names:
+        ui.warn(f"the patch changes no file that the check of {', '.join(names)} compiles")
+    return sorted(names, key=lambda name: name in untouched)
+
+
+def _refuse_beside_replay(arguments: argparse.Namespace) -> None:
+    for name, default in vars(_parser().parse_args([])).items():
+        if name not in REPLAY_OPTIONS and getattr(arguments, name) != default:
+            what = "a subsystem" if name == "subsystems" else f"--{name.replace('_', '-')}"
+            raise BadInput(f"--replay cannot take {what}", "The file says what is run, and how.")
+
+
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.replay:
+        _refuse_beside_replay(arguments)
         return replay.run(arguments)
 
     started = time.monotonic()
@@ -172,7 +198,8 @@ def _run(arguments: argparse.Namespace) -> int:
     listed = []
     with sources.Tree().patched(patch) as tree:
         owners = [name.partition("/")[0] for name in arguments.scenario or []]
-        for subsystem in tree.select_subsystems([*arguments.subsystems, *owners]):
+        names = tree.select_subsystems([*arguments.subsystems, *owners])
+        for subsystem in _changed_first(tree, names, compiler) if patch else names:
             ui.progress(f"building {subsystem}")
             listed += explorer.scenarios(builder.build_subsystem(tree, subsystem, compiler))
     ui.progress("")
@@ -184,7 +211,8 @@ def _run(arguments: argparse.Namespace) -> int:
     searches = _plan(arguments, chosen)
     if not searches:
         raise BadInput(f"this shard is empty: there are only {len(chosen)} scenarios to divide")
-    results = runner.Runner(arguments.jobs, arguments.time_limit, arguments.memory_limit).run(
+    megabytes = runner.memory_share(arguments.memory_limit, arguments.jobs, arguments.shard)
+    results = runner.Runner(arguments.jobs, arguments.time_limit, megabytes).run(
         searches,
         stop_at=lambda result: result.has_story and not arguments.keep_going,
         report=lambda result: None if arguments.json else _print_result(result),

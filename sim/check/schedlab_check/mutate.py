@@ -73,7 +73,7 @@ class _Campaign:
     @staticmethod
     def start(subsystem: str, arguments: argparse.Namespace) -> "_Campaign":
         coverage = line_coverage.measure(Tree(), subsystem, arguments.cc, arguments.jobs)
-        megabytes = runner.free_megabytes() // arguments.jobs
+        megabytes = runner.memory_share(None, arguments.jobs, arguments.shard) // arguments.jobs
         return _Campaign(subsystem, builder.Compiler(arguments.cc), megabytes, coverage)
 
     def _witnesses(self, mutant: Mutant) -> frozenset[str]:

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from schedlab_support import cli
+from schedlab_support.building import CompileError
 from schedlab_support.errors import BadInput
-from schedlab_support.sources import PROJECT, Patch
+from schedlab_support.sources import PROJECT, Patch, PatchError
 
 from . import builder, command, explorer, failure, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Result, Search
@@ -106,7 +107,8 @@ def _hunt(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
         if (each.tier != "deep" or not arguments.quick)
         and (each.memory == "weak" or arguments.memory != "weak")
     ]
-    run = runner.Runner(arguments.jobs, label=f"{bug.name}: ").run
+    megabytes = runner.memory_share(None, arguments.jobs, arguments.shard)
+    run = runner.Runner(arguments.jobs, megabytes=megabytes, label=f"{bug.name}: ").run
     results = run([each for each in searches if each.scenario.name == bug.try_first])
     if not any(map(bug.shown_by, results)):
         rest = [each for each in searches if each.scenario.name != bug.try_first]
@@ -116,7 +118,14 @@ def _hunt(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
 
 def _reproduce(bug: Bug, arguments: argparse.Namespace, *, tell: bool) -> Json:
     started = time.monotonic()
-    results = _hunt(bug, arguments)
+    results, problem = [], None
+    try:
+        results = _hunt(bug, arguments)
+    except (PatchError, CompileError) as error:
+        # An edit to src/ can outdate one patch, which must not end the others' searches.
+        if tell:
+            raise
+        problem = error.problem
     hit = next(filter(bug.shown_by, results), None)
     others = sorted({r.invariant or "" for r in results if r.has_story and not bug.shown_by(r)})
     report: Json = {
@@ -131,6 +140,7 @@ def _reproduce(bug: Bug, arguments: argparse.Namespace, *, tell: bool) -> Json:
         "memory": hit and hit.search.memory,
         "other_invariants": others,
         "incomplete": not hit and any(result.verdict == INCOMPLETE for result in results),
+        "problem": problem,
     }
     if hit and tell and (arguments.save or not arguments.json):
         found = failure.capture(hit, bug.patch.text)
@@ -152,6 +162,7 @@ def _print_report(report: Json) -> None:
         what = "a search was cut short" if report["incomplete"] else "no scenario shows it"
         if report["other_invariants"]:
             what = f"it breaks only {', '.join(report['other_invariants'])}"
+        what = report["problem"] or what
     print(f"{word} {report['name']:42} {what}, {report['seconds']:.1f} s", flush=True)
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Runs many searches side by side, within the machine's memory and a time limit."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -36,6 +37,14 @@ def free_megabytes() -> int:
     lines = Path("/proc/meminfo").read_text().splitlines()
     available = next(int(line.split()[1]) for line in lines if line.startswith("MemAvailable"))
     return int(min([available << 10, *_cgroup_headroom()]) * SHARE_OF_FREE_MEMORY) >> 20
+
+
+def memory_share(asked: int | None, jobs: int, shard: slice | None) -> int:
+    """Megabytes for one command. The cores that a shard leaves are taken to run other shards."""
+    if asked:
+        return min(asked, free_megabytes())
+    side_by_side = min(shard.step, math.ceil(building.jobs() / jobs)) if shard else 1
+    return max(1, free_megabytes() // side_by_side)
 
 
 def overall_verdict(results: Sequence[Result]) -> str:

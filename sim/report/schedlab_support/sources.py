@@ -14,12 +14,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from . import programs
+from . import files, programs
 from .errors import BadInput, CommandError
 
 # A checkout, or an installed copy of its folders.
 PROJECT = Path(__file__).resolve().parents[3]
 MAX_PATCH_BYTES = 16 << 20
+
+
+class PatchError(BadInput):
+    """A patch does not fit the sources."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +34,7 @@ class Patch:
     @staticmethod
     def read(path: Path) -> "Patch":
         """Undo what editors and shells on other systems do to a saved diff."""
-        try:
-            with path.open("rb") as file:
-                data = file.read(MAX_PATCH_BYTES + 1)
-        except OSError as error:
-            raise BadInput(f"{path}: {error.strerror}") from None
-        if len(data) > MAX_PATCH_BYTES:
-            raise BadInput(f"{path}: larger than the limit of {MAX_PATCH_BYTES >> 20} MB")
+        data = files.read_limited(path, MAX_PATCH_BYTES)
         encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
         text = re.sub(r"\x1b\[[0-9;]*m", "", data.decode(encoding, errors="replace"))
         return Patch(str(path), text.replace("\r\n", "\n").removesuffix("\n") + "\n")
@@ -113,26 +111,56 @@ def uses(folder: Path) -> list[str]:
     return listing.read_text().split() if listing.exists() else []
 
 
+def _placement(tree: Tree, patch: Patch) -> list[str]:
+    """The options for a diff that was made with --no-prefix, or with --relative in a folder."""
+    changed = re.findall(r"^--- (\S+).*\n\+\+\+ ", patch.text, re.MULTILINE)
+    names = [name for name in changed if name != os.devnull]
+    prefixed = [name.partition("/")[2] for name in names]
+
+    def holds(folder: Path, paths: list[str]) -> bool:
+        return any((folder / name).is_file() for name in paths)
+
+    folders = sorted(path for path in tree.root.rglob("*") if path.is_dir())
+    for candidates in ([tree.root], folders):
+        for strip, paths in (("-p1", prefixed), ("-p0", names)):
+            homes = [folder for folder in candidates if holds(folder, paths)]
+            if homes == [tree.root]:
+                return [strip]
+            if len(homes) == 1 and all(holds(homes[0], [name]) for name in paths):
+                return [strip, f"--directory={tree.relative(homes[0])}"]
+    return []
+
+
 def _apply(tree: Tree, patch: Patch) -> None:
     programs.require({"git": "git"})
+    if not patch.text.strip():
+        raise BadInput(f"{patch.name} is empty", "`git diff HEAD` also shows what is staged.")
     before = _contents(tree)
-    only = [f"--include={folder}/*" for folder in tree.folders]
+    options = [*_placement(tree, patch), *(f"--include={folder}/*" for folder in tree.folders)]
     # Outside any repository, and whatever the user's configuration says about white space.
     env = {"PATH": os.environ.get("PATH", ""), "GIT_CEILING_DIRECTORIES": str(tree.root.parent)}
-    done = subprocess.run(
-        ["git", "apply", "--whitespace=nowarn", *only],
-        cwd=tree.root,
-        input=patch.text.encode(errors="replace"),
-        env=env,
-        capture_output=True,
-        check=False,
-    )
+
+    def git_apply(*more: str) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(
+            ["git", "apply", "--whitespace=nowarn", *options, *more],
+            cwd=tree.root,
+            input=patch.text.encode(errors="replace"),
+            env=env,
+            capture_output=True,
+            check=False,
+        )
+
     hint = (
         "A patch is the output of `git diff` in this repository, against the sources as they are."
     )
-    if done.returncode:
+    if (done := git_apply()).returncode:
+        if not git_apply("--reverse", "--check").returncode:
+            raise PatchError(
+                f"{patch.name} is already applied",
+                "The sources have this change. Leave out --patch, or `git stash` first.",
+            )
         cause = done.stderr.decode(errors="replace").strip().replace("error: ", "")
-        raise BadInput(f"{patch.name} does not apply", f"{cause}\n{hint}")
+        raise PatchError(f"{patch.name} does not apply", f"{cause}\n{hint}")
     if _contents(tree) == before:
         folders = " or ".join(f"{folder}/" for folder in tree.folders)
         raise BadInput(f"{patch.name} changes nothing in {folders}", hint)
