@@ -103,7 +103,7 @@ const struct check_subsystem timer_subsystem = {
 	.each_step = check_each_step,
 	.at_rest = check_at_rest,
 	.outcome = outcome,
-	.model = "the linked queue, the decisions and the coupled conversion are written for a "
-		 "kernel, but none compiles them yet; the hrtimer core, the timekeeper, the entry "
-		 "code and the scheduler are a model",
+	.model = "the linked queue, the decisions and the coupled conversion are what the kernel "
+		 "compiles; the hrtimer core, the timekeeper, the entry code and the scheduler "
+		 "are a model",
 };
