@@ -28,6 +28,8 @@ static const struct known_command {
 	  "It needs spin, Python 3.11, and a checkout built with its benchmarks." },
 	{ "compare", "set saved results side by side, as a table or a plot",
 	  "It needs Python 3.11 and a checkout. There: ./run compare --help" },
+	{ "inlining", "compare compilers on the hot paths, with and without inlining",
+	  "It needs Python 3.11 and a checkout. There: ./run inlining --help" },
 	{ "check", "explore every interleaving of the code in src/", NEEDS_CHECKER },
 	{ "reproduce", "put a known bug back, and show its counterexample", NEEDS_CHECKER },
 	{ "mutate", "break the code mechanically, and list what nothing caught", NEEDS_CHECKER },

@@ -1,0 +1,180 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The options of `schedlab inlining`."""
+
+import argparse
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from schedlab_kernel import source
+from schedlab_kernel.arch import ARCHES
+from schedlab_support import cli, ratios
+from schedlab_support.errors import BadInput
+from schedlab_support.sources import Tree
+
+from . import compilers, kernel, matrix, render, timing
+from .compilers import Compiler, Skipped
+from .variants import LEVELS
+
+_DESCRIPTION = """\
+Compare compilers on the context switch's tail and on the CID and timer fast paths: as the
+compiler chooses, out of line, and always inline. It prints times, sizes and calls."""
+_EXAMPLES = """\
+  schedlab inlining --cc gcc-12,clang-14
+  schedlab inlining --cc gcc-12,/opt/llvm/bin/clang --opt O2 --json
+  schedlab inlining --cc gcc --arch arm64,arm
+  schedlab inlining --cc gcc-12,clang-14 --kernel"""
+
+# The options that only one of the two forms has, and their defaults.
+_MATRIX_DEFAULTS = {
+    "layouts": 24,
+    "rounds": 8,
+    "seed": 1,
+    "pin": None,
+    "cold": None,
+    "branches": 65536,
+}
+_KERNEL_DEFAULTS = {
+    "config": [kernel.DEFCONFIG],
+    "all_objects": False,
+    "image": False,
+    "source": source.DEBIAN_TARBALL,
+    "cache": source.default_cache(),
+}
+
+
+def _list_of(choices: Collection[str] = ()) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        names = [name.strip() for name in text.split(",")]
+        for name in names:
+            if not name:
+                raise argparse.ArgumentTypeError(f"'{text}' has an empty name")
+            if choices and name not in choices:
+                raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(choices)}")
+        return list(dict.fromkeys(names))
+
+    return parse
+
+
+def _add_matrix_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("timing", argument_default=argparse.SUPPRESS).add_argument
+
+    def number(name: str, low: int, high: int, text: str) -> None:
+        text = f"{text} (default: {_MATRIX_DEFAULTS[name]})"
+        add(f"--{name}", type=cli.whole_number(low, high), metavar="N", help=text)
+
+    number("layouts", ratios.MIN_PAIRS, 200, "code layouts of each arm")
+    number("rounds", 1, 10_000, "visits to each layout")
+    number("seed", 0, 2**32 - 1, "for the layouts and the order")
+    add("--pin", type=cli.whole_number(0, 2**31 - 1), metavar="CPU", help="default: the last")
+    add(
+        "--cold",
+        choices=(timing.IBPB, timing.THRASH),
+        help="how to make the predictor cold (default: ibpb where that works)",
+    )
+    number("branches", 64, 1 << 22, "in a thrash")
+
+
+def _add_kernel_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "with --kernel", argument_default=argparse.SUPPRESS
+    ).add_argument
+    add(
+        "--config",
+        type=_list_of(kernel.CONFIGS),
+        metavar="LIST",
+        help="defconfig (the default), or core-nohz, which adds SCHED_CORE and NO_HZ_FULL",
+    )
+    add("--all-objects", action="store_true", help="all of kernel/sched, not only core.o")
+    add("--image", action="store_true", help="build whole kernels too, for .text and image sizes")
+    add("--source", type=Path, metavar="TARBALL", help="as for schedlab kernel")
+    add("--cache", type=Path, metavar="DIR", help="as for schedlab kernel")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = cli.new_parser("inlining", _DESCRIPTION, _EXAMPLES)
+    add = parser.add_argument
+    add(
+        "--cc",
+        type=_list_of(),
+        default=[],
+        metavar="LIST",
+        help="names or paths, comma-separated (default: each gcc and clang on PATH)",
+    )
+    add(
+        "--arch",
+        type=_list_of(ARCHES),
+        default=[],
+        metavar="LIST",
+        help=f"of {', '.join(ARCHES)} (default: each compiler's own)",
+    )
+    add(
+        "--opt",
+        type=_list_of(LEVELS),
+        metavar="LIST",
+        help="of O2, Os (default: both; with --kernel, O2)",
+    )
+    add("--kernel", action="store_true", help="report on Linux's objects, stock against patched")
+    add("--verbose", action="store_true", help="show the controls' rows and every function")
+    _add_matrix_options(parser)
+    _add_kernel_options(parser)
+    return parser
+
+
+def _with_defaults(given: argparse.Namespace) -> argparse.Namespace:
+    foreign = _MATRIX_DEFAULTS if given.kernel else _KERNEL_DEFAULTS
+    for name in foreign:
+        if name in given:
+            problem = "has no effect with" if given.kernel else "needs"
+            raise BadInput(f"--{name.replace('_', '-')} {problem} --kernel")
+    return argparse.Namespace(**_MATRIX_DEFAULTS | _KERNEL_DEFAULTS | vars(given))
+
+
+def _run_matrix(options: argparse.Namespace, cc: list[Compiler], skipped: Skipped) -> matrix.Report:
+    settings = matrix.Settings(
+        levels=options.opt or LEVELS,
+        layouts=options.layouts,
+        rounds=options.rounds,
+        seed=options.seed,
+        cpu=timing.choose_cpu(options.pin),
+        cold=options.cold,
+        branches=options.branches,
+    )
+    return matrix.run(Tree(), cc, settings, skipped)
+
+
+def _run_kernel(options: argparse.Namespace, cc: list[Compiler], skipped: Skipped) -> kernel.Report:
+    settings = kernel.Settings(
+        cache=source.Cache(options.cache.absolute(), options.source),
+        levels=options.opt or LEVELS[:1],
+        configs=options.config,
+        all_objects=options.all_objects,
+        image=options.image,
+    )
+    return kernel.run(cc, settings, skipped)
+
+
+def _run(given: argparse.Namespace) -> int:
+    options, skipped = _with_defaults(given), Skipped()
+    chosen = compilers.select(options.cc, [ARCHES[name] for name in options.arch], skipped)
+    if not chosen:
+        raise BadInput("there is no compiler to compare", "Name one with --cc, such as gcc.")
+
+    report = (_run_kernel if options.kernel else _run_matrix)(options, chosen, skipped)
+    if not report.builds:
+        raise BadInput("no compiler could build the code")
+    if options.json:
+        notes = {"notes": render.matrix_notes(report)} if isinstance(report, matrix.Report) else {}
+        cli.print_json(report.as_json() | notes | {"skipped": skipped.entries})
+        return 0
+
+    if isinstance(report, matrix.Report):
+        print(render.matrix_text(report, options.verbose))
+    else:
+        print(render.kernel_text(report, options.verbose))
+    for entry in skipped.entries:
+        print(render.skipped_text(entry))
+    return 0
+
+
+def main(argv: Sequence[str]) -> int:
+    return cli.main(_parser(), _run, argv)

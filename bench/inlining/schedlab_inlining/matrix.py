@@ -1,0 +1,134 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The userspace matrix: build everything, and only then, on a quiet machine, time it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from schedlab_support import ratios, ui
+from schedlab_support.sources import Tree
+
+from . import comparison, layouts, objects, timing
+from .comparison import EMPTY, Cell, Controls
+from .compilers import Compiler, Skipped
+from .objects import Compiled, Shape
+from .timing import Cooling, Series
+from .variants import SOURCES, Arm, Variant, variants
+
+_EMULATED_LAYOUTS = 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    levels: Sequence[str]
+    layouts: int
+    rounds: int
+    seed: int
+    cpu: int
+    cold: str | None
+    branches: int
+
+
+@dataclass(frozen=True)
+class Row:
+    path: str
+    arm: Arm
+    shape: Shape | None
+    cells: dict[tuple[str, str], Cell]  # by region and predictor
+
+    def as_json(self) -> dict[str, object]:
+        times: dict[str, dict[str, object]] = {}
+        for (region, predictor), cell in self.cells.items():
+            times.setdefault(region, {})[predictor] = cell.as_json()
+        shape = self.shape.as_json() if self.shape else {}
+        return {"path": self.path, "arm": self.arm, **shape, "times": times}
+
+
+@dataclass
+class Build:
+    compiled: Compiled
+    program: Path | None = None  # to be timed
+    emulator: str | None = None  # that it ran under
+    cells: dict[Series, Cell] = field(default_factory=dict)
+
+    @property
+    def variant(self) -> Variant:
+        return self.compiled.variant
+
+    def rows(self) -> list[Row]:
+        def row(path: str, arm: Arm, shape: Shape | None) -> Row:
+            cells = {s[2:]: cell for s, cell in self.cells.items() if s[:2] == (path, arm)}
+            return Row(path, arm, shape, cells)
+
+        shapes = self.compiled.shapes
+        found = [
+            row(path, arm, shapes[source, Arm.CHOICE if arm is Arm.SAME else arm])
+            for source in SOURCES
+            for path in source.paths
+            for arm in Arm
+        ]
+        return [*found, row(EMPTY, Arm.CHOICE, None)] if self.cells else found
+
+    def as_json(self) -> dict[str, object]:
+        rows = [row.as_json() for row in self.rows()]
+        ran = {"timed": bool(self.cells), "emulator": self.emulator}
+        return self.variant.as_json() | ran | {"rows": rows}
+
+
+@dataclass(frozen=True)
+class Report:
+    settings: Settings
+    machine: dict[str, object]
+    builds: list[Build]
+    cooling: Cooling | None  # None if nothing was timed
+
+    @property
+    def controls(self) -> Controls:
+        return Controls.of(item for build in self.builds for item in build.cells.items())
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "machine": self.machine,
+            "layouts": self.settings.layouts,
+            "rounds": self.settings.rounds,
+            "seed": self.settings.seed,
+            "confidence": ratios.CONFIDENCE,
+            "cold": self.cooling.as_json() if self.cooling else None,
+            "controls": self.controls.as_json() if self.cooling else None,
+            "builds": [build.as_json() for build in self.builds],
+        }
+
+
+def _build(tree: Tree, variant: Variant, settings: Settings) -> Build:
+    ui.progress(f"Building {variant.label}")
+    compiled = objects.compile_arms(tree, variant)
+    if not variant.compiler.is_cross:
+        return Build(compiled, layouts.link(tree, compiled, settings.layouts, settings.seed))
+    if emulator := timing.emulator(variant.compiler):
+        program = layouts.link(tree, compiled, _EMULATED_LAYOUTS, settings.seed)
+        timing.emulate(program, emulator, settings.cpu)
+    return Build(compiled, emulator=emulator)
+
+
+def run(tree: Tree, compilers: Sequence[Compiler], settings: Settings, skipped: Skipped) -> Report:
+    # Before the builds, whose load would be taken for another program's.
+    machine = timing.describe_machine(settings.cpu)
+    builds = []
+    for compiler in compilers:
+        with skipped.on_failure(compiler.label):
+            builds += [_build(tree, each, settings) for each in variants(compiler, settings.levels)]
+
+    cooling = None
+    for build in builds:
+        if not build.program:
+            continue
+        ui.progress(f"Timing {build.variant.label}")
+        cpu = settings.cpu
+        cooling = cooling or timing.choose_cooling(
+            build.program, cpu, settings.cold, settings.branches
+        )
+        with skipped.on_failure(f"the times of {build.variant.label}"):
+            times = timing.measure(build.program, cpu, cooling, settings.rounds, settings.seed)
+            build.cells = comparison.compare(times)
+    ui.progress("")
+    return Report(settings, machine, builds, cooling if any(b.cells for b in builds) else None)

@@ -1,0 +1,169 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The two reports as text."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from schedlab_support import ratios, tables
+from schedlab_support.ratios import Estimate, Verdict
+
+from . import comparison, kernel, matrix
+from .comparison import EMPTY, Cell, Controls
+from .timing import COLD, IBPB, TAIL, WARM, WHOLE, Cooling
+from .variants import ADDED_CALLS, Arm
+
+_WIDTH = 100
+_COLUMNS = ((TAIL, WARM), (TAIL, COLD), (WHOLE, WARM), (WHOLE, COLD))
+_BRIEF_FUNCTIONS = 3
+_BRIEF_KERNEL_FUNCTIONS = 8
+
+
+def _paragraphs(texts: Sequence[str]) -> list[str]:
+    return [textwrap.fill(tables.printable(text), _WIDTH, subsequent_indent="  ") for text in texts]
+
+
+def _margin(estimate: Estimate) -> float:
+    return max(estimate.high - estimate.median, estimate.median - estimate.low)
+
+
+def _time(cell: Cell | None) -> str:
+    if not cell:
+        return ""
+    digits = 2 if cell.ns.median < 10 else 1
+    if not cell.difference_ns:
+        return f"{cell.ns.median:.{digits}f} +-{_margin(cell.ns):.{digits}f}  "
+    change, mark = cell.difference_ns, "=" if cell.verdict is Verdict.SAME else " "
+    return f"{change.median:+.{digits}f} +-{_margin(change):.{digits}f} {mark}"
+
+
+def _functions(sizes: Mapping[str, int], verbose: bool) -> str:
+    largest = Counter(sizes).most_common()
+    shown = largest if verbose else largest[:_BRIEF_FUNCTIONS]
+    words = [f"{name} {size}" for name, size in shown]
+    if rest := largest[len(shown) :]:
+        words.append(f"{len(rest)} more {sum(size for _, size in rest)}")
+    return ", ".join(words)
+
+
+def _matrix_rows(build: matrix.Build, timed: bool, verbose: bool) -> Iterator[list[str]]:
+    shown = [row for row in build.rows() if verbose or not row.arm.is_control]
+    for row in shown:
+        path = row.path if row.arm is Arm.CHOICE else ""
+        times = [_time(row.cells.get(column)) for column in _COLUMNS] if timed else []
+        shape = ["", ""]
+        if row.shape:
+            shape = [str(len(row.shape.calls)), _functions(row.shape.functions, verbose)]
+        yield [f"  {path}", "" if row.path == EMPTY else row.arm, *times, *shape]
+
+
+def _sections(
+    heading: list[str], alignment: str, sections: Sequence[tuple[str, list[list[str]]]]
+) -> list[str]:
+    """One table, with a title over each run of rows."""
+    every = [heading, *(row for _, rows in sections for row in rows)]
+    lines = iter(tables.aligned(every, alignment))
+    text = [next(lines)]
+    for title, rows in sections:
+        text += [tables.printable(title), *(next(lines) for _ in rows)]
+    return text
+
+
+def _controls(controls: Controls) -> list[str]:
+    same = "no difference" if controls.same_holds else "FAILED, so trust no verdict"
+    positive = "detected" if controls.positive_holds else "NOT ALWAYS DETECTED"
+    return [
+        f"Same against same: {same}. {controls.same_differing} of {controls.same} intervals "
+        f"exclude zero, and chance explains up to {comparison.chance_limit(controls.same)}.",
+        f"Positive control: {positive}. {ADDED_CALLS} added calls are slower in "
+        f"{controls.positive_detected} of {controls.positive} cold comparisons.",
+    ]
+
+
+def _timing_notes(report: matrix.Report, cooling: Cooling) -> list[str]:
+    machine, settings = report.machine, report.settings
+    how = "an IBPB" if cooling.method == IBPB else f"a thrash of {cooling.branches:,} branches"
+    notes = [
+        *_controls(report.controls),
+        f"Times are ns for one operation, with {ratios.CONFIDENCE:.0%} intervals over "
+        f"{settings.layouts} layouts. 'choice' is a time, which includes 'empty'. The other arms "
+        "are differences from it, and = is no measurable difference.",
+        f"Cold is after {how} ({cooling.evidence}).",
+        f"{machine['cpu']}, pinned to CPU {settings.cpu}. These are userspace times, not kernel "
+        "speed-ups.",
+    ]
+    load, cpus = machine["load_average"], machine["cpus"]
+    if isinstance(load, float) and isinstance(cpus, int) and load >= cpus:
+        notes.append(f"Warning: the load average was {load:.1f} on {cpus} CPUs.")
+    if machine["governor"] not in (None, "performance"):
+        notes.append(f"Warning: the '{machine['governor']}' governor varies the frequency.")
+    return notes
+
+
+def matrix_notes(report: matrix.Report) -> list[str]:
+    notes = _timing_notes(report, report.cooling) if report.cooling else []
+    for build in report.builds:
+        variant = build.variant
+        if build.emulator:
+            notes.append(
+                f"{variant.compiler.label}: every arm ran correctly under {build.emulator}. "
+                "Times from emulation mean nothing, and are withheld."
+            )
+        elif variant.compiler.is_cross:
+            notes.append(f"{variant.compiler.label}: compiled and not run.")
+        if variant.retpolines and not variant.return_thunks:
+            notes.append(f"{variant.compiler.label} has retpolines but no return thunks.")
+    notes.append("Calls are those in the disassembly that inlining could remove, taken or not.")
+    return list(dict.fromkeys(notes))
+
+
+def matrix_text(report: matrix.Report, verbose: bool) -> str:
+    timed = report.cooling is not None
+    times = [f"{region}, {predictor}  " for region, predictor in _COLUMNS] if timed else []
+    heading = ["  path", "arm", *times, "calls", "bytes of each function"]
+    sections = [(b.variant.label, list(_matrix_rows(b, timed, verbose))) for b in report.builds]
+    table = _sections(heading, "ll" + "r" * len(times) + "rl", sections)
+    return "\n".join([*table, "", *_paragraphs(matrix_notes(report))])
+
+
+def _change(name: str, stock: int, patched: int, remark: str = "") -> list[str]:
+    return [f"  {name}", f"{stock:,}", f"{patched:,}", f"{patched - stock:+,}", remark]
+
+
+def _counted(names: Sequence[str]) -> str:
+    return ", ".join(name + f" x{n}" * (n > 1) for name, n in Counter(names).items()) or "none"
+
+
+def _object_rows(build: kernel.Objects, verbose: bool) -> Iterator[list[str]]:
+    stock, patched, names = build.stock, build.patched, build.functions()
+    shown = names if verbose else names[:_BRIEF_KERNEL_FUNCTIONS]
+    for name in shown:
+        frames = [str(side.frames.get(name, "-")) for side in (stock, patched)]
+        remark = f"frame {frames[0]} to {frames[1]}"
+        yield _change(name, stock.functions[name], patched.functions[name], remark)
+    if rest := names[len(shown) :]:
+        totals = [sum(side.functions[name] for name in rest) for side in (stock, patched)]
+        yield _change(f"{len(rest)} more that changed", totals[0], totals[1])
+    yield _change("all functions", stock.functions.total(), patched.functions.total())
+    left = f"; left: {_counted(patched.calls)}" if patched.calls else ""
+    yield _change("calls", len(stock.calls), len(patched.calls), _counted(stock.calls) + left)
+    yield _change("other calls", len(stock.other_calls), len(patched.other_calls))
+
+
+def kernel_text(report: kernel.Report, verbose: bool) -> str:
+    sections = [(build.label, list(_object_rows(build, verbose))) for build in report.builds]
+    for each in report.images:
+        parts = {"text": ".text of vmlinux", "image": each.compiler.arch.image}
+        rows = [_change(name, each.stock[key], each.patched[key]) for key, name in parts.items()]
+        sections.append((f"{each.compiler.label}, the kernel of `schedlab kernel build`", rows))
+    notes = [
+        f"Bytes in {report.scope} of Linux {report.version}, stock and with the inline series.",
+        "Calls are those that __schedule() can reach after the stack switch, with static keys as "
+        "compiled: first to the functions that the series inlines, then to others.",
+    ]
+    table = _sections(["", "stock", "patched", "change", ""], "lrrrl", sections)
+    return "\n".join([*table, "", *_paragraphs(notes)])
+
+
+def skipped_text(entry: Mapping[str, str]) -> str:
+    return tables.printable(f"Skipped {entry['name']}: {entry['reason']}")
