@@ -59,6 +59,15 @@ static __always_inline bool hrtimer_queue_del(struct hrtimer_clock_base *base,
 	return timerqueue_linked_del(&base->active, &timer->node);
 }
 
+/* It counts as an erase and an insert, though the queue may find a cheaper way. */
+static __always_inline void hrtimer_queue_move(struct hrtimer_clock_base *base,
+					       struct hrtimer *timer)
+{
+	trace_hrtimer_dequeue();
+	trace_hrtimer_enqueue();
+	timerqueue_linked_requeue(&base->active, &timer->node);
+}
+
 /* Returns true if the window is open. Whoever closes it will then evaluate the queues again. */
 static __always_inline bool hrtimer_leave_to_window(struct hrtimer_cpu_base *cpu_base)
 {

@@ -33,7 +33,7 @@ static void hrtimer_modify_queued(struct hrtimer *timer, struct hrtimer_clock_ba
 	if (hrtimer_stays_in_place(&timer->node))
 		trace_hrtimer_in_place();
 	else
-		timerqueue_linked_requeue(&base->active, &timer->node);
+		hrtimer_queue_move(base, timer);
 	if (was_head || hrtimer_is_head(timer))
 		hrtimer_cache_head(base, hrtimer_first(base));
 }

@@ -11,6 +11,8 @@
 
 #define expect(cond) env_debug_check("REFERENCE", cond)
 
+#define NEARBY 6 /* a little further than the queue walks */
+
 /* The reference: timers by number, each put behind its equals. */
 struct order {
 	unsigned int timers[QUEUE_DRIVER_MAX_TIMERS];
@@ -146,9 +148,21 @@ static ktime_t choose_near(struct choices *choices, ktime_t time)
 	return (ktime_t)((u64)time + choose(choices, 5) - 2);
 }
 
+/* That of a timer a few places from @timer, or from the front, where searches take the list. */
+static ktime_t expiry_nearby(struct choices *choices, unsigned int timer)
+{
+	const struct order *order = &q.linked_order;
+	unsigned int at = place_of(order, timer);
+
+	if (at == order->length)
+		at = 0;
+	at += choose(choices, 2 * NEARBY + 1) - NEARBY;
+	return q.expires[at < order->length ? order->timers[at] : timer];
+}
+
 static ktime_t choose_expiry(struct choices *choices, unsigned int timer, unsigned int nr_timers)
 {
-	switch (choose(choices, 8)) {
+	switch (choose(choices, 9)) {
 	case 0:
 	case 1:
 		return choose_near(choices, q.expires[timer]);
@@ -160,6 +174,8 @@ static ktime_t choose_expiry(struct choices *choices, unsigned int timer, unsign
 		return choose_near(choices, 0);
 	case 5:
 		return (ktime_t)choose(choices, 256) << choose(choices, 56);
+	case 6:
+		return choose_near(choices, expiry_nearby(choices, timer));
 	default:
 		return (ktime_t)choose(choices, 65536);
 	}

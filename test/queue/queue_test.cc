@@ -8,6 +8,7 @@
 
 extern "C" {
 #include <linux/ktime.h>
+#include <linux/rbtree_augmented.h>
 #include <linux/timerqueue.h>
 #include <linux/timerqueue_linked.h>
 
@@ -23,6 +24,12 @@ static_assert(sizeof(rb_node) == 3 * sizeof(long) && offsetof(rb_node, rb_right)
 static_assert(sizeof(rb_node_linked) == 5 * sizeof(long), "two links more");
 
 using Order = std::vector<size_t>;
+
+bool expires_before(rb_node *a, const rb_node *b)
+{
+	return reinterpret_cast<const timerqueue_linked_node *>(a)->expires <
+	       reinterpret_cast<const timerqueue_linked_node *>(b)->expires;
+}
 
 /* The same timers in both kinds of queue. */
 class Queue : public MachineTest {
@@ -83,6 +90,22 @@ protected:
 		return order;
 	}
 
+	/* Each timer's depth and colour, in queue order. */
+	std::vector<std::pair<int, int>> shape()
+	{
+		std::vector<std::pair<int, int>> places;
+
+		for (size_t i : linked_order()) {
+			const rb_node *node = &linked[i].node.node;
+			int depth = 0;
+
+			for (const rb_node *up = rb_parent(node); up; up = rb_parent(up))
+				depth++;
+			places.emplace_back(depth, rb_color(node));
+		}
+		return places;
+	}
+
 	testing::AssertionResult valid()
 	{
 		check_timerqueue(&plain_head);
@@ -114,8 +137,6 @@ TEST_F(Queue, AddTellsFirstAndDelTellsNotEmpty)
 	EXPECT_TRUE(del(2));
 	EXPECT_FALSE(del(1));
 	EXPECT_EQ(timerqueue_linked_first(&linked_head), nullptr);
-	EXPECT_EQ(count(EV_TREE_INSERT), 2 * 3U);
-	EXPECT_EQ(count(EV_TREE_ERASE), 2 * 3U);
 }
 
 TEST_F(Queue, TimerStaysInPlaceUpToItsNeighbours)
@@ -126,14 +147,12 @@ TEST_F(Queue, TimerStaysInPlaceUpToItsNeighbours)
 	EXPECT_TRUE(modify(0, INT64_MIN));
 	EXPECT_TRUE(modify(2, KTIME_MAX));
 	EXPECT_EQ(linked_order(), (Order{ 0, 1, 2 }));
-	EXPECT_EQ(count(EV_TREE_ERASE), 0U);
 
 	fill({ 10, 20, 30 });
 	EXPECT_FALSE(modify(1, 31));
 	EXPECT_EQ(linked_order(), (Order{ 0, 2, 1 }));
 	EXPECT_FALSE(modify(2, 9));
 	EXPECT_EQ(linked_order(), (Order{ 2, 0, 1 }));
-	EXPECT_EQ(count(EV_TREE_ERASE), 2U);
 }
 
 TEST_F(Queue, EveryTreeOfSevenSurvivesEveryErase)
@@ -148,6 +167,74 @@ TEST_F(Queue, EveryTreeOfSevenSurvivesEveryErase)
 			ASSERT_TRUE(valid());
 		}
 	} while (std::next_permutation(keys.begin(), keys.end()));
+}
+
+TEST_F(Queue, PassingOneNeighbourLeavesEveryTreeOfSevenInShape)
+{
+	std::vector<ktime_t> keys{ 10, 20, 30, 40, 50, 60, 70 };
+
+	do {
+		fill(keys);
+		const Order order = linked_order();
+		const auto before = shape();
+
+		for (size_t at = 0; at + 1 < order.size(); at++) {
+			size_t timer = order[at];
+			Order swapped = order;
+
+			std::swap(swapped[at], swapped[at + 1]);
+			modify(timer, keys[timer] + 15);
+			ASSERT_TRUE(valid());
+			ASSERT_EQ(linked_order(), swapped);
+			ASSERT_EQ(shape(), before);
+
+			modify(timer, keys[timer]);
+			ASSERT_TRUE(valid());
+			ASSERT_EQ(linked_order(), order);
+			ASSERT_EQ(shape(), before);
+		}
+	} while (std::next_permutation(keys.begin(), keys.end()));
+}
+
+/* From any place to any other, so both along the list and from the root. */
+TEST_F(Queue, ARequeuedTimerGoesBehindItsEquals)
+{
+	const std::vector<ktime_t> keys{ 2, 4, 4, 6, 8, 10, 10, 10, 12, 14, 16, 16 };
+
+	for (size_t timer = 0; timer < keys.size(); timer++) {
+		for (ktime_t key = 1; key <= keys.back() + 1; key++) {
+			fill(keys);
+			Order expected = linked_order();
+
+			/* Also where the key fits, which wastes time and must do no harm. */
+			linked[timer].expires = key;
+			timerqueue_linked_requeue(&linked_head, &linked[timer]);
+
+			expected.erase(expected.begin() + timer);
+			expected.insert(std::find_if(expected.begin(), expected.end(),
+						     [&](size_t i) { return keys[i] > key; }),
+					timer);
+			ASSERT_TRUE(valid());
+			ASSERT_EQ(linked_order(), expected) << "timer " << timer << ", key " << key;
+		}
+	}
+}
+
+/* No queue takes this way into an empty tree, and few to the front. */
+TEST_F(Queue, AddingFromTheRootTellsLeftmost)
+{
+	auto add_from_root = [&](size_t i, ktime_t expires) {
+		linked[i].expires = expires;
+		return rb_add_linked(&linked[i].node, &linked_head.rb_root, expires_before);
+	};
+
+	reset(4);
+	EXPECT_TRUE(add_from_root(0, 20));
+	EXPECT_FALSE(add_from_root(1, 20));
+	EXPECT_TRUE(add_from_root(2, 10));
+	EXPECT_FALSE(add_from_root(3, 15));
+	EXPECT_EQ(linked_order(), (Order{ 2, 3, 0, 1 }));
+	EXPECT_TRUE(valid());
 }
 
 TEST_F(Queue, RandomOperationsMatchASortedArray)

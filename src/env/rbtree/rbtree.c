@@ -11,9 +11,7 @@
  * colour in brackets. A case stores each pointer once, in its final place,
  * instead of composing rotations.
  */
-#include <linux/rbtree.h>
-
-#include <feature.h>
+#include <linux/rbtree_augmented.h>
 
 #define LEFT  false
 #define RIGHT true
@@ -23,14 +21,9 @@ static __always_inline struct rb_node **child(struct rb_node *node, bool side)
 	return side == LEFT ? &node->rb_left : &node->rb_right;
 }
 
-static __always_inline unsigned long color(const struct rb_node *node)
-{
-	return node->__rb_parent_color & RB_BLACK;
-}
-
 static __always_inline bool is_red(const struct rb_node *node)
 {
-	return node && color(node) == RB_RED;
+	return node && rb_color(node) == RB_RED;
 }
 
 /* With no colour bit to mask off. */
@@ -39,30 +32,13 @@ static __always_inline struct rb_node *parent_of_red(const struct rb_node *node)
 	return (struct rb_node *)node->__rb_parent_color;
 }
 
-static __always_inline void set_parent(struct rb_node *node, struct rb_node *parent,
-				       unsigned long new_color)
-{
-	node->__rb_parent_color = (unsigned long)parent + new_color;
-}
-
 /* @node may be missing. */
 static __always_inline void attach(struct rb_node *parent, bool side, struct rb_node *node,
-				   unsigned long new_color)
+				   int color)
 {
 	*child(parent, side) = node;
 	if (node)
-		set_parent(node, parent, new_color);
-}
-
-static __always_inline void replace_child(struct rb_node *parent, struct rb_node *old,
-					  struct rb_node *node, struct rb_root *root)
-{
-	if (!parent)
-		root->rb_node = node;
-	else if (parent->rb_left == old)
-		parent->rb_left = node;
-	else
-		parent->rb_right = node;
+		rb_set_parent_color(node, parent, color);
 }
 
 /* @node gets the parent and the colour of @old. */
@@ -72,7 +48,7 @@ static __always_inline void take_place(struct rb_node *old, struct rb_node *node
 	struct rb_node *parent = rb_parent(old);
 
 	node->__rb_parent_color = old->__rb_parent_color;
-	replace_child(parent, old, node, root);
+	__rb_change_child(old, node, parent, root);
 }
 
 /*
@@ -103,13 +79,11 @@ void rb_insert_color(struct rb_node *node, struct rb_root *root)
 {
 	struct rb_node *parent = parent_of_red(node);
 
-	env_event(TREE_INSERT);
-
 	/* @node is red. Only rule 1 or 2 can be broken, and only by it. */
 	while (likely(parent)) {
 		struct rb_node *gparent, *uncle;
 
-		if (color(parent) == RB_BLACK)
+		if (rb_color(parent) == RB_BLACK)
 			return;
 
 		gparent = parent_of_red(parent);
@@ -126,13 +100,13 @@ void rb_insert_color(struct rb_node *node, struct rb_root *root)
 		}
 
 		/* The grandparent hands its black down to both children. */
-		set_parent(parent, gparent, RB_BLACK);
-		set_parent(uncle, gparent, RB_BLACK);
+		rb_set_parent_color(parent, gparent, RB_BLACK);
+		rb_set_parent_color(uncle, gparent, RB_BLACK);
 		node = gparent;
 		parent = rb_parent(node);
-		set_parent(node, parent, RB_RED);
+		rb_set_parent_color(node, parent, RB_RED);
 	}
-	set_parent(node, NULL, RB_BLACK);
+	rb_set_parent_color(node, NULL, RB_BLACK);
 }
 
 /* A child whose paths have a black node to spare cannot be missing. */
@@ -161,7 +135,7 @@ static __always_inline bool repay_black(struct rb_node *parent, struct rb_root *
 	struct rb_node *sibling = taller_child(parent, !side);
 	struct rb_node *near, *far, *top;
 
-	if (color(sibling) == RB_RED) {
+	if (rb_color(sibling) == RB_RED) {
 		near = taller_child(sibling, side);
 		take_place(parent, sibling, root);
 		attach(sibling, side, parent, RB_RED);
@@ -173,16 +147,16 @@ static __always_inline bool repay_black(struct rb_node *parent, struct rb_root *
 	far = *child(sibling, !side);
 	if (is_red(far)) {
 		top = sibling;
-		set_parent(far, sibling, RB_BLACK);
-		attach(parent, !side, near, near ? color(near) : RB_BLACK);
+		rb_set_parent_color(far, sibling, RB_BLACK);
+		attach(parent, !side, near, near ? rb_color(near) : RB_BLACK);
 	} else if (is_red(near)) {
 		top = near;
 		attach(sibling, side, *child(near, !side), RB_BLACK);
 		attach(parent, !side, *child(near, side), RB_BLACK);
 		attach(near, !side, sibling, RB_BLACK);
 	} else {
-		set_parent(sibling, parent, RB_RED);
-		if (color(parent) == RB_BLACK)
+		rb_set_parent_color(sibling, parent, RB_RED);
+		if (rb_color(parent) == RB_BLACK)
 			return true;
 		parent->__rb_parent_color += RB_BLACK;
 		return false;
@@ -224,18 +198,18 @@ static __always_inline struct rb_node *replace_with_next(struct rb_node *node, s
 		next = next->rb_left;
 	}
 	orphan = next->rb_right;
-	was_black = color(next) == RB_BLACK;
+	was_black = rb_color(next) == RB_BLACK;
 
 	if (next != right) {
 		above->rb_left = orphan;
-		attach(next, RIGHT, right, color(right));
+		attach(next, RIGHT, right, rb_color(right));
 	}
-	attach(next, LEFT, left, color(left));
+	attach(next, LEFT, left, rb_color(left));
 	take_place(node, next, root);
 
 	if (!orphan)
 		return was_black ? above : NULL;
-	set_parent(orphan, above, RB_BLACK);
+	rb_set_parent_color(orphan, above, RB_BLACK);
 	return NULL;
 }
 
@@ -244,13 +218,11 @@ void rb_erase(struct rb_node *node, struct rb_root *root)
 	struct rb_node *left = node->rb_left, *right = node->rb_right;
 	struct rb_node *debtor;
 
-	env_event(TREE_ERASE);
-
 	if (!left && !right) {
 		struct rb_node *parent = rb_parent(node);
 
-		debtor = color(node) == RB_BLACK ? parent : NULL;
-		replace_child(parent, node, NULL, root);
+		debtor = rb_color(node) == RB_BLACK ? parent : NULL;
+		__rb_change_child(node, NULL, parent, root);
 	} else if (!left || !right) {
 		/* An only child is a red leaf under a black node. */
 		take_place(node, left ? left : right, root);

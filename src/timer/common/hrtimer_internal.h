@@ -97,12 +97,14 @@ static __always_inline bool enqueue_hrtimer(struct hrtimer *timer, struct hrtime
 	WARN_ON_ONCE(!base->cpu_base->online);
 	base->cpu_base->active_bases |= 1U << base->index;
 	WRITE_ONCE(timer->is_queued, true);
+	trace_hrtimer_enqueue();
 	return hrtimer_queue_add(base, timer);
 }
 
 /* Leaves is_queued set: a timer that is only moving must not look inactive. */
 static __always_inline void dequeue_hrtimer(struct hrtimer *timer, struct hrtimer_clock_base *base)
 {
+	trace_hrtimer_dequeue();
 	if (!hrtimer_queue_del(base, timer))
 		base->cpu_base->active_bases &= ~(1U << base->index);
 }

@@ -69,6 +69,8 @@ extern const struct timer_observer *timer_observer;
 #define trace_schedule_exit(rq)			 timer_observe(schedule_exit, rq)
 #define trace_fair_pick(rq, repick, left, nr)	 timer_observe(fair_pick, rq, repick, left, nr)
 
+#define trace_hrtimer_enqueue()	      env_event(TREE_INSERT)
+#define trace_hrtimer_dequeue()	      env_event(TREE_ERASE)
 #define trace_hrtimer_in_place()      env_event(TIMER_IN_PLACE)
 #define trace_hrtimer_head_read()     env_event(TIMER_HEAD_READ)
 #define trace_hrtimer_target_search() env_event(TIMER_TARGET_SEARCH)

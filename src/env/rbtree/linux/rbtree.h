@@ -8,10 +8,10 @@
 #include <linux/rbtree_types.h>
 
 /* The lowest bit of __rb_parent_color. */
-#define RB_RED	 0UL
-#define RB_BLACK 1UL
+#define RB_RED	 0
+#define RB_BLACK 1
 
-#define rb_parent(node) ((struct rb_node *)((node)->__rb_parent_color & ~RB_BLACK))
+#define rb_parent(node) ((struct rb_node *)((node)->__rb_parent_color & ~1UL))
 
 #define rb_entry(ptr, type, member) container_of(ptr, type, member)
 #define rb_entry_safe(ptr, type, member)                            \
