@@ -29,24 +29,28 @@ set_property(SOURCE render.c PROPERTY COMPILE_DEFINITIONS
 
 # An arm: one file of loops, over a native machine that has only the subsystem being timed.
 function(add_arm name loops)
-  schedlab_add_module(bench-${name} SOURCES loops/${loops}.c COMPONENTS env env/native ${ARGN})
+  file(GLOB source loops/${loops}.c loops/${loops}.cc)
+  schedlab_add_module(bench-${name} SOURCES ${source} COMPONENTS env env/native ${ARGN})
   set_target_properties(bench-${name} PROPERTIES PREFIX "")
   add_dependencies(schedlab-bench bench-${name})
 endfunction()
 
-# Our arm, its copy for the control, and the baseline. Each of ARGN is a component of them all.
-function(add_family name component)
-  add_arm(${name} ${name} ${component} ${ARGN})
-  add_arm(${name}-baseline ${name} baseline/${component} ${ARGN})
-
+# A second copy of our arm, for the control.
+function(add_copy name)
   set(copy ${SCHEDLAB_LIBEXEC_DIR}/bench-${name}-copy.so)
   add_custom_command(TARGET bench-${name} POST_BUILD BYPRODUCTS ${copy}
     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:bench-${name}> ${copy})
 endfunction()
 
-add_family(queue timer/queue env/rbtree env/no-cid env/no-timer env/no-tlb)
-target_compile_definitions(bench-queue PRIVATE QUEUE_ADAPTOR="queue_linked.h")
-target_compile_definitions(bench-queue-baseline PRIVATE QUEUE_ADAPTOR="queue_plain.h")
+# Our arm, its copy, and the baseline. Each of ARGN is a component of them all.
+function(add_family name component)
+  add_arm(${name} ${name} ${component} ${ARGN})
+  add_arm(${name}-baseline ${name} baseline/${component} ${ARGN})
+  add_copy(${name})
+endfunction()
+
+include(queue/Arms.cmake)
+add_copy(queue)
 
 add_family(hrtimer timer env/rbtree env/no-cid env/no-tlb)
 add_family(cid cid env/no-timer env/no-tlb)

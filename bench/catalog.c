@@ -8,13 +8,14 @@
 #include <report.h>
 
 #include "catalog.h"
+#include "queue/arms.h"
 
 #define BASELINE "linux-6.12"
 
 static const struct family queue = {
 	.module = "queue",
-	.peers = { { BASELINE, "queue-baseline" } },
-	.note = "timerqueue: both arms run on schedlab's red-black core, not on Linux's.",
+	.peers = { QUEUE_PEERS },
+	.note = QUEUE_NOTE,
 };
 
 static const struct family hrtimer = {
@@ -41,10 +42,14 @@ const struct benchmark benchmarks[] = {
 	{ "timerqueue/hrtick/64", &queue, "hrtick", 64 },
 	{ "timerqueue/hrtick/1024", &queue, "hrtick", 1024 },
 	{ "timerqueue/hrtick/65536", &queue, "hrtick", 65536 },
+	{ "timerqueue/scatter/8", &queue, "scatter", 8 },
+	{ "timerqueue/scatter/1024", &queue, "scatter", 1024 },
+	{ "timerqueue/anywhere/1024", &queue, "anywhere", 1024 },
 	{ "timerqueue/hold/8", &queue, "hold", 8 },
 	{ "timerqueue/hold/64", &queue, "hold", 64 },
 	{ "timerqueue/hold/1024", &queue, "hold", 1024 },
 	{ "timerqueue/hold/65536", &queue, "hold", 65536 },
+	{ "timerqueue/trace", &queue, "trace", 0 },
 	{ "hrtimer/restart/first", &hrtimer, "first", 64 },
 	{ "hrtimer/restart/behind", &hrtimer, "behind", 64 },
 	{ "cid/switch/task-mode/same-mm", &cid, "same-mm", 2 },

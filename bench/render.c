@@ -24,8 +24,8 @@ static size_t collect_notes(const struct run *run, const char **notes)
 {
 	size_t count = 0;
 
-	notes[count++] = "linux-6.12 is schedlab's model of that kernel, not its code. These are "
-			 "userspace times, not kernel speed-ups.";
+	notes[count++] = "Unless a note says otherwise, linux-6.12 is schedlab's model of that "
+			 "kernel. These are userspace times, not kernel speed-ups.";
 	if (!BENCH_BUILD_IS_FIT)
 		notes[count++] = "Warning: a debug or sanitizer build. Its times mean nothing.";
 	if (run->host.load >= run->host.nr_cpus)
