@@ -60,6 +60,7 @@ struct op_fork {
 	uint32_t child;
 	uint32_t parent; /* need not be running; OP_IDLE_TASK for none */
 	enum op_fork_kind kind;
+	const char *name; /* for pictures; NULL for its parent's */
 };
 
 /* For a task that is not running. OP_SCHEDULE fetches its task by itself if need be. */

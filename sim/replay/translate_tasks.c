@@ -78,7 +78,7 @@ static struct task *create_task(struct translator *tr, struct cpu *cpu, int32_t 
 		file_by_tgid(tr, task, tid);
 
 	op.uncounted = adopted;
-	op.fork = (struct op_fork){ task_number(task), task_number(parent), kind };
+	op.fork = (struct op_fork){ task_number(task), task_number(parent), kind, NULL };
 	emit(tr, &op);
 	return task;
 }

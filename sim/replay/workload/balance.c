@@ -42,14 +42,15 @@ void balance_note_load(struct world *world, const struct cpu *cpu)
 	set_assign(&world->overloaded, cpu->id, load(cpu) > 1);
 }
 
-static struct cpu *least_loaded(struct world *world)
+/* Among the CPUs that @task may use. */
+static struct cpu *least_loaded(struct world *world, const struct task *task)
 {
-	struct cpu *best = world->this_cpu;
+	struct cpu *best = NULL;
 
-	for (uint32_t i = 1; i < world->nr_cpus && load(best); i++) {
+	for (uint32_t i = 0; i < world->nr_cpus && (!best || load(best)); i++) {
 		struct cpu *cpu = &world->cpus[(world->this_cpu->id + i) % world->nr_cpus];
 
-		if (load(cpu) < load(best))
+		if (task_may_run_on(task, cpu) && (!best || load(cpu) < load(best)))
 			best = cpu;
 	}
 	return best;
@@ -88,22 +89,21 @@ static void migrate(struct world *world, struct task *task, struct cpu *to)
 
 void balance_place(struct world *world, struct task *task, bool sync)
 {
-	struct cpu *prev = task->cpu;
+	struct cpu *prev = task->cpu, *to = NULL;
 
-	if (task->state == TASK_NEW)
-		migrate(world, task, least_loaded(world));
-	else
-		migrate(world, task,
-			select_idle_sibling(world, wake_affine(world->this_cpu, prev, sync), prev));
+	if (task->state != TASK_NEW)
+		to = select_idle_sibling(world, wake_affine(world->this_cpu, prev, sync), prev);
+	migrate(world, task, to && task_may_run_on(task, to) ? to : least_loaded(world, task));
 }
 
-/* Take a waiting task from an overloaded CPU. The caller enqueues it. */
-static struct task *move_one(struct world *world, struct cpu *from, struct cpu *to)
+static bool is_waiting(const struct task *task)
 {
-	struct task *task = TAILQ_FIRST(&from->queue);
+	return task != task->cpu->curr && !task->delayed;
+}
 
-	while (task == from->curr || task->delayed)
-		task = TAILQ_NEXT(task, link);
+/* The caller enqueues it. */
+static struct task *move(struct world *world, struct task *task, struct cpu *to)
+{
 	fair_dequeue(world, task);
 	migrate(world, task, to);
 	return task;
@@ -112,21 +112,41 @@ static struct task *move_one(struct world *world, struct cpu *from, struct cpu *
 /* For a CPU that is about to go idle. */
 struct task *balance_pull(struct world *world)
 {
-	struct cpu *cpu = world->this_cpu;
+	struct cpu *cpu = world->this_cpu, *from = cpu;
 
-	if (!world->overloaded.count)
-		return NULL;
-	return move_one(world, set_next(world, &world->overloaded, cpu), cpu);
+	for (uint32_t i = 0; i < world->overloaded.count; i++) {
+		struct task *task;
+
+		from = set_next(world, &world->overloaded,
+				&world->cpus[(from->id + 1) % world->nr_cpus]);
+		TAILQ_FOREACH(task, &from->queue, link) {
+			if (is_waiting(task) && task_may_run_on(task, cpu))
+				return move(world, task, cpu);
+		}
+	}
+	return NULL;
 }
 
 /* At the tick. It stands for periodic balancing, that of CPUs without a tick included. */
 void balance_push(struct world *world)
 {
-	struct cpu *cpu = world->this_cpu, *to;
+	struct cpu *cpu = world->this_cpu;
+	const struct task *tried = NULL;
+	struct task *task;
 
-	if (load(cpu) < 2)
-		return;
-	to = least_loaded(world);
-	if (load(to) + 1 < load(cpu))
-		fair_enqueue(world, move_one(world, cpu, to));
+	TAILQ_FOREACH(task, &cpu->queue, link) {
+		struct cpu *to;
+
+		if (!is_waiting(task) || (tried && tried->allowed == task->allowed))
+			continue;
+		tried = task;
+		to = least_loaded(world, task);
+		if (load(to) + 1 < load(cpu)) {
+			fair_enqueue(world, move(world, task, to));
+			return;
+		}
+		/* No other task has a better choice than one that may go anywhere. */
+		if (!task->allowed)
+			return;
+	}
 }

@@ -23,13 +23,17 @@ int64_t fair_slice_ns(uint32_t nr_cpus)
 
 void fair_charge(struct world *world, struct cpu *cpu)
 {
-	int64_t ran = world->now - cpu->clock;
+	int64_t ran = world->now - cpu->clock, in_kernel;
+	struct task *curr = cpu->curr;
 
 	cpu->clock = world->now;
-	if (!cpu->curr)
+	if (!curr)
 		return;
-	cpu->curr->work_ns -= ran;
-	cpu->curr->vruntime += ran;
+	in_kernel = MIN(ran, curr->overhead_ns);
+	curr->overhead_ns -= in_kernel;
+	curr->computed_ns += ran - in_kernel;
+	curr->work_ns -= ran;
+	curr->vruntime += ran;
 	cpu->vruntime_sum += ran;
 }
 
@@ -51,6 +55,15 @@ void fair_update(struct world *world, struct cpu *cpu)
 	curr->deadline = curr->vruntime + world->slice_ns;
 	if (cpu->nr_queued > 1)
 		fair_resched(world, cpu);
+}
+
+void fair_yield(struct world *world)
+{
+	struct cpu *cpu = world->this_cpu;
+
+	if (cpu->nr_queued > 1)
+		cpu->curr->deadline += world->slice_ns;
+	cpu->resched_at = world->now;
 }
 
 static bool is_eligible(const struct cpu *cpu, const struct task *task)
@@ -177,7 +190,8 @@ struct task *fair_pick_next(struct world *world)
 
 	fair_update(world, cpu);
 	if (prev && prev->state != TASK_RUNNABLE) {
-		if (prev->state == TASK_DEAD || is_eligible(cpu, prev))
+		if (prev->state == TASK_DEAD || prev->state == TASK_MOVING ||
+		    is_eligible(cpu, prev))
 			fair_dequeue(world, prev);
 		else
 			set_delayed(world, prev, true);
@@ -192,7 +206,9 @@ int64_t fair_switch_to(struct world *world, struct task *next)
 	struct cpu *cpu = world->this_cpu;
 
 	if (next && next != cpu->curr) {
-		next->work_ns += SWITCH_NS;
+		task_add_overhead(next, SWITCH_NS);
+		if (next->spin_until)
+			next->work_ns = MAX(next->spin_until - world->now, next->overhead_ns);
 		cpu->picked_deadline = next->deadline;
 	}
 	if (next != cpu->curr || (next && cpu->picked_at + world->slice_ns <= world->now))

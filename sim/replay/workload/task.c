@@ -31,12 +31,40 @@ static void end_step(struct world *world, enum task_state state, step_fn next)
 {
 	running(world)->state = state;
 	running(world)->step = next;
+	running(world)->spin_until = 0;
 }
 
 void task_compute(struct world *world, int64_t ns, step_fn next)
 {
 	running(world)->work_ns += ns;
 	end_step(world, TASK_RUNNABLE, next);
+}
+
+void task_spin(struct world *world, int64_t until, step_fn next)
+{
+	task_compute(world, until - world->now, next);
+	running(world)->spin_until = until;
+}
+
+void task_block(struct world *world, step_fn next)
+{
+	end_step(world, TASK_BLOCKED, next);
+}
+
+void task_wake(struct world *world, struct task *blocked)
+{
+	task_add_overhead(running(world), WAKEUP_NS);
+	wake(world, blocked, false);
+}
+
+void task_set_affinity(struct world *world, const uint64_t *allowed, step_fn next)
+{
+	struct task *self = running(world);
+	struct op_affinity affinity = { self->id, howmany(world->nr_cpus, 64), allowed };
+
+	self->allowed = allowed;
+	world_emit(world, (struct op){ .type = OP_AFFINITY, .affinity = affinity });
+	end_step(world, task_may_run_on(self, self->cpu) ? TASK_RUNNABLE : TASK_MOVING, next);
 }
 
 void task_sleep(struct world *world, int64_t until, int64_t slack, step_fn next)
@@ -60,7 +88,7 @@ void task_send(struct world *world, struct task *to)
 		to->inbox++;
 		return;
 	}
-	running(world)->work_ns += WAKEUP_NS;
+	task_add_overhead(running(world), WAKEUP_NS);
 	wake(world, to, true);
 }
 
@@ -69,7 +97,8 @@ void task_flush(struct world *world, int64_t pages, bool freed_tables)
 	world_emit(world, (struct op){ .type = OP_FLUSH, .flush = { pages, freed_tables } });
 }
 
-struct task *task_fork(struct world *world, enum op_fork_kind kind, step_fn first)
+struct task *task_fork_named(struct world *world, enum op_fork_kind kind, step_fn first,
+			     const char *name)
 {
 	struct task *parent = running(world), *child = TAILQ_FIRST(&world->unused);
 	uint32_t index, first_timer;
@@ -84,6 +113,7 @@ struct task *task_fork(struct world *world, enum op_fork_kind kind, step_fn firs
 		.cpu = world->this_cpu,
 		.parent = parent,
 		.step = first,
+		.allowed = parent ? parent->allowed : NULL,
 		.sleep = { .op.id = first_timer, .expire = wake_sleeper, .task = child },
 		.timeout = { .op.id = first_timer + 1 },
 	};
@@ -94,11 +124,24 @@ struct task *task_fork(struct world *world, enum op_fork_kind kind, step_fn firs
 	/* The parent's pages have become copy-on-write. */
 	if (parent && kind == OP_FORK_PROCESS)
 		task_flush(world, OP_FLUSH_ALL, false);
-	world_emit(world, (struct op){
-				  .type = OP_FORK,
-				  .fork = { child->id, parent ? parent->id : OP_IDLE_TASK, kind },
-			  });
+	world_emit(world,
+		   (struct op){
+			   .type = OP_FORK,
+			   .fork = { child->id, parent ? parent->id : OP_IDLE_TASK, kind, name },
+		   });
 	return child;
+}
+
+struct task *task_fork(struct world *world, enum op_fork_kind kind, step_fn first)
+{
+	return task_fork_named(world, kind, first, NULL);
+}
+
+void task_hand_to_parent(struct world *world, struct task *child)
+{
+	running(world)->nr_children--;
+	child->parent = running(world)->parent;
+	child->parent->nr_children++;
 }
 
 void task_start(struct world *world, struct task *child)

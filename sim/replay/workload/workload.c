@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
+
 #include "world.h"
 
 extern const struct workload hackbench_workload, pools_workload, database_workload, munmap_workload,
@@ -17,11 +19,14 @@ bool workload_generate(struct machines *machines, void *context)
 {
 	const struct workload_run *run = context;
 	struct world world;
-	bool have_memory = world_init(&world, machines, run);
+	bool have_memory = world_init(&world, machines, run, run->workload->max_tasks(run->cpus));
 
 	if (have_memory) {
-		task_start(&world, task_fork(&world, OP_FORK_PROCESS, run->workload->main));
-		world_run(&world);
+		task_start(&world, task_fork_named(&world, OP_FORK_PROCESS, run->workload->main,
+						   run->workload->name));
+		while (world_advance(&world))
+			;
+		assert(!world.nr_tasks || world.stopped);
 	}
 	world_destroy(&world);
 	return have_memory;

@@ -28,6 +28,7 @@ static struct op stamp(const struct world *world, struct op op)
 void world_emit(struct world *world, struct op op)
 {
 	op = stamp(world, op);
+	world->nr_emitted++;
 	if (world->inside)
 		world->inside->ops[world->inside->count++] = op;
 	else if (!world->stopped)
@@ -117,6 +118,8 @@ static void schedule(struct world *world)
 
 	if (prev && prev->state == TASK_DEAD)
 		task_release(world, prev);
+	else if (prev && prev->state == TASK_MOVING)
+		task_start(world, prev);
 	if (!cpu->curr)
 		consider_stopping_tick(world, cpu->last_idle_ns);
 }
@@ -149,24 +152,25 @@ static void run_step(struct world *world, struct task *task)
 		schedule(world);
 }
 
-void world_run(struct world *world)
+bool world_advance(struct world *world)
 {
-	while (world->nr_tasks && !world->stopped) {
-		struct cpu *cpu = world->earliest[1];
+	struct cpu *cpu = world->earliest[1];
 
-		assert(cpu->due != NEVER && cpu->due >= world->now);
-		world->this_cpu = cpu;
-		world->now = cpu->due;
-		fair_charge(world, cpu);
+	if (!world->nr_tasks || world->stopped || cpu->due > world->end)
+		return false;
+	assert(cpu->due >= world->now);
+	world->this_cpu = cpu;
+	world->now = cpu->due;
+	fair_charge(world, cpu);
 
-		if (next_expiry(cpu) <= world->now)
-			timer_interrupt(world);
-		else if (cpu->resched_at <= world->now)
-			schedule(world);
-		else
-			run_step(world, cpu->curr);
-		world_update(world, cpu);
-	}
+	if (next_expiry(cpu) <= world->now)
+		timer_interrupt(world);
+	else if (cpu->resched_at <= world->now)
+		schedule(world);
+	else
+		run_step(world, cpu->curr);
+	world_update(world, cpu);
+	return true;
 }
 
 static void init_cpus(struct world *world)
@@ -185,13 +189,14 @@ static void init_cpus(struct world *world)
 	world->this_cpu = world->cpus;
 }
 
-bool world_init(struct world *world, struct machines *machines, const struct workload_run *run)
+bool world_init(struct world *world, struct machines *machines, const struct workload_run *run,
+		size_t max_tasks)
 {
-	size_t max_tasks = run->workload->max_tasks(run->cpus);
 	size_t max_ops = INSIDE_OPS_PER_CPU + INSIDE_OPS_PER_TASK * max_tasks;
 
 	*world = (struct world){
 		.machines = machines,
+		.end = OP_MAX_TIME,
 		.random_state = run->seed,
 		.slice_ns = fair_slice_ns(run->cpus),
 		.nr_cpus = run->cpus,

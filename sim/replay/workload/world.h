@@ -40,6 +40,8 @@ enum task_state {
 	TASK_SLEEPING,
 	TASK_RECEIVING,
 	TASK_JOINING,
+	TASK_BLOCKED, /* until task_wake() */
+	TASK_MOVING, /* off a CPU that it may no longer use */
 	TASK_DEAD,
 };
 
@@ -52,6 +54,10 @@ struct task {
 	uint32_t nr_children;
 	uint32_t inbox; /* messages not yet received */
 	int64_t work_ns; /* left before the next step */
+	int64_t overhead_ns; /* the part of that which is the kernel's */
+	int64_t computed_ns; /* so far, without the kernel's part */
+	int64_t spin_until; /* the work ends then, however much of it was done; or 0 */
+	const uint64_t *allowed; /* the words of a struct cpu_set, or NULL for all CPUs */
 	step_fn step;
 	struct timer sleep;
 	struct timer timeout;
@@ -65,6 +71,7 @@ struct task {
 	struct task *peer;
 	uint32_t round;
 	int64_t parameter;
+	void *data;
 };
 
 TAILQ_HEAD(task_list, task);
@@ -101,7 +108,10 @@ struct op_buffer {
 
 struct world {
 	struct machines *machines;
+	void *context; /* the program's own */
 	bool stopped;
+	uint64_t nr_emitted;
+	int64_t end; /* nothing happens after this */
 	uint64_t random_state;
 	int64_t now;
 	int64_t slice_ns;
@@ -122,10 +132,22 @@ struct world {
 	struct op_buffer *inside; /* where operations go instead of to the machines, or NULL */
 };
 
+static inline bool task_may_run_on(const struct task *task, const struct cpu *cpu)
+{
+	return !task->allowed || task->allowed[cpu->id / 64] >> cpu->id % 64 & 1;
+}
+
+static inline void task_add_overhead(struct task *task, int64_t ns)
+{
+	task->work_ns += ns;
+	task->overhead_ns += ns;
+}
+
 /* world.c. Destroy a world even if it could not be set up. */
-bool world_init(struct world *world, struct machines *machines, const struct workload_run *run);
+bool world_init(struct world *world, struct machines *machines, const struct workload_run *run,
+		size_t max_tasks);
 void world_destroy(struct world *world);
-void world_run(struct world *world);
+bool world_advance(struct world *world); /* by one event; false if none is left */
 void world_update(struct world *world, struct cpu *cpu); /* after a change to its next event */
 void world_emit(struct world *world, struct op op);
 int64_t world_random(struct world *world, int64_t min, int64_t max);
@@ -137,6 +159,7 @@ void fair_update(struct world *world, struct cpu *cpu);
 void fair_resched(struct world *world, struct cpu *cpu);
 void fair_enqueue(struct world *world, struct task *task);
 void fair_dequeue(struct world *world, struct task *task);
+void fair_yield(struct world *world);
 void fair_requeue_delayed(struct world *world, struct task *task);
 struct task *fair_pick_next(struct world *world);
 int64_t fair_switch_to(struct world *world, struct task *next); /* returns its slice's end */
@@ -160,14 +183,21 @@ void timer_run_expired(struct world *world);
  * that names the next step, or with task_exit().
  */
 void task_compute(struct world *world, int64_t ns, step_fn next);
+void task_spin(struct world *world, int64_t until, step_fn next);
 void task_sleep(struct world *world, int64_t until, int64_t slack, step_fn next);
+void task_block(struct world *world, step_fn next);
+void task_set_affinity(struct world *world, const uint64_t *allowed, step_fn next);
 void task_receive(struct world *world, step_fn next);
 void task_join(struct world *world, step_fn next); /* all its children */
 void task_exit(struct world *world, struct task *self);
 
 /* A child waits for task_start(). Until a task has exited, children lie in order in memory. */
 struct task *task_fork(struct world *world, enum op_fork_kind kind, step_fn first);
+struct task *task_fork_named(struct world *world, enum op_fork_kind kind, step_fn first,
+			     const char *name);
+void task_hand_to_parent(struct world *world, struct task *child); /* as CLONE_PARENT does */
 void task_start(struct world *world, struct task *child);
+void task_wake(struct world *world, struct task *blocked);
 void task_run_children(struct world *world); /* start them all, join them and exit */
 void task_send(struct world *world, struct task *to);
 void task_flush(struct world *world, int64_t pages, bool freed_tables);
