@@ -3,9 +3,11 @@
  * Times every copy that is linked in, for `schedlab inlining`, which is the only
  * caller and has checked the arguments. The output is lines of words:
  *
- *	CPU probe			ibpb ERRNO PLAIN_NS ISOLATED_NS
- *	CPU ibpb ROUNDS SEED		copy PATH ARM REGION WARM_TICKS COLD_TICKS, for each
- *	CPU thrash ROUNDS SEED BRANCHES	copy in link order, and then: tick NS
+ *	arguments				output
+ *	CPU probe				ibpb ERRNO PLAIN_NS ISOLATED_NS
+ *	CPU ibpb|thrash ROUNDS SEED BRANCHES	copy PATH ARM REGION WARM_TICKS COLD_TICKS
+ *						... and so on, in link order
+ *						tick NS
  */
 #include <alloca.h>
 #include <err.h>
@@ -221,10 +223,10 @@ static void pin(unsigned int cpu)
 
 int main(int argc, char **argv)
 {
-	if (argc < 3)
+	if (argc != 3 && argc != 6)
 		errx(EXIT_FAILURE, "this is a part of `schedlab inlining`");
 	pin(number(argv[1]));
-	if (argc < 5) {
+	if (argc == 3) {
 		probe_ibpb();
 		return EXIT_SUCCESS;
 	}
@@ -240,7 +242,7 @@ int main(int argc, char **argv)
 		time_copies(&(struct regime){ IBPB_SAMPLES, 1, partner_visit }, number(argv[3]));
 		partner_stop();
 	} else {
-		if (argc < 6 || !thrash_setup(number(argv[5])))
+		if (!thrash_setup(number(argv[5])))
 			err(EXIT_FAILURE, "cannot map the code of the thrash");
 		time_copies(&(struct regime){ THRASH_SAMPLES, 1, thrash }, number(argv[3]));
 	}

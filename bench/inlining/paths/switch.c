@@ -153,7 +153,7 @@ noinline __sched void __schedule(void)
 	model_spin_lock(rq_lockp(rq));
 
 	next = prev->peer;
-	/* Linux's way out when the pick changes nothing gives the helpers another caller. */
+	/* Never taken here, but it gives the unlock its second caller. */
 	if (unlikely(next == prev)) {
 		__balance_callbacks(rq);
 		raw_spin_rq_unlock_irq(rq);

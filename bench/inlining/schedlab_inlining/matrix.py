@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The userspace matrix: build everything, and only then, on a quiet machine, time it."""
+"""The userspace matrix: everything is built first, so that no compiler disturbs a time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -85,6 +85,11 @@ class Report:
     @property
     def controls(self) -> Controls:
         return Controls.of(item for build in self.builds for item in build.cells.items())
+
+    @property
+    def ns_per_tick(self) -> float:
+        cell = next(cell for build in self.builds for cell in build.cells.values())
+        return cell.ns.median / cell.ticks
 
     def as_json(self) -> dict[str, object]:
         return {

@@ -89,8 +89,8 @@ def _timing_notes(report: matrix.Report, cooling: Cooling) -> list[str]:
         f"{settings.layouts} layouts. 'choice' is a time, which includes 'empty'. The other arms "
         "are differences from it, and = is no measurable difference.",
         f"Cold is after {how} ({cooling.evidence}).",
-        f"{machine['cpu']}, pinned to CPU {settings.cpu}. These are userspace times, not kernel "
-        "speed-ups.",
+        f"{machine['cpu']}, pinned to CPU {settings.cpu}; a tick of its counter is "
+        f"{report.ns_per_tick:.3f} ns. These are userspace times, not kernel speed-ups.",
     ]
     load, cpus = machine["load_average"], machine["cpus"]
     if isinstance(load, float) and isinstance(cpus, int) and load >= cpus:

@@ -60,7 +60,7 @@ def choose_cpu(wanted: int | None) -> int:
     return usable[-1] if wanted is None else wanted
 
 
-def _first_line(path: Path) -> str:
+def _read(path: Path) -> str:
     try:
         return path.read_text(errors="replace").strip()
     except OSError:
@@ -68,17 +68,17 @@ def _first_line(path: Path) -> str:
 
 
 def describe_machine(cpu: int) -> dict[str, object]:
-    model = re.search(r"^model name\s*: (.*)$", _first_line(Path("/proc/cpuinfo")), re.MULTILINE)
+    model = re.search(r"^model name\s*: (.*)$", _read(Path("/proc/cpuinfo")), re.MULTILINE)
     governor = Path(f"/sys/devices/system/cpu/cpu{cpu}/cpufreq/scaling_governor")
     return {
         "cpu": model[1] if model else "unknown CPU",
         "cpus": os.cpu_count(),
         "pinned": [cpu],
         "load_average": os.getloadavg()[0],
-        "governor": _first_line(governor) or None,
+        "governor": _read(governor) or None,
         "arch": platform.machine(),
         "kernel": platform.release(),
-        "spectre_v2": _first_line(_VULNERABILITIES / "spectre_v2") or None,
+        "spectre_v2": _read(_VULNERABILITIES / "spectre_v2") or None,
     }
 
 
@@ -99,7 +99,7 @@ def choose_cooling(program: Path, cpu: int, wanted: str | None, branches: int) -
     if wanted == THRASH:
         return Cooling(THRASH, branches, "as asked")
     probe = programs.output([program, str(cpu), "probe"]).decode()
-    works, evidence = judge_ibpb(_first_line(_VULNERABILITIES / "spectre_v2"), probe)
+    works, evidence = judge_ibpb(_read(_VULNERABILITIES / "spectre_v2"), probe)
     if wanted and not works:
         raise BadInput(f"--cold {IBPB}: {evidence}", f"Use --cold {THRASH}.")
     return Cooling(IBPB if works else THRASH, branches, evidence)
