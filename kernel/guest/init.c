@@ -98,6 +98,24 @@ static void open_port(void)
 	globfree(&found);
 }
 
+/* x86 changes from its early clocksource about a second after boot, and may patch text then. */
+static void wait_for_clocksource(void)
+{
+	static const char path[] =
+		"/sys/devices/system/clocksource/clocksource0/current_clocksource";
+	int fd = open(path, O_RDONLY);
+
+	for (;;) {
+		char name[32] = "";
+
+		need(fd >= 0 && pread(fd, name, sizeof(name) - 1, 0) > 0, path);
+		if (strcmp(name, "tsc-early\n") != 0)
+			break;
+		usleep(50000);
+	}
+	close(fd);
+}
+
 /* The kernel boots on one CPU, so that it has patched its own text before the others run. */
 static void start_cpus(void)
 {
@@ -184,12 +202,13 @@ static void forward_output(pid_t pid, int out, int err)
 
 static void run_job(char **argv)
 {
+	static const char marker[] = "<5>schedlab: next job\n";
 	int out[2], err[2], status;
 	uint8_t code;
 	pid_t pid;
 
 	/* In the kernel's log, this line shows which job a warning belongs to. */
-	dprintf(kmsg, "<5>schedlab: next job\n");
+	need(write(kmsg, marker, strlen(marker)) > 0, "/dev/kmsg");
 	need(!pipe2(out, O_CLOEXEC) && !pipe2(err, O_CLOEXEC), "pipe");
 	pid = start_job(argv, out[1], err[1]);
 	close(out[1]);
@@ -243,6 +262,7 @@ int main(void)
 	kmsg = open("/dev/kmsg", O_WRONLY | O_CLOEXEC);
 	need(kmsg >= 0, "/dev/kmsg");
 	open_port();
+	wait_for_clocksource();
 	start_cpus();
 	report_booted();
 	run_jobs();

@@ -20,6 +20,7 @@ class Arch:
     console: str
     serial_bus: str
     max_cpus: int
+    emulation_arguments: tuple[str, ...] = ()  # for the kernel, unless the hardware runs it
 
     @property
     def native(self) -> bool:
@@ -59,6 +60,8 @@ X86_64 = Arch(
     console="ttyS0",
     serial_bus="virtio-serial-pci",
     max_cpus=32,
+    # The emulated TSCs agree, but a stalled host fails the kernel's checks of them and of the PIT.
+    emulation_arguments=("tsc=reliable", "no_timer_check"),
 )
 ARM64 = Arch(
     name="arm64",

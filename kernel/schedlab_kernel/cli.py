@@ -44,13 +44,24 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _seconds(text: str) -> float:
+def _duration(text: str, unit: str, limit: float) -> float:
     try:
-        if 0 < float(text) < math.inf:
-            return float(text)
+        value = float(text)
     except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"'{text}' is not a number of seconds above 0")
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number of {unit} above 0")
+    if value > limit:
+        raise argparse.ArgumentTypeError(f"'{text}' is more than {limit} {unit}")
+    return value
+
+
+def _seconds(text: str) -> float:
+    return _duration(text, "seconds", math.inf)
+
+
+def _minutes(text: str) -> float:
+    return _duration(text, "minutes", limit=365 * 24 * 60)
 
 
 def _source_option(parser: _Parser) -> None:
@@ -79,6 +90,14 @@ def _tree_options(parser: _Parser) -> None:
     add = parser.add_argument
     add("--tree", type=_path, metavar="DIR", help="patch and use this tree, not a cached one")
     add("--patch", type=_path, metavar="FILE", help="try a git diff of src/ without applying it")
+    add(
+        "--linux-patch",
+        type=_path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="put this patch of Linux on top of the series, for this command only; may be repeated",
+    )
 
 
 def _compiler_options(parser: _Parser) -> None:
@@ -145,11 +164,26 @@ def _parser() -> _Parser:
     parser = command("test", commands.test, "run the selftests in QEMU", "--arch arm64 --debug")
     _guest_options(parser)
     parser.add_argument("--long", action="store_true", help="add the tests that take minutes")
+    parser.add_argument(
+        "--stress", type=_minutes, metavar="MINUTES", help="instead, run all kinds of load at once"
+    )
     parser.add_argument("patterns", nargs="*", metavar="PATTERN", help="only tests named like this")
+
+    job = "count device writes and instructions on one emulated CPU"
+    parser = command("count", commands.count, job, "--arch arm64 none hrtick all")
+    _tree_options(parser)
+    _compiler_options(parser)
+    parser.add_argument(
+        "kernels",
+        nargs="*",
+        metavar="KERNEL",
+        help="none, all or a list of series (default: none, each series alone, and all; "
+        "with --series, --tree or a patch: none and that kernel)",
+    )
 
     job = "compile the touched files in other configurations"
     parser = command("matrix", commands.compile_matrix, job, "no-smp clang")
-    parser.set_defaults(tree=None, patch=None)
+    parser.set_defaults(tree=None, patch=None, linux_patch=[])
     _cache_options(parser)
     _compiler_options(parser)
     parser.add_argument("variants", nargs="*", metavar="VARIANT", help=", ".join(matrix.NAMES))

@@ -11,7 +11,20 @@ from pathlib import Path
 from schedlab_support import files, ui
 from schedlab_support.errors import BadInput
 
-from . import export, guest, matrix, outcome, qemu, results, source, suite, usertree
+from . import (
+    counting,
+    counts,
+    export,
+    guest,
+    matrix,
+    outcome,
+    patch,
+    qemu,
+    results,
+    source,
+    suite,
+    usertree,
+)
 from .arch import ARCHES
 from .kbuild import Toolchain
 from .outcome import Status
@@ -33,9 +46,11 @@ class Reply:
 def _workspace(options: Namespace) -> Workspace:
     project = Project(change=options.patch)
     cache = source.Cache(options.cache, options.source)
-    if options.patch and options.tree:
-        raise BadInput("--patch is for the cached trees, and would stay in yours: drop --tree")
-    return Workspace(project, cache, project.select(options.series), options.tree)
+    if options.tree and (options.patch or options.linux_patch):
+        option = "--patch" if options.patch else "--linux-patch"
+        raise BadInput(f"{option} is for the cached trees, and would stay in yours: drop --tree")
+    on_top = tuple(map(patch.read_plain, options.linux_patch))
+    return Workspace(project, cache, project.select(options.series), options.tree, on_top)
 
 
 def _toolchain(options: Namespace) -> Toolchain:
@@ -49,7 +64,13 @@ def _machine(options: Namespace) -> qemu.Machine:
 
 
 def _kernel(workspace: Workspace, options: Namespace) -> dict[str, object]:
-    return {"series": workspace.series, "arch": options.arch, "cc": options.cc}
+    on_top = [each.name for each in workspace.linux_patches]
+    return {
+        "series": workspace.series,
+        "linux_patches": on_top,
+        "arch": options.arch,
+        "cc": options.cc,
+    }
 
 
 def _guest(options: Namespace) -> dict[str, object]:
@@ -135,12 +156,30 @@ def boot(options: Namespace) -> Reply:
 
 def test(options: Namespace) -> Reply:
     workspace = _workspace(options)
-    tests = suite.select(workspace.series, options.long, options.patterns)
+    if not options.stress:
+        tests = suite.select(workspace.series, options.long, options.patterns)
+    elif options.long or options.patterns:
+        raise BadInput("--stress runs alone, without --long or a pattern")
+    else:
+        tests = [suite.stress(options.stress)]
     tests = [replace(each, timeout=options.timeout or each.timeout) for each in tests]
     run = TestRun(workspace, _toolchain(options), options.debug, options.jobs, _machine(options))
     found, logs = run.run(tests)
     ui.say(f"The console log is {logs / qemu.CONSOLE_LOG}")
     return _verdict(_kernel(workspace, options) | _guest(options) | {"logs": str(logs)}, found)
+
+
+def count(options: Namespace) -> Reply:
+    kernels = counting.choose_kernels(_workspace(options), options.kernels, bool(options.series))
+    machine = qemu.Machine(ARCHES[options.arch], cpus=1, accelerator=qemu.COUNTING)
+    machine.require()
+    rows = [
+        row
+        for kernel in kernels
+        for row in counting.measure(kernel, _toolchain(options), options.jobs, machine)
+    ]
+    data = {"arch": options.arch, "cc": options.cc} | counts.as_json(rows)
+    return Reply(data, counts.table(rows, options.arch))
 
 
 def compile_matrix(options: Namespace) -> Reply:

@@ -23,6 +23,11 @@ class Job:
     program: Path  # on the host
     arguments: tuple[str, ...]
     timeout: float
+    files: tuple[Path, ...] = ()  # further programs and modules that it needs
+
+
+def path_inside(file: Path) -> str:
+    return f"/bin/{file.name}"
 
 
 class Report(Enum):
@@ -61,7 +66,7 @@ def compile_program(
     objects = [program.with_name(f"{program.name}-{source.stem}.o") for source in sources]
     for source, target in zip(sources, objects, strict=True):
         programs.output(["ccache", arch.gcc, "-O2", "-Wall", *flags, "-c", source, "-o", target])
-    programs.output([arch.gcc, "-static", "-pthread", "-s", *objects, "-o", program])
+    programs.output([arch.gcc, "-static", "-pthread", "-s", *objects, "-lm", "-o", program])
     return program
 
 
@@ -86,17 +91,22 @@ def write_initramfs(archive: Path, init: Path, jobs: Sequence[Job]) -> None:
     root = archive.with_suffix(".d")
     shutil.rmtree(root, ignore_errors=True)
     (root / "bin").mkdir(parents=True)
-    installed = {init: "init"} | {job.program: f"bin/{job.program.name}" for job in jobs}
+    needed = (file for job in jobs for file in (job.program, *job.files))
+    installed = {init: "init"} | {file: path_inside(file).lstrip("/") for file in needed}
     for program, name in installed.items():
         shutil.copyfile(program, root / name)
         (root / name).chmod(0o755)
 
     fields = []
     for job in jobs:
-        fields += [str(1 + len(job.arguments)), f"/{installed[job.program]}", *job.arguments]
+        fields += [str(1 + len(job.arguments)), path_inside(job.program), *job.arguments]
     (root / "jobs").write_bytes(b"".join(os.fsencode(field) + b"\0" for field in fields))
 
-    names = b"".join(os.fsencode(name) + b"\0" for name in ("bin", "jobs", *installed.values()))
-    cpio = ["cpio", "--create", "--null", "--format=newc", "--owner=0:0", "--quiet"]
-    archive.write_bytes(programs.output(cpio, cwd=root, stdin=names))
+    # The same jobs give the same archive, or a counted run would not repeat exactly.
+    names = ("bin", "jobs", *installed.values())
+    for name in names:
+        os.utime(root / name, (0, 0))
+    cpio = ["cpio", "--create", "--null", "--format=newc", "--owner=0:0", "--reproducible"]
+    listing = b"".join(os.fsencode(name) + b"\0" for name in names)
+    archive.write_bytes(programs.output(cpio, cwd=root, stdin=listing))
     shutil.rmtree(root)

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """One patch in the format of git format-patch."""
 
+import codecs
 import email
 import email.policy
 import hashlib
+import os
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -17,6 +19,7 @@ from . import git
 
 _DIFF_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _DIFF_PATH = re.compile(rb"diff --git a/(\S+) b/\1\n")
+_PATH_RULE = "A path lies inside the tree and has no spaces."
 
 
 @dataclass(frozen=True)
@@ -55,24 +58,53 @@ class Patch:
         return self.message + b"---\n" + statistics + b"\n" + self.diff
 
 
+def _unix_lines(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n") if text.partition(b"\n")[0].endswith(b"\r") else text
+
+
+def _inside_tree(path: bytes) -> bool:
+    return not (path.startswith(b"/") or b".." in path.split(b"/") or re.search(rb"\s", path))
+
+
 def parse(name: str, text: bytes) -> Patch:
-    if text.partition(b"\n")[0].endswith(b"\r"):
-        text = text.replace(b"\r\n", b"\n")
-    head, *sections = _DIFF_START.split(text)
+    head, *sections = _DIFF_START.split(_unix_lines(text))
     message, separator, _ = head.partition(b"\n---\n")
     if not (separator and sections and b"\nSubject: " in message):
         raise BadInput(f"{name} is not a patch in the format of git format-patch")
     diffs = {}
     for section in sections:
         match = _DIFF_PATH.match(section)
-        if not match or match[1].startswith(b"/") or b".." in match[1].split(b"/"):
+        if not match or not _inside_tree(match[1]):
             line = section.partition(b"\n")[0].decode(errors="replace")
             raise BadInput(
-                f"{name}: cannot use '{line}'",
-                "A path lies inside the tree and has no spaces. Renames are not supported.",
+                f"{name}: cannot use '{line}'", f"{_PATH_RULE} Renames are not supported."
             )
         diffs[match[1].decode()] = section
     return Patch(name, message + b"\n", diffs)
+
+
+def read_plain(path: Path) -> Patch:
+    """Read any unified diff of Linux that applies with -p1. It needs no mail header."""
+    text = _unix_lines(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+    try:
+        with tempfile.TemporaryDirectory() as empty:
+            listings = [
+                git.run(Path(empty), "apply", "--numstat", "-z", *direction, stdin=text)
+                for direction in ((), ("--reverse",))
+            ]
+    except BadInput:
+        raise
+    except CommandError as error:
+        raise BadInput(f"{path} is not a patch", error.hint) from None
+    # A rename lists one name in each direction.
+    entries = (entry for listing in listings for entry in listing.split(b"\0") if entry)
+    names = sorted({entry.split(b"\t", 2)[-1] for entry in entries})
+    for name in names:
+        if not _inside_tree(name):
+            raise BadInput(f"{path}: cannot use '{os.fsdecode(name)}'", _PATH_RULE)
+    # It is only ever applied whole, so the first path may as well hold all of it.
+    diffs = {os.fsdecode(name): b"" if index else text for index, name in enumerate(names)}
+    return Patch(str(path), b"", diffs)
 
 
 def _new_file_diff(path: str, data: bytes) -> bytes:

@@ -16,6 +16,12 @@ from .arch import Arch
 from .outcome import Stage, Transcript
 
 ACCELERATORS = {"tcg": "tcg,thread=multi", "tcg-single": "tcg,thread=single", "kvm": "kvm"}
+# One instruction is one nanosecond, and nothing comes from the host: on one CPU, a run repeats.
+COUNTING = "icount"
+_COUNTING_OPTIONS = (
+    *("-accel", "tcg", "-icount", "shift=0,sleep=off"),
+    *("-rtc", "base=2024-01-01,clock=vm", "-seed", "1"),
+)
 CONSOLE_LOG = "console.log"
 _POLL_SECONDS = 0.05
 
@@ -46,17 +52,24 @@ class Machine:
         programs.require({self.arch.qemu: self.arch.qemu_package})
         guest.require_compiler(self.arch)
 
+    def _accelerator_options(self) -> Sequence[str]:
+        if self.accelerator == COUNTING:
+            return _COUNTING_OPTIONS
+        return ("-accel", ACCELERATORS[self.accelerator])
+
     def command(self, image: Path, trace_events: Sequence[str]) -> list[str]:
         """The command line, to be run in the directory of the run's files."""
         boot_arguments = [f"console={self.arch.console}", *_BOOT_ARGUMENTS]
         if trace_events:
             boot_arguments.append(f"trace_event={','.join(trace_events)}")
+        if self.accelerator != "kvm":
+            boot_arguments += self.arch.emulation_arguments
         cpu = "host" if self.accelerator == "kvm" else self.arch.cpu
         command = [
             self.arch.qemu,
             *("-nodefaults", "-nic", "none", "-display", "none", "-no-reboot"),
-            *("-accel", ACCELERATORS[self.accelerator], "-machine", self.arch.machine),
-            *("-cpu", cpu, "-smp", str(self.cpus), "-m", "1G"),
+            *self._accelerator_options(),
+            *("-machine", self.arch.machine, "-cpu", cpu, "-smp", str(self.cpus), "-m", "1G"),
             *("-serial", f"file:{CONSOLE_LOG}", "-chardev", "file,id=reports,path=reports"),
             *("-device", self.arch.serial_bus, "-device", "virtserialport,chardev=reports"),
             *("-kernel", str(image), "-initrd", "initramfs", "-append", " ".join(boot_arguments)),

@@ -12,6 +12,7 @@ from .outcome import Outcome, Status
 
 _RESULT_LINE = re.compile(r"^(ok|not ok) \d+ ?(.*)$", re.M)
 _TAP_LINE = re.compile(r"^(?:(?:not )?ok \d|K?TAP version|1\.\.[1-9]).*\n", re.M)
+_PATHS_LINE = re.compile(r"^# ran: .*", re.M)  # a program says which paths it took
 _ACCEPTED = (Status.PASS, Status.SKIP, Status.FAIL_ON_STOCK_TOO)
 
 
@@ -47,7 +48,7 @@ class Result:
         return cases
 
     def required(self) -> "Result":
-        """A series' own test can skip as a whole only if the series is not at work."""
+        """This project's tests skip as a whole only if what they test is not at work."""
         return replace(self, status=Status.FAIL) if self.status is Status.SKIP else self
 
     def against(self, stock: "Result") -> "Result":
@@ -81,7 +82,9 @@ def ktap(results: Sequence[Result]) -> str:
             lines += ["  KTAP version 1", f"  1..{len(result.cases)}"]
         for index, (name, status) in enumerate(result.cases, 1):
             lines.append(f"  {'not ok' if status is Status.FAIL else 'ok'} {index} {name}")
-        if result.status is not Status.PASS:
+        if result.status is Status.PASS:
+            lines += _PATHS_LINE.findall(result.output)
+        else:
             notes = programs.tail(_TAP_LINE.sub("", result.output))
             evidence = f"{notes}\n{result.console}"
             lines += [f"# {line}" for line in evidence.splitlines() if line]

@@ -2,41 +2,38 @@
 """The tests that run in the guest."""
 
 import fnmatch
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from schedlab_support.errors import BadInput
 
-from . import guest
-from .kbuild import Build
+from .jobs import Module, OwnProgram, Program, Word, prepared
 from .project import Series
 
-_SELFTESTS = "tools/testing/selftests"
-
-
-@dataclass(frozen=True)
-class Program:
-    name: str
-    sources: tuple[str, ...]  # below the kernel's selftests
-    flags: tuple[str, ...] = ()
-
-    def compile(self, build: Build, directory: Path) -> Path:
-        sources = [build.tree / _SELFTESTS / source for source in self.sources]
-        flags = ["-D_GNU_SOURCE=", *self.flags, "-isystem", f"{build.directory}/usr/include"]
-        flags += [f"-I{sources[0].parent}", f"-I{build.tree}/tools/include"]
-        return guest.compile_program(build.arch, directory / self.name, sources, flags)
+_HRTICK = ("--hrtick",)
+_LONG_TIMEOUT = 3600
 
 
 @dataclass(frozen=True)
 class Test:
     name: str
-    program: Program
-    arguments: tuple[str, ...] = ()
+    program: Program | OwnProgram
+    arguments: tuple[Word, ...] = ()
     timeout: float = 600
     long: bool = False
     series: str | None = None  # the series that adds it, so that the stock kernel cannot run it
     trace_events: tuple[str, ...] = ()  # that it will switch on
+    setup: tuple[str, ...] = ()  # options of guest/prepare.c
+
+    @property
+    def command(self) -> tuple[Word, ...]:
+        return prepared((self.program, *self.arguments), *self.setup)
+
+    @property
+    def from_stock(self) -> bool:
+        """Only Linux's own tests may skip as a whole, or be excused by the stock kernel."""
+        return not self.series and isinstance(self.program, Program)
 
 
 def _rseq(name: str, source: str) -> Program:
@@ -47,6 +44,50 @@ def _membarrier(kind: str) -> Test:
     name = f"membarrier_test_{kind}"
     return Test(f"membarrier/{kind}", Program(name, (f"membarrier/{name}.c",)))
 
+
+def _timers_program(name: str, *runs: str) -> Program:
+    return Program(name, (f"timers/{name}.c",), runs=tuple(map(_timers_program, runs)))
+
+
+def _timers(name: str, *arguments: str, runs: tuple[str, ...] = (), long: bool = False) -> Test:
+    program = _timers_program(name, *runs)
+    timeout = _LONG_TIMEOUT if long else Test.timeout
+    return Test(f"timers/{name}", program, arguments, timeout, long, setup=_HRTICK)
+
+
+def _hrtimer(name: str, series: str | None = None) -> Test:
+    return Test(f"hrtimer/{name}", OwnProgram(name), series=series, setup=_HRTICK)
+
+
+_CLOCK_CHECKS = ("inconsistency-check", "nanosleep")
+_TIMER_TESTS = (
+    Test(
+        "kunit/timerqueue_linked",
+        OwnProgram("kunit"),
+        (Module("lib/timerqueue_linked_kunit.ko"), "timerqueue_linked"),
+        series="hrtick",
+    ),
+    _hrtimer("timer_paths", series="hrtick"),
+    *map(_hrtimer, ("wakeups", "timer_storm", "timer_hotplug", "deadline", "fair_slices")),
+    _hrtimer("clock_changes"),
+    _timers("nanosleep"),
+    _timers("threadtest", "-t", "2", "-n", "4"),
+    _timers("set-tai"),
+    _timers("valid-adjtimex"),
+    # Each switch may flip a static key, so the other CPUs stay offline.
+    replace(
+        _timers("clocksource-switch", "-s", "-t", "1", runs=_CLOCK_CHECKS),
+        setup=(*_HRTICK, "--one-cpu"),
+    ),
+    # These take minutes, or judge latency and precision that emulation may not give.
+    *(
+        _timers(name, long=True)
+        for name in ("inconsistency-check", "posix_timers", "nsleep-lat", "set-timer-lat")
+    ),
+    *(_timers(name, long=True) for name in ("raw_skew", "adjtick", "freq-step", "leapcrash")),
+    _timers("leap-a-day", "-i", "2", long=True),
+    _timers("change_skew", runs=(*_CLOCK_CHECKS, "raw_skew"), long=True),
+)
 
 _PARAM_TEST = _rseq("param_test_mm_cid", "param_test.c")
 _PARAM_KINDS = {
@@ -76,10 +117,23 @@ TESTS = (
     Test(
         "rseq/basic_percpu_ops_mm_cid_test",
         _rseq("basic_percpu_ops_mm_cid_test", "basic_percpu_ops_test.c"),
-        timeout=3600,
+        timeout=_LONG_TIMEOUT,
         long=True,
     ),
+    Test(
+        "smp/scftorture",
+        OwnProgram("scftorture"),
+        (Module("kernel/torture.ko"), Module("kernel/scftorture.ko"), "5000"),
+    ),
+    # Last, since they leave the hrtick on.
+    *_TIMER_TESTS,
 )
+
+
+def stress(minutes: float) -> Test:
+    seconds = math.ceil(minutes * 60)
+    program = OwnProgram("stress")
+    return Test("stress", program, (str(seconds),), seconds + Test.timeout, setup=_HRTICK)
 
 
 def select(series: Series, long: bool, patterns: Iterable[str]) -> list[Test]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from schedlab_support import ui
 
 from . import guest, outcome, qemu
+from .jobs import JobMaker
 from .kbuild import Toolchain
 from .outcome import Status
 from .results import Result
@@ -27,7 +28,7 @@ class TestRun:
         """Return the results, the boot's first, and the directory of the logs."""
         results, logs = self._run_once(tests)
         failed = {result.name for result in results if result.status is Status.FAIL}
-        again = [test for test in tests if test.name in failed and not test.series]
+        again = [test for test in tests if test.name in failed and test.from_stock]
         if not again or not self.workspace.series:
             return results, logs
         if not self.workspace.cache.tarball.is_file():
@@ -53,12 +54,10 @@ class TestRun:
         with self.workspace.build(self.toolchain, self.debug, self.jobs) as build:
             build.compile()
             ui.step("Building the tests")
-            directory = guest_directory(build)
-            needed = {test.program for test in tests}
-            built = {program: program.compile(build, directory) for program in needed}
-            jobs = [guest.Job(built[test.program], test.arguments, test.timeout) for test in tests]
+            directory, maker = guest_directory(build), JobMaker(build)
+            jobs = [maker.job(test.command, test.timeout) for test in tests]
             events = [event for test in tests for event in test.trace_events]
             transcript = self.workspace.boot(build, self.machine, jobs, show_progress, events)
         results = list(map(Result.of, names, outcome.judge(transcript)))
-        own = {test.name for test in tests if test.series}
+        own = {test.name for test in tests if not test.from_stock}
         return [each.required() if each.name in own else each for each in results], directory

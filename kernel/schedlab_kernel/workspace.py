@@ -8,7 +8,7 @@ from pathlib import Path
 
 from schedlab_support import files, ui
 
-from . import guest, qemu, source, usertree
+from . import guest, patch, qemu, source, usertree
 from .kbuild import Build, Toolchain
 from .outcome import Transcript
 from .project import Project, Series, label
@@ -20,6 +20,8 @@ class Workspace:
     cache: source.Cache
     series: Series
     user_tree: Path | None = None
+    # On top of the series, in their tree: only what they touch is built again, now and afterwards.
+    linux_patches: tuple[patch.Patch, ...] = ()
 
     @contextmanager
     def tree(self) -> Iterator[Path]:
@@ -28,7 +30,7 @@ class Workspace:
             usertree.apply(self.project, self.user_tree, self.series)
             yield self.user_tree
             return
-        patches = self.project.patches(self.series)
+        patches = [*self.project.patches(self.series), *self.linux_patches]
         source.check_version(self.cache.base(), self.project.base_version)
         with self.cache.tree(label(self.series), patches) as tree:
             yield tree

@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The guest's programs: where their sources are, and how they become a job for its init."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import guest
+from .kbuild import Build
+from .project import Project
+from .workspace import guest_directory
+
+_SELFTESTS = "tools/testing/selftests"
+_OWN_SOURCES = Project().root / "kernel/guest"
+
+
+@dataclass(frozen=True)
+class Program:
+    """One of Linux's selftests."""
+
+    name: str
+    sources: tuple[str, ...]  # below the kernel's selftests
+    flags: tuple[str, ...] = ()
+    runs: tuple["Program", ...] = ()  # the others that it starts with system()
+
+    def compile(self, build: Build, directory: Path) -> Path:
+        sources = [build.tree / _SELFTESTS / source for source in self.sources]
+        flags = ["-D_GNU_SOURCE=", *self.flags, "-isystem", f"{build.directory}/usr/include"]
+        flags += [f"-I{sources[0].parent}", f"-I{build.tree}/tools/include"]
+        sources += [_OWN_SOURCES / "no_shell.c"] if self.runs else []
+        return guest.compile_program(build.arch, directory / self.name, sources, flags)
+
+
+@dataclass(frozen=True)
+class OwnProgram:
+    """kernel/guest/NAME.c, with the library beside it. It needs nothing from Linux's tree."""
+
+    name: str
+
+    def compile(self, build: Build, directory: Path) -> Path:
+        sources = [_OWN_SOURCES / f"{self.name}.c", *sorted(_OWN_SOURCES.glob("lib/*.c"))]
+        return guest.compile_program(build.arch, directory / self.name, sources, ["-Wextra"])
+
+
+@dataclass(frozen=True)
+class Module:
+    path: str  # in the build directory
+
+
+# A word of a command line. A program or a module is installed, and stands for its path there.
+Word = str | Program | OwnProgram | Module
+
+
+def prepared(command: Sequence[Word], *options: str) -> tuple[Word, ...]:
+    """The command, after guest/prepare.c has set the machine up with these options."""
+    return (OwnProgram("prepare"), *options, *command) if options else tuple(command)
+
+
+@dataclass
+class JobMaker:
+    """Compiles each program once."""
+
+    build: Build
+    _built: dict[Program | OwnProgram, Path] = field(default_factory=dict)
+
+    def job(self, command: Sequence[Word], timeout: float) -> guest.Job:
+        words = [
+            word if isinstance(word, str) else guest.path_inside(self._file(word))
+            for word in command
+        ]
+        needed = [word for word in command if not isinstance(word, str)]
+        needed += [other for each in needed if isinstance(each, Program) for other in each.runs]
+        program, *files = map(self._file, needed)
+        return guest.Job(program, tuple(words[1:]), timeout, tuple(files))
+
+    def _file(self, item: Program | OwnProgram | Module) -> Path:
+        if isinstance(item, Module):
+            return self.build.directory / item.path
+        if item not in self._built:
+            self._built[item] = item.compile(self.build, guest_directory(self.build))
+        return self._built[item]
