@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-schedlab_add_test(api_test SOURCES api_test.cc LIBRARIES schedlab)
+schedlab_add_test(api_test SOURCES api_test.cc upstream_cid_test.cc LIBRARIES schedlab)
 target_compile_definitions(api_test PRIVATE PROJECT_VERSION="${PROJECT_VERSION}")
 
 # The manual's example is built from the manual, and must print what that says.
