@@ -63,7 +63,7 @@ endfunction()
 
 schedlab_add_subdirectories(src/api)
 if(SCHEDLAB_TOOLS OR SCHEDLAB_TESTS)
-  schedlab_add_subdirectories(sim/report sim/trace sim/rtapp sim/replay sim/timeline)
+  schedlab_add_subdirectories(sim/report sim/record sim/trace sim/rtapp sim/replay sim/timeline)
 endif()
 if(SCHEDLAB_TOOLS)
   schedlab_add_subdirectories(sim/check sim/cli kernel bench/compare bench/inlining)

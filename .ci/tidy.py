@@ -23,7 +23,7 @@ def tidy(file: Path, database: str, *, is_built: bool) -> str:
         # Following every path through GoogleTest's macros takes minutes for each file.
         command.append("--checks=-clang-analyzer-*")
     if not is_built:
-        command += ["--", "-std=gnu11", "-D_GNU_SOURCE="]
+        command += ["--", "-std=gnu11", "-D_GNU_SOURCE=", "-Isim/record"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     return f"{done.stdout}{done.stderr}" if done.returncode else ""
 

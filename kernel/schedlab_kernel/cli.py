@@ -14,7 +14,7 @@ from typing import NoReturn
 from schedlab_support import ui
 from schedlab_support.errors import BadInput, CommandError
 
-from . import arch, commands, matrix, qemu, source
+from . import arch, commands, matrix, qemu, record_commands, source, validation
 
 FORMAT_VERSION = 1
 
@@ -122,7 +122,7 @@ def _guest_options(parser: _Parser) -> None:
         "--accel",
         choices=qemu.ACCELERATORS,
         default="tcg",
-        help="emulate with a thread per CPU (default) or with one thread, or use the hardware",
+        help="emulate with a thread per CPU or with one, or use the hardware (default: %(default)s)",
     )
     add("--timeout", type=_seconds, metavar="SECONDS", help="for the boot and for each program")
 
@@ -181,6 +181,26 @@ def _parser() -> _Parser:
         "with --series, --tree or a patch: none and that kernel)",
     )
 
+    job = "trace a guest while a program runs, as schedlab record --qemu"
+    parser = command("record", record_commands.record, job, "--series none -- ./hello")
+    _guest_options(parser)
+    # Probes patch the kernel's text, which multi-threaded emulation may not survive.
+    parser.set_defaults(accel="tcg-single")
+    add = parser.add_argument
+    add("-o", "--output", default="trace.txt", metavar="FILE", help="default: %(default)s")
+    add("--buffer", type=_count, metavar="MB", help="for each CPU")
+    add("--hrtick", action="store_true", help="turn the hrtick on, whatever the kernel's default")
+    add("program", nargs="*", metavar="PROGRAM", help="after --: a static program, with arguments")
+
+    job = "hold the simulator's predictions against what booted kernels count"
+    parser = command("validate", record_commands.validate, job, "pipes unmap")
+    _tree_options(parser)
+    _compiler_options(parser)
+    add = parser.add_argument
+    add("--keep", type=_path, metavar="DIR", help="save the traces there")
+    add("--markdown", action="store_true", help="print the tables as Markdown")
+    add("loads", nargs="*", metavar="LOAD", help=f"{', '.join(validation.LOADS)} (default: all)")
+
     job = "compile the touched files in other configurations"
     parser = command("matrix", commands.compile_matrix, job, "no-smp clang")
     parser.set_defaults(tree=None, patch=None, linux_patch=[])
@@ -209,7 +229,7 @@ def _run(arguments: Sequence[str], words: Sequence[str]) -> commands.Reply:
     if not options.run:
         return commands.Reply({}, parser.format_help().rstrip())
     if words and "program" not in options:
-        raise BadInput(f"only boot takes a program after '--': {words[0]}")
+        raise BadInput(f"only boot and record take a program after '--': {words[0]}")
     if words:
         options.program = [*options.program, *words]
     try:

@@ -43,7 +43,7 @@ class Reply:
     exit_code: int = 0
 
 
-def _workspace(options: Namespace) -> Workspace:
+def chosen_workspace(options: Namespace) -> Workspace:
     project = Project(change=options.patch)
     cache = source.Cache(options.cache, options.source)
     if options.tree and (options.patch or options.linux_patch):
@@ -53,11 +53,11 @@ def _workspace(options: Namespace) -> Workspace:
     return Workspace(project, cache, project.select(options.series), options.tree, on_top)
 
 
-def _toolchain(options: Namespace) -> Toolchain:
+def chosen_toolchain(options: Namespace) -> Toolchain:
     return Toolchain(ARCHES[options.arch], options.cc)
 
 
-def _machine(options: Namespace) -> qemu.Machine:
+def chosen_machine(options: Namespace) -> qemu.Machine:
     machine = qemu.Machine(ARCHES[options.arch], options.cpus, options.accel)
     machine.require()
     return replace(machine, boot_timeout=options.timeout or machine.boot_timeout)
@@ -86,15 +86,15 @@ def _verdict(data: dict[str, object], found: Sequence[results.Result]) -> Reply:
 
 
 def apply(options: Namespace) -> Reply:
-    workspace = _workspace(options)
+    workspace = chosen_workspace(options)
     with workspace.tree() as tree:
         data = {"series": workspace.series, "tree": str(tree), "version": source.version(tree)}
         return Reply(dict(data), str(tree))
 
 
 def build(options: Namespace) -> Reply:
-    workspace = _workspace(options)
-    with workspace.build(_toolchain(options), options.debug, options.jobs) as kernel:
+    workspace = chosen_workspace(options)
+    with workspace.build(chosen_toolchain(options), options.debug, options.jobs) as kernel:
         kernel.compile(options.targets)
     image = None if options.targets else str(kernel.image)
     data = {"debug": options.debug, "directory": str(kernel.directory), "image": image}
@@ -109,7 +109,7 @@ def _pass_output_on(_: int, kind: guest.Report, payload: bytes) -> None:
 
 
 def _run_program(workspace: Workspace, options: Namespace) -> tuple[outcome.Transcript, Path]:
-    machine, jobs = _machine(options), []
+    machine, jobs = chosen_machine(options), []
     timeout = options.timeout or (_GDB_TIMEOUT if options.gdb else _PROGRAM_TIMEOUT)
     if options.program:
         program, *arguments = options.program
@@ -117,7 +117,7 @@ def _run_program(workspace: Workspace, options: Namespace) -> tuple[outcome.Tran
         jobs.append(guest.Job(Path(program), tuple(arguments), timeout))
 
     with (
-        workspace.build(_toolchain(options), options.debug, options.jobs) as kernel,
+        workspace.build(chosen_toolchain(options), options.debug, options.jobs) as kernel,
         tempfile.TemporaryDirectory() as private,
     ):
         kernel.compile()
@@ -130,7 +130,7 @@ def _run_program(workspace: Workspace, options: Namespace) -> tuple[outcome.Tran
 
 
 def boot(options: Namespace) -> Reply:
-    workspace = _workspace(options)
+    workspace = chosen_workspace(options)
     transcript, logs = _run_program(workspace, options)
     outcomes = outcome.judge(transcript)
     stage = outcomes[-1].stage
@@ -155,7 +155,7 @@ def boot(options: Namespace) -> Reply:
 
 
 def test(options: Namespace) -> Reply:
-    workspace = _workspace(options)
+    workspace = chosen_workspace(options)
     if not options.stress:
         tests = suite.select(workspace.series, options.long, options.patterns)
     elif options.long or options.patterns:
@@ -163,30 +163,34 @@ def test(options: Namespace) -> Reply:
     else:
         tests = [suite.stress(options.stress)]
     tests = [replace(each, timeout=options.timeout or each.timeout) for each in tests]
-    run = TestRun(workspace, _toolchain(options), options.debug, options.jobs, _machine(options))
+    run = TestRun(
+        workspace, chosen_toolchain(options), options.debug, options.jobs, chosen_machine(options)
+    )
     found, logs = run.run(tests)
     ui.say(f"The console log is {logs / qemu.CONSOLE_LOG}")
     return _verdict(_kernel(workspace, options) | _guest(options) | {"logs": str(logs)}, found)
 
 
 def count(options: Namespace) -> Reply:
-    kernels = counting.choose_kernels(_workspace(options), options.kernels, bool(options.series))
+    kernels = counting.choose_kernels(
+        chosen_workspace(options), options.kernels, bool(options.series)
+    )
     machine = qemu.Machine(ARCHES[options.arch], cpus=1, accelerator=qemu.COUNTING)
     machine.require()
     rows = [
         row
         for kernel in kernels
-        for row in counting.measure(kernel, _toolchain(options), options.jobs, machine)
+        for row in counting.measure(kernel, chosen_toolchain(options), options.jobs, machine)
     ]
     data = {"arch": options.arch, "cc": options.cc} | counts.as_json(rows)
     return Reply(data, counts.table(rows, options.arch))
 
 
 def compile_matrix(options: Namespace) -> Reply:
-    workspace = _workspace(options)
+    workspace = chosen_workspace(options)
     if not workspace.series:
         raise BadInput("--series none touches no file")
-    found = matrix.Matrix(workspace, _toolchain(options), options.jobs).run(
+    found = matrix.Matrix(workspace, chosen_toolchain(options), options.jobs).run(
         options.variants or matrix.NAMES
     )
     return _verdict(_kernel(workspace, options), found)

@@ -36,10 +36,15 @@ class OwnProgram:
     """kernel/guest/NAME.c, with the library beside it. It needs nothing from Linux's tree."""
 
     name: str
+    library: str | None = None  # another folder of this project that it is built with
 
     def compile(self, build: Build, directory: Path) -> Path:
         sources = [_OWN_SOURCES / f"{self.name}.c", *sorted(_OWN_SOURCES.glob("lib/*.c"))]
-        return guest.compile_program(build.arch, directory / self.name, sources, ["-Wextra"])
+        flags = ["-Wextra", "-D_GNU_SOURCE="]
+        if self.library:
+            sources += sorted((Project().root / self.library).glob("*.c"))
+            flags.append(f"-I{Project().root / self.library}")
+        return guest.compile_program(build.arch, directory / self.name, sources, flags)
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Module:
 
 
 # A word of a command line. A program or a module is installed, and stands for its path there.
-Word = str | Program | OwnProgram | Module
+Word = str | Path | Program | OwnProgram | Module
 
 
 def prepared(command: Sequence[Word], *options: str) -> tuple[Word, ...]:
@@ -73,7 +78,9 @@ class JobMaker:
         program, *files = map(self._file, needed)
         return guest.Job(program, tuple(words[1:]), timeout, tuple(files))
 
-    def _file(self, item: Program | OwnProgram | Module) -> Path:
+    def _file(self, item: Path | Program | OwnProgram | Module) -> Path:
+        if isinstance(item, Path):
+            return item
         if isinstance(item, Module):
             return self.build.directory / item.path
         if item not in self._built:

@@ -7,6 +7,7 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
+int cmd_record(int argc, char **argv);
 int cmd_sim(int argc, char **argv);
 int cmd_tour(int argc, char **argv);
 

@@ -11,6 +11,7 @@ static const struct command {
 } commands[] = {
 	{ "tour", "a short check, the bundled traces and a benchmark (the default)", cmd_tour },
 	{ "sim", "replay a trace or a workload, Linux 6.12 beside the new code", cmd_sim },
+	{ "record", "trace this machine, or a guest, with the events that sim wants", cmd_record },
 };
 
 static int print_help(void)

@@ -1,0 +1,181 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The simulator's predictions beside what real kernels counted."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from schedlab_support import programs, tables
+from schedlab_support.errors import BadInput, CommandError
+
+from .jobs import OwnProgram, Word
+from .recording import Recording
+
+_LOAD = OwnProgram("traced_load")
+LOADS: dict[str, tuple[Word, ...]] = {
+    "pipes": (OwnProgram("pipe_load"), "groups", "2", "8", "200", "100"),
+    **{name: (_LOAD, name) for name in ("pools", "unmap", "timers", "server", "build")},
+}
+# No change to the model has been made for the sake of these.
+HELD_OUT = ("server", "build")
+
+# The events that tell what the kernel decided. The simulator must do without them.
+_ANSWERS = "ce_program rseq_update sched_mm_cid_mode tlb_flush ipi_send_cpu ipi_send_cpumask"
+_ANSWER = re.compile(rf"\d: ({_ANSWERS.replace(' ', '|')}|csd_queue_cpu): ".encode())
+
+TOLERANCE = 0.10
+SMALLEST_JUDGED = 100
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    subsystem: str  # and key, in the simulator's JSON
+    key: str
+    exact: bool = False  # to be right within 1, rather than within the tolerance
+
+
+WRITES = Measure("device writes", "timer", "clockevent_programs")
+IN_PLACE = Measure("in place", "timer", "kept_in_place")
+MODE_CHANGES = Measure("mode changes", "cid", "mode_changes", exact=True)
+HIGHEST_ID = Measure("highest ID", "cid", "highest_id", exact=True)
+IPIS = Measure("shootdown IPIs", "tlb", "ipis")
+MEASURES = (WRITES, IN_PLACE, MODE_CHANGES, HIGHEST_ID, IPIS)
+
+Counts = dict[Measure, int]
+
+
+@dataclass(frozen=True)
+class Cell:
+    measure: Measure
+    predicted: int
+    counted: int
+
+    @property
+    def within(self) -> bool | None:
+        """None if the count is too small for a share of it to mean anything."""
+        error = abs(self.predicted - self.counted)
+        if self.measure.exact:
+            return error <= 1
+        if max(self.predicted, self.counted) < SMALLEST_JUDGED:
+            return None
+        return error <= TOLERANCE * self.counted
+
+    def __str__(self) -> str:
+        text = f"{self.predicted:,} / {self.counted:,}"
+        return f"{text} MISS" if self.within is False else text
+
+
+@dataclass(frozen=True)
+class Row:
+    load: str
+    trace_from: str  # stock or patched
+    kernel: str
+    cells: tuple[Cell, ...]
+
+    @property
+    def crossed(self) -> bool:
+        return self.trace_from != self.kernel
+
+
+def counted(recording: Recording) -> Counts:
+    """What the kernel says of itself. The stock one has no places to keep and no modes."""
+    trace, counters = recording.trace, recording.summary["counted"]
+    counts = {
+        WRITES: len(re.findall(rb"\d: ce_program: ", trace)),
+        HIGHEST_ID: max(map(int, re.findall(rb"\d: rseq_update: .* mm_cid=(\d+)", trace))),
+        IPIS: counters["shootdown_interrupts"],
+    }
+    if "nr_in_place" in counters:
+        counts[IN_PLACE] = counters["nr_in_place"]
+        counts[MODE_CHANGES] = len(re.findall(rb"\d: sched_mm_cid_mode: .* mode=to_", trace))
+    return counts
+
+
+def without_answers(trace: bytes) -> bytes:
+    return b"".join(line for line in trace.splitlines(keepends=True) if not _ANSWER.search(line))
+
+
+def simulator() -> Path:
+    """The schedlab that has started this command from its libexec, or else the one on PATH."""
+    beside = Path(os.path.normpath(Path(sys.argv[0]).absolute().parent / "../../bin/schedlab"))
+    found = beside if beside.is_file() else shutil.which("schedlab")
+    if not found:
+        raise BadInput("cannot find schedlab itself", "Run this as: schedlab kernel validate")
+    return Path(found)
+
+
+def _predict(schedlab: Path, recording: Recording) -> dict[str, Any]:
+    command = [schedlab, "sim", "--json", "--strict", "-"]
+    result: dict[str, Any] = json.loads(
+        programs.output(command, stdin=without_answers(recording.trace))
+    )
+    return result
+
+
+def _cells(machine: dict[str, Any], truth: Counts) -> tuple[Cell, ...]:
+    return tuple(
+        Cell(each, machine[each.subsystem][each.key], truth[each])
+        for each in MEASURES
+        if each in truth
+    )
+
+
+def compare(schedlab: Path, load: str, stock: Recording, patched: Recording) -> list[Row]:
+    for summary in (stock.summary, patched.summary):
+        if summary["exit_code"] or summary["lost_events"] or summary["missing"]:
+            raise CommandError(f"the recording of {load} is not whole", json.dumps(summary))
+    from_stock, from_patched = _predict(schedlab, stock), _predict(schedlab, patched)
+    return [
+        Row(load, "stock", "stock", _cells(from_stock["baseline"], counted(stock))),
+        Row(load, "patched", "patched", _cells(from_patched["new"], counted(patched))),
+        Row(load, "stock", "patched", _cells(from_stock["new"], counted(patched))),
+    ]
+
+
+def misses(rows: Sequence[Row]) -> int:
+    """A crossed row compares two different runs, so no bound is promised for it."""
+    return sum(cell.within is False for row in rows if not row.crossed for cell in row.cells)
+
+
+def _table(rows: Sequence[Row], markdown: bool) -> list[str]:
+    lines = [["load", "kernel", *(each.name for each in MEASURES)]]
+    for row in rows:
+        cells = {cell.measure: str(cell) for cell in row.cells}
+        load = f"{row.load} (held out)" if row.load in HELD_OUT else row.load
+        lines.append([load, row.kernel, *(cells.get(each, "") for each in MEASURES)])
+    return (tables.markdown if markdown else tables.aligned)(lines, "ll" + "r" * len(MEASURES))
+
+
+def render(rows: Sequence[Row], markdown: bool) -> str:
+    own = _table([row for row in rows if not row.crossed], markdown)
+    crossed = _table([row for row in rows if row.crossed], markdown)
+    return "\n".join(
+        [
+            *("Predicted / counted, each kernel from its own trace:", "", *own, ""),
+            *("The patched kernel, from the stock kernel's trace alone:", "", *crossed),
+        ]
+    )
+
+
+def as_json(rows: Sequence[Row]) -> list[dict[str, object]]:
+    return [
+        {
+            "load": row.load,
+            "held_out": row.load in HELD_OUT,
+            "trace_from": row.trace_from,
+            "kernel": row.kernel,
+            "measure": cell.measure.key,
+            "predicted": cell.predicted,
+            "counted": cell.counted,
+            "within": cell.within,
+        }
+        for row in rows
+        for cell in row.cells
+    ]
