@@ -53,6 +53,9 @@ bool model_current_is_alive(void);
 /* It is on a CPU, with nothing in flight and nothing running above it. */
 bool model_task_at_rest_on_cpu(unsigned int number);
 
+/* This CPU runs its idle task, with nothing in flight. */
+bool model_cpu_is_idle(void);
+
 const char *model_task_name(unsigned int number);
 
 /* A switch between two operations of the current task, or while it waits. */
@@ -60,6 +63,9 @@ extern const struct check_op op_switch;
 
 /* A switch in the middle of an operation. Its budget is the preemption bound. */
 extern const struct check_op op_preempt;
+
+/* An idle CPU that no task is bound to goes down, or comes back. */
+extern const struct check_op op_offline, op_online;
 
 /* Duties: a preempted task runs again, an interrupt is taken, queued work runs. */
 extern const struct check_op op_resume, op_take_ipi, op_run_work;

@@ -301,6 +301,23 @@ CHECK_SCENARIO(holes) = {
 	.covers = { "to_cpu_mode" },
 };
 
+CHECK_SCENARIO(hotplug) = {
+	.name = "cid/hotplug",
+	.about = "the mode changes while a CPU that owns an ID is offline",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.serial = true,
+	.without = EAGER_RETURN,
+	.setup = more_threads_than_cpus,
+	.ops = { { &op_watched_switch, 3 },
+		 { &op_offline, 1 },
+		 { &op_online, 1 },
+		 { &op_exit, 2 },
+		 { &op_clone, 2 } },
+	.covers = { "to_task_mode", "to_cpu_mode" },
+};
+
 CHECK_SCENARIO(churn) = {
 	.name = "cid/churn",
 	.about = "any number of threads come, go and switch, and the IDs stay low and stable",

@@ -6,9 +6,9 @@
 
 #include "timer_model.h"
 
-#define NR_NODES 4
-#define NR_KEYS	 3
+#define NR_NODES 7
 
+static unsigned int nr_usable, nr_keys;
 static struct timerqueue_linked_head head;
 static struct timerqueue_linked_node nodes[NR_NODES];
 static ktime_t keys[NR_NODES]; /* as asked for, or zero if the node is not queued */
@@ -60,15 +60,19 @@ static unsigned int position_of(unsigned int number)
 	return position;
 }
 
-static void add(unsigned int number)
+static void add_with_key(unsigned int number, ktime_t key)
 {
-	ktime_t key = 1 + check_choose(NR_KEYS);
 	unsigned int position = nr_before(number, key + 1);
 
 	nodes[number].expires = keys[number] = key;
 	expect(timerqueue_linked_add(&head, &nodes[number]) == !position, "the first timer");
 	check_contents();
 	expect(position_of(number) == position, "the place of a new timer");
+}
+
+static void add(unsigned int number)
+{
+	add_with_key(number, 1 + check_choose(nr_keys));
 }
 
 static void del(unsigned int number)
@@ -85,17 +89,19 @@ static void del(unsigned int number)
 
 static void modify(unsigned int number)
 {
-	ktime_t key = 1 + check_choose(NR_KEYS);
+	ktime_t key = 1 + check_choose(nr_keys);
 	unsigned int position = position_of(number);
 	bool fits = position >= nr_before(number, key) && position <= nr_before(number, key + 1);
 
 	keys[number] = key;
 	expect(timerqueue_linked_modify(&head, &nodes[number], key) == fits, "staying in place");
 	check_contents();
-	if (fits)
+	if (fits) {
 		check_reach("a change in place");
-	else
-		check_reach("a requeue");
+		return;
+	}
+	expect(position_of(number) == nr_before(number, key + 1), "the place of a requeued timer");
+	check_reach("a requeue");
 }
 
 static enum op_chance is_queued(unsigned int number)
@@ -105,7 +111,7 @@ static enum op_chance is_queued(unsigned int number)
 
 static enum op_chance is_free(unsigned int number)
 {
-	return !keys[number];
+	return number < nr_usable && !keys[number];
 }
 
 #define NODE_OP(op_run, op_enabled)                       \
@@ -126,6 +132,8 @@ TIMER_WORLD(no_timers, .nr_timers = 0);
 static void an_empty_queue(void)
 {
 	no_timers();
+	nr_usable = 4;
+	nr_keys = 3;
 	timerqueue_linked_init_head(&head);
 	for (unsigned int number = 0; number < NR_NODES; number++)
 		timerqueue_linked_init(&nodes[number]);
@@ -140,5 +148,27 @@ CHECK_SCENARIO(bare_queue) = {
 	.serial = true,
 	.setup = an_empty_queue,
 	.ops = { { &op_node_add, 0 }, { &op_node_del, 0 }, { &op_node_modify, 0 } },
+	.covers = { "a change in place", "a requeue" },
+};
+
+/* Longer than the queue will walk, with a key free on either side of each timer. */
+static void a_long_queue(void)
+{
+	an_empty_queue();
+	nr_usable = NR_NODES;
+	nr_keys = 2 * NR_NODES - 1;
+	for (unsigned int number = 0; number < NR_NODES - 1; number++)
+		add_with_key(number, 2 * ((ktime_t)number + 1));
+}
+
+CHECK_SCENARIO(long_queue) = {
+	.name = "timer/long-queue",
+	.about = "a timer joins six in a linked queue, and any of them moves to any place",
+	.subsystem = &timer_subsystem,
+	.cpus = 1,
+	.tasks = 1,
+	.serial = true,
+	.setup = a_long_queue,
+	.ops = { { &op_node_add, 1 }, { &op_node_modify, 1 } },
 	.covers = { "a change in place", "a requeue" },
 };

@@ -62,7 +62,7 @@ extern const struct check_op op_reclaim_all;
 extern const struct check_op op_vunmap, op_vunmap_wide, op_exec, op_exit;
 
 /* Operations of a CPU, of its hardware, and of the host. */
-extern const struct check_op op_leave_mm, op_offline, op_online;
+extern const struct check_op op_leave_mm;
 extern const struct check_op op_fill, op_evict, op_preempt_vcpu;
 
 /* Report to check_reach() the situations that this state shows. */
