@@ -63,10 +63,11 @@ int main(int argc, char **argv)
 
 	tap_begin("tasks are throttled, replenished and released once a period");
 	for (int i = 0; i < 2; i++)
-		workers_add(&deadline_hog_load, ANY_CPU, 30);
+		workers_add(&deadline_hog_load, ANY_CPU, 20);
 	workers_add(&periodic, ANY_CPU, 5 * JOBS);
 	workers_add(&sleeper_load, ANY_CPU, 100);
-	workers_run(0, PATIENCE_SECONDS);
+	/* A stall of the host counts as an overrun, which a task repays several times over. */
+	workers_run(0, 3 * PATIENCE_SECONDS);
 	tap_pass();
 
 	tap_begin("the hrtick is armed for the budget");

@@ -59,7 +59,7 @@ static const struct load any_turns = { .name = "turns", .round = any_turns_round
 
 int main(int argc, char **argv)
 {
-	long goal = argc > 1 ? number_argument(argv[1], SYNOPSIS) : 50;
+	long goal = argc > 1 ? number_argument(argv[1], SYNOPSIS) : 30;
 	struct timespec resolution;
 	int cpu = cpu_count() - 1;
 

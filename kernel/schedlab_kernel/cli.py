@@ -122,7 +122,7 @@ def _guest_options(parser: _Parser) -> None:
         "--accel",
         choices=qemu.ACCELERATORS,
         default="tcg",
-        help="emulate with a thread per CPU or with one, or use the hardware (default: %(default)s)",
+        help="emulate with a thread per CPU or one in all, or use hardware (default: %(default)s)",
     )
     add("--timeout", type=_seconds, metavar="SECONDS", help="for the boot and for each program")
 

@@ -3,7 +3,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +12,9 @@ from schedlab_support import files, programs, ui
 from schedlab_support.errors import BadInput, CommandError
 
 from . import patch
+from .arch import X86_64, Arch
 from .kbuild import Build, Toolchain
+from .objects import Objects
 from .outcome import Status
 from .project import label
 from .results import Result
@@ -20,7 +22,7 @@ from .workspace import Workspace
 
 EACH_PATCH = "each-patch"
 # Changed headers reach the scheduler's largest object even when no C file changes.
-_ALWAYS = "kernel/sched/core.o"
+_HEADER_USER = "kernel/sched/core.o"
 _DIAGNOSTIC = re.compile(r"^(?:\.\./)?(\S+?):(\d+(?::\d+)?): (?:warning|error): (.*)$", re.M)
 
 
@@ -33,13 +35,16 @@ class Variant:
     debug: bool = False
     compiler: str | None = None
     sparse: bool = False
+    only_on: Arch | None = None
 
 
 VARIANTS = (
     Variant("defconfig", defconfig=True, sparse=True),
     Variant("no-smp"),
     Variant("no-rseq"),
+    Variant("no-hres"),
     Variant("preempt-rt"),
+    Variant("virt", only_on=X86_64),
     Variant("offstack", debug=True, sparse=True),
     Variant("clang", compiler="clang"),
 )
@@ -92,29 +97,33 @@ class Matrix:
             build.configure(start, [*fragments, *([own] if own.exists() else [])])
             yield build
 
-    def _diagnostics(self, workspace: Workspace, variant: Variant) -> str:
+    def _diagnostics(self, workspace: Workspace, variant: Variant) -> tuple[str, str]:
+        """Return the compiler's output, and a note of what was compiled."""
         with workspace.tree() as tree, self._build(workspace, tree, variant) as build:
-            objects = _objects(build, self._patches)
+            targets, left_out = _targets(Objects(build), patch.touched(self._patches))
+            targets = sorted({*targets, _HEADER_USER})
             ui.step(
-                f"Compiling {len(objects)} objects of {label(workspace.series)}: {variant.name}"
+                f"Compiling {len(targets)} objects of {label(workspace.series)}: {variant.name}"
             )
-            for name in objects:  # or make would not repeat the warnings
+            for name in targets:  # or make would not repeat the warnings
                 (build.directory / name).unlink(missing_ok=True)
-            output = build.make("W=1", *(["C=1"] if variant.sparse else []), *objects)
+            output = build.make("W=1", *(["C=1"] if variant.sparse else []), *targets)
             if variant.sparse and "  CHECK " not in output:
                 raise CommandError("Kbuild did not run sparse", programs.tail(output))
-            return output + _compile_module(build, workspace.project.root)
+            return output + _compile_module(build, workspace.project.root), _note(targets, left_out)
 
     def _check(self, variant: Variant) -> Result:
+        if variant.only_on not in (None, self.toolchain.arch):
+            return Result(variant.name, Status.SKIP, 0, f"not for {self.toolchain.arch.name}")
         try:
-            patched = self._diagnostics(self.workspace, variant)
+            patched, note = self._diagnostics(self.workspace, variant)
             stock = replace(self.workspace, series=())
-            baseline = self._diagnostics(stock, variant) if new_warnings(patched, "") else ""
+            baseline = self._diagnostics(stock, variant)[0] if new_warnings(patched, "") else ""
         except CommandError as error:
             return _failure(variant.name, error)
-        warnings = new_warnings(patched, baseline)
-        status = Status.FAIL if warnings else Status.PASS
-        return Result(variant.name, status, int(bool(warnings)), "\n".join(warnings))
+        if warnings := new_warnings(patched, baseline):
+            return Result(variant.name, Status.FAIL, 1, "\n".join(warnings))
+        return Result(variant.name, Status.PASS, 0, note)
 
     def _each_patch(self) -> list[Result]:
         self.toolchain.require()
@@ -128,8 +137,9 @@ class Matrix:
                 self._build(stock, tree, Variant(EACH_PATCH)) as build,
             ):
                 try:
-                    build.make("KCFLAGS=-Werror", *_objects(build, [latest]))
-                    results.append(Result(latest.name, Status.PASS, 0))
+                    if count == 1 or any("Kconfig" in name for name in latest.diffs):
+                        build.make("olddefconfig")
+                    results.append(_compile_patch(build, latest))
                 except CommandError as error:
                     results.append(_failure(latest.name, error))
         return results
@@ -139,21 +149,34 @@ def _failure(name: str, error: CommandError) -> Result:
     return Result(name, Status.FAIL, error.exit_code, f"{error.problem}\n{error.hint}")
 
 
-def _objects(build: Build, patches: Sequence[patch.Patch]) -> list[str]:
-    """The objects of the touched C files, less those that this configuration leaves out."""
-    config = (build.directory / ".config").read_text()
-    own_arch = "/".join(Path(build.arch.image).parts[:2]) + "/"
-    objects = {_ALWAYS}
-    for name in patch.touched(patches):
-        source = build.tree / name
-        foreign = name.startswith(("arch/", "tools/")) and not name.startswith(own_arch)
-        if source.suffix != ".c" or foreign or not source.exists():
-            continue
-        rule = rf"^\w+-\$\((CONFIG_\w+)\)\s*\+?=.*\b{source.stem}\.o\b"
-        option = re.search(rule, source.with_name("Makefile").read_text(), re.M)
-        if not option or f"\n{option[1]}=" in config:
-            objects.add(name.removesuffix(".c") + ".o")
-    return sorted(objects)
+def _targets(objects: Objects, names: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The objects of these files, and the kernel's C files among them that go into none."""
+    sources = [name for name in names if name.endswith(".c") and not name.startswith("tools/")]
+    found = {name: objects.of(name) for name in sources}
+    targets = {target for each in found.values() for target in each}
+    return sorted(targets), [name for name in sources if not found[name]]
+
+
+def _note(targets: Sequence[str], left_out: Sequence[str]) -> str:
+    rest = f"; not in this configuration: {' '.join(left_out)}" if left_out else ""
+    return f"# ran: {len(targets)} objects{rest}"
+
+
+def _compile_patch(build: Build, latest: patch.Patch) -> Result:
+    """The scheduler's core is slow to compile, so it is added only for a header without a user."""
+    objects = Objects(build)
+    targets, left_out = _targets(objects, latest.diffs)
+    if targets:
+        build.make("KCFLAGS=-Werror", *targets)
+    headers = [
+        name for name in latest.diffs if name.endswith(".h") and not objects.is_foreign(name)
+    ]
+    unread = (not any(objects.reads(target, header) for target in targets) for header in headers)
+    if _HEADER_USER not in targets and any(unread):
+        build.make("KCFLAGS=-Werror", _HEADER_USER)
+        targets.append(_HEADER_USER)
+    status = Status.PASS if targets else Status.SKIP
+    return Result(latest.name, status, 0, _note(targets, left_out))
 
 
 def _compile_module(build: Build, root: Path) -> str:

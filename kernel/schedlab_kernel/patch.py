@@ -38,7 +38,7 @@ class Patch:
         return b"".join(self.diffs.values())
 
     def adds(self, path: str) -> bool:
-        return path in self.diffs and self.diffs[path].split(b"\n")[1].startswith(b"new file")
+        return self.diffs.get(path, b"").partition(b"\n")[2].startswith(b"new file")
 
     def with_files(self, contents: Mapping[str, bytes]) -> "Patch":
         """Where this patch adds one of the given files, make it add these bytes."""

@@ -87,7 +87,7 @@ def ktap(results: Sequence[Result]) -> str:
         else:
             notes = programs.tail(_TAP_LINE.sub("", result.output))
             evidence = f"{notes}\n{result.console}"
-            lines += [f"# {line}" for line in evidence.splitlines() if line]
+            lines += [f"# {line.removeprefix('# ')}" for line in evidence.splitlines() if line]
         word = "ok" if result.status in (Status.PASS, Status.SKIP) else "not ok"
         lines.append(f"{word} {number} {result.name}{_directive(result)}")
     return "\n".join([*lines, f"# {summary(results)}"])

@@ -46,7 +46,9 @@ def _membarrier(kind: str) -> Test:
 
 
 def _timers_program(name: str, *runs: str) -> Program:
-    return Program(name, (f"timers/{name}.c",), runs=tuple(map(_timers_program, runs)))
+    # valid-adjtimex defines this function, and so does a static C library.
+    flags = ("-Dclock_adjtime=own_clock_adjtime",) if name == "valid-adjtimex" else ()
+    return Program(name, (f"timers/{name}.c",), flags, tuple(map(_timers_program, runs)))
 
 
 def _timers(name: str, *arguments: str, runs: tuple[str, ...] = (), long: bool = False) -> Test:

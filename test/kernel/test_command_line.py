@@ -32,7 +32,7 @@ class CommandLine(unittest.TestCase):
 
     def test_help_has_an_example_also_through_a_link(self):
         (self.dir / "link").symlink_to(SCRIPT)
-        for command in ("", "apply", "build", "boot", "test", "matrix", "edit", "export"):
+        for command in ("", "apply", "build", "boot", "test", "count", "matrix", "edit", "export"):
             with self.subTest(command):
                 done = self.run_command(*command.split(), "--help", script=self.dir / "link")
                 self.assertEqual(done.returncode, 0)
@@ -46,6 +46,12 @@ class CommandLine(unittest.TestCase):
             ("test --timeout nan", "not a number of seconds"),
             ("test --arch arm --cpus 9", "at most 8"),
             ("test nonesuch", "no test matches 'nonesuch'"),
+            ("test --stress 0", "not a number of minutes"),
+            ("test --stress 1e9", "is more than"),
+            ("test --stress 1 --long", "--stress runs alone"),
+            ("count none cid", "there is no series 'cid'"),
+            ("apply --linux-patch absent.patch", "absent.patch: No such file"),
+            ("apply --linux-patch absent.patch --tree .", "would stay in yours"),
             ("apply --source absent.tar", "cannot find the kernel source tarball"),
             ("apply --tree .", "not the top of a Linux source tree"),
             ("apply --patch absent.patch", "absent.patch: No such file"),

@@ -13,6 +13,7 @@ from schedlab_support import files
 
 PROJECT = Project()
 CACHE = source.Cache(source.default_cache())
+FAULTS = sorted((PROJECT.root / "test/kernel/faults").glob("*.patch"))
 FOR_CHECKPATCH = (
     "scripts/checkpatch.pl",
     "scripts/spelling.txt",
@@ -27,7 +28,7 @@ class OnLinux(unittest.TestCase):
         cls.linux = CACHE.directory / "base"
         if cls.linux.exists():
             return
-        patches = PROJECT.patches(PROJECT.all_series())
+        patches = [*PROJECT.patches(PROJECT.all_series()), *map(patch.read_plain, FAULTS)]
         old = [path for path in patch.touched(patches) if not any(p.adds(path) for p in patches)]
         cls.linux = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         source.unpack(CACHE.tarball, cls.linux, [*old, *FOR_CHECKPATCH])
@@ -40,6 +41,17 @@ class OnLinux(unittest.TestCase):
                 patched = patch.result(self.linux, patches)
                 for path in shared.keys() & patched.keys():
                     self.assertEqual(patched[path], files.read(PROJECT.root / shared[path]))
+
+    def test_every_fault_applies_on_top_of_the_series(self):
+        patches = PROJECT.patches(PROJECT.all_series())
+        sound = patch.result(self.linux, patches)
+        tree = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.assertTrue(FAULTS)
+        for fault in map(patch.read_plain, FAULTS):
+            with self.subTest(fault.name):
+                files.write(tree, {path: files.read(self.linux / path) for path in fault.diffs})
+                files.write(tree, {path: sound[path] for path in fault.diffs if path in sound})
+                self.assertTrue(files.differences(tree, patch.result(tree, [fault])))
 
     @unittest.skipUnless(shutil.which("patch"), "patch is not installed")
     def test_quilts_way_gives_the_same_tree(self):

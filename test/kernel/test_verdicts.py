@@ -117,6 +117,10 @@ class Results(unittest.TestCase):
         self.assertEqual(result.status, Status.FAIL)
         self.assertIn("no tracepoint", results.ktap([result]))
 
+    def test_ktap_shows_the_paths_of_a_test_that_passed(self):
+        found = [Result("a", Status.PASS, 0, "# chatter\n# ran: clock_read=inlined\n")]
+        self.assertIn("1..1\n# ran: clock_read=inlined\nok 1 a\n", results.ktap(found))
+
     def test_ktap(self):
         found = [
             Result("a", Status.PASS, 0, "TAP version 13\n1..2\nok 1 x\nok 2 # SKIP y\n"),

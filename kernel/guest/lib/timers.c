@@ -222,7 +222,7 @@ static long preemptions(void)
 
 static void deadline_hog_setup(struct worker *worker)
 {
-	set_deadline((1000 + random_below(worker, 1000)) * USEC, 10 * MSEC);
+	set_deadline((2000 + random_below(worker, 1000)) * USEC, 10 * MSEC);
 }
 
 /* Only a throttle, or now and then another deadline task, takes the CPU from it. */

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Which kernels `count` measures, and its arithmetic."""
+
+import unittest
+from dataclasses import replace
+from pathlib import Path
+
+from schedlab_kernel import counting, counts
+from schedlab_kernel.counts import Row
+from schedlab_kernel.workspace import Workspace
+from toy import ToyCase
+
+
+def row(kernel, hrtick, instructions, writes, **counters):
+    ping_pong = {"round_trips": 10, "elapsed_ns": 10 * instructions}
+    groups = {"switches": 500, "device_writes": writes, "interrupts": 8, "empty_interrupts": 2}
+    return Row(kernel, hrtick, ping_pong, groups | counters)
+
+
+ROWS = [
+    row("none", False, 8000, 5),
+    row("none", True, 9600, 1200),
+    row("hrtick", False, 7900, 5, nr_in_place=0, nr_restarts=0),
+    row("hrtick", True, 8300, 40, nr_in_place=30, nr_restarts=120),
+]
+
+
+class Figures(unittest.TestCase):
+    def test_table(self):
+        self.assertEqual(
+            counts.table(ROWS, "arm64").splitlines(),
+            [
+                "Counts for arm64 from QEMU with -icount on one virtual CPU, not hardware.",
+                "",
+                "kernel  hrtick  writes/1,000 switches  in place  empty  instructions/trip",
+                "none       off                   10.0         -  25.0%              8,000",
+                "none        on                2,400.0         -  25.0%              9,600",
+                "hrtick     off                   10.0         -  25.0%              7,900",
+                "hrtick      on                   80.0     25.0%  25.0%              8,300",
+                "",
+                "against stock  times fewer writes, on  instructions, off          cost of on",
+                "hrtick                           30.0               -100  400 (stock: 1,600)",
+            ],
+        )
+
+    def test_json_keeps_what_was_not_counted_apart_from_zero(self):
+        data = counts.as_json(ROWS)
+        self.assertEqual([each["in_place_share"] for each in data["rows"]], [None] * 3 + [0.25])
+        self.assertEqual(data["against_stock"][0]["times_fewer_writes"], 30)
+
+    def test_without_the_stock_kernel_nothing_is_compared(self):
+        self.assertEqual(counts.as_json(ROWS[2:])["against_stock"], [])
+
+
+class Kernels(ToyCase):
+    def choose(self, names=(), series_given=False, **changes):
+        chosen = Workspace(self.project, self.cache, self.project.all_series())
+        kernels = counting.choose_kernels(replace(chosen, **changes), names, series_given)
+        return [each.user_tree or each.series for each in kernels]
+
+    def test_by_default_stock_each_series_and_all(self):
+        self.assertEqual(self.choose(), [(), ("mm-cid",), ("inline",), ("mm-cid", "inline")])
+
+    def test_named_kernels_run_once_each(self):
+        self.assertEqual(self.choose(["all", "inline,mm-cid", "none"]), [("mm-cid", "inline"), ()])
+
+    def test_options_describe_one_kernel_beside_stock(self):
+        self.assertEqual(self.choose(series_given=True, series=("inline",)), [(), ("inline",)])
+        self.assertEqual(self.choose(series_given=True, series=()), [()])
+        self.assertEqual(self.choose(user_tree=Path("/linux")), [(), Path("/linux")])
