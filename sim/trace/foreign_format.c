@@ -2,15 +2,15 @@
 #include "foreign_format.h"
 
 #include <string.h>
-#include <strings.h>
 #include <sys/param.h>
 
-#include "scan.h"
+#include "ftrace_context.h"
+#include "line_reader.h"
 #include "trace_fail.h"
 
-#define HINT_UNPACK "Unpack it first, and name the trace that it holds."
-#define HINT_TRACE_CMD \
-	"Record with 'trace-cmd start', then save the kernel's own text: trace-cmd show > FILE"
+#define MAX_FIRST_LINE 512
+#define MAX_JSON_LIKE_COLUMNS 40 /* a name and two ids */
+
 #define HINT_UTF16 "Convert it with: iconv -f UTF-16 -t UTF-8 FILE"
 
 #define MAGIC(offset, bytes) offset, bytes, sizeof(bytes) - 1
@@ -21,18 +21,11 @@ static const struct {
 	size_t size;
 	struct foreign_format format;
 } magics[] = {
-	{ MAGIC(0, "\x17\x08\x44tracing"), { "a trace.dat file", HINT_TRACE_CMD } },
-	{ MAGIC(0, "PERFILE2"), { "a perf.data file", HINT_RECORD } },
-	{ MAGIC(0, "2ELIFREP"), { "a perf.data file", HINT_RECORD } },
-	{ MAGIC(0, "\3757zXZ\0"), { "xz data", "Unpack it first with: xz -dk FILE" } },
 	{ MAGIC(4, "1AY&SY"), { "bzip2 data", HINT_UNPACK } },
 	{ MAGIC(0, "\x04\x22\x4d\x18"), { "lz4 data", HINT_UNPACK } },
 	{ MAGIC(0, "PK\x03\x04"), { "a zip archive", HINT_UNPACK } },
 	{ MAGIC(257, "ustar\0"), { "a tar archive", HINT_UNPACK } },
 	{ MAGIC(257, "ustar  \0"), { "a tar archive", HINT_UNPACK } },
-	{ MAGIC(0, "\x1f\x8b"), { "gzip data compressed again", HINT_UNPACK } },
-	{ MAGIC(0, "\x28\xb5\x2f\xfd"), { "zstd data compressed again", HINT_UNPACK } },
-	{ MAGIC(0, "TRACE:\nx\x9c"), { "compressed atrace output", "Run atrace without -z." } },
 	{ MAGIC(0, "\xff\xfe\0\0"),
 	  { "UTF-32 text", "Convert it with: iconv -f UTF-32 -t UTF-8 FILE" } },
 	{ MAGIC(0, "\xff\xfe"), { "UTF-16 text", HINT_UTF16 } },
@@ -44,17 +37,7 @@ static const struct {
 	  { "UTF-16 text", "Convert it with: iconv -f UTF-16BE -t UTF-8 FILE" } },
 };
 
-const struct foreign_format foreign_trace_cmd_report = { "trace-cmd report output",
-							 HINT_TRACE_CMD };
-static const struct foreign_format perf_script = { "perf script output", HINT_RECORD };
-static const struct foreign_format json = { "JSON (such as an rt-app workload)", HINT_RECORD };
-static const struct foreign_format html = {
-	"an HTML page", "For a systrace page, save the text of its trace-data block as a file."
-};
-static const struct foreign_format latency = {
-	"ftrace's latency format",
-	"Write nop to current_tracer and 0 to options/latency-format, then record again."
-};
+const struct foreign_format foreign_json = { "JSON", HINT_RECORD };
 static const struct foreign_format function_graph = {
 	"function_graph output", "Write nop to current_tracer, then record again."
 };
@@ -63,7 +46,7 @@ static const struct foreign_format carriage_returns = { "text whose lines end in
 
 static bool has_only_carriage_returns(const char *data, size_t size)
 {
-	size = MIN(size, FOREIGN_MAGIC_SPAN);
+	size = MIN(size, MAX_FIRST_LINE);
 	return size && (*data == '#' || *data == ' ') && memchr(data, '\r', size - 1) &&
 	       !memchr(data, '\n', size);
 }
@@ -78,61 +61,62 @@ const struct foreign_format *foreign_format_of_bytes(const char *data, size_t si
 	return has_only_carriage_returns(data, size) ? &carriage_returns : NULL;
 }
 
-static const char *after_word(const char *text)
-{
-	while (is_word_char(*text))
-		text++;
-	return text;
-}
-
-/* Is @text, which follows a timestamp, "[PERIOD] SYSTEM:EVENT:"? */
-static bool is_perf_event(const char *text)
-{
-	const char *system = text + strspn(text, " 0123456789");
-	const char *colon = after_word(system);
-
-	return colon > system && *colon == ':' && is_word_char(colon[1]) &&
-	       *after_word(colon + 1) == ':';
-}
-
-static bool is_perf_script(const char *line)
-{
-	/* Only the first timestamp counts: an ftrace marker's text can hold anything. */
-	for (const char *colon = strchr(line, ':'); colon; colon = strchr(colon + 1, ':')) {
-		if (colon - line > COMM_MAX && is_digit(colon[-1]) && colon[1] == ' ')
-			return is_perf_event(colon + 1);
-	}
-	return false;
-}
-
-static bool is_json(const char *line)
-{
-	const char *inside;
-
-	if (*line != '{' && *line != '[')
-		return false;
-	inside = line + 1 + strspn(line + 1, " \t");
-	return !*inside || *inside == '"' || *inside == '{' || *inside == '/';
-}
-
 const struct foreign_format *foreign_format_of_line(const char *line)
 {
-	if (strncasecmp(line, "<!doctype html", 14) == 0 || strncasecmp(line, "<html", 5) == 0)
-		return &html;
-	if (is_json(line))
-		return &json;
-	if (strncmp(line, "cpus=", 5) == 0 && is_digit(line[5]) && !*after_word(line + 5))
-		return &foreign_trace_cmd_report;
-	if (strcmp(line, "# tracer: function_graph") == 0)
-		return &function_graph;
-	if (*line == '#')
-		return strstr(line, " latency trace v") ? &latency : NULL;
-	return is_perf_script(line) ? &perf_script : NULL;
+	return strcmp(line, "# tracer: function_graph") == 0 ? &function_graph : NULL;
+}
+
+static const char *skip_json_space(const char *pos, const char *end)
+{
+	while (pos < end) {
+		const char *closing;
+
+		if (is_blank(*pos) || *pos == '\r' || *pos == '\n') {
+			pos++;
+			continue;
+		}
+		if (*pos != '/' || end - pos < 2 || (pos[1] != '*' && pos[1] != '/'))
+			break;
+		closing = pos[1] == '*' ? "*/" : "\n";
+		pos = memmem(pos + 2, end - pos - 2, closing, strlen(closing));
+		pos = pos ? pos + strlen(closing) : end;
+	}
+	return pos;
+}
+
+/* A task's name can begin like JSON too, but then the event's columns follow it. */
+static bool starts_with_event(const char *pos, const char *end)
+{
+	char line[MAX_FIRST_LINE];
+	size_t length = MIN((size_t)(end - pos), sizeof(line) - 1);
+
+	memcpy(line, pos, length);
+	line[length] = '\0';
+	length = strcspn(line, "\n");
+	line[length] = '\0';
+	return strcspn(line, "[") <= MAX_JSON_LIKE_COLUMNS && ftrace_has_columns(line, line + length);
+}
+
+bool looks_like_json(const char *data, size_t size)
+{
+	const char *end = data + size, *start, *pos;
+
+	if (size >= strlen(BYTE_ORDER_MARK) && !memcmp(data, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		data += strlen(BYTE_ORDER_MARK);
+	start = skip_json_space(data, end);
+	if (start == end)
+		return memchr(data, '/', end - data);
+	if (*start != '{' && *start != '[')
+		return false;
+	pos = skip_json_space(start + 1, end);
+	if (pos < end && (!*pos || !strchr("\"'{}]", *pos)))
+		return false;
+	return !starts_with_event(start, end);
 }
 
 bool foreign_format_refuse(const struct foreign_format *format, struct trace_error *error,
 			   uint64_t line)
 {
-	return trace_fail(error, line, format->hint,
-			  "this is %s; only the kernel's ftrace text is read", format->name);
+	return trace_fail(error, line, format->hint, "this is %s, which is not read as a trace",
+			  format->name);
 }

@@ -5,21 +5,21 @@
 
 #include "trace_reader.h"
 
-/* How much of the input foreign_format_of_bytes() can use. */
-#define FOREIGN_MAGIC_SPAN 512
-
 struct foreign_format {
 	const char *name;
 	const char *hint;
 };
 
-extern const struct foreign_format foreign_trace_cmd_report;
+extern const struct foreign_format foreign_json;
 
 /* Judge by the start of the input. Like the next, returns NULL for no known format. */
 const struct foreign_format *foreign_format_of_bytes(const char *data, size_t size);
 
-/* Judge by a line that comes before any ftrace event. */
+/* Judge by a line that comes before any event. */
 const struct foreign_format *foreign_format_of_line(const char *line);
+
+/* Judge by the start of the input, which may have a byte-order mark and comments. */
+bool looks_like_json(const char *data, size_t size);
 
 /* Returns false. */
 bool foreign_format_refuse(const struct foreign_format *format, struct trace_error *error,

@@ -2,13 +2,17 @@
 /*
  * A task name is arbitrary bytes and padding varies, so nothing is read from
  * the left edge or by column. Each '[' is tried as the start of the CPU column:
- * the time must follow it, and the ids are read leftwards from it.
+ * the time must follow it, and the ids are read leftwards from it. That also
+ * passes over the name of a buffer, which trace-cmd puts first.
  */
 #include "ftrace_context.h"
 
 #include <sys/param.h>
 
+#include "perf_text.h"
+
 #define NSEC_PER_SEC	      1000000000
+#define NSEC_PER_USEC	      1000
 #define MAX_DECIMALS	      9
 #define MIN_FLAGS	      4
 #define MAX_FLAGS	      8
@@ -16,21 +20,18 @@
 
 /* Where each column starts. Values are judged only once the right '[' is known. */
 struct columns {
-	char *tid;
-	char *tgid; /* NULL if absent or unknown */
+	enum column_style style;
+	char *name_end;
+	char *tid; /* NULL if absent or unknown, as is the next */
+	char *tgid;
 	char *cpu;
+	char *flag_bits; /* from "trace-cmd report -R", or NULL */
 	char *flags;
 	size_t nr_flags;
 	char *time;
+	char *colon;
 	char *rest;
 };
-
-static char *skip_digits(char *pos)
-{
-	while (is_digit(*pos))
-		pos++;
-	return pos;
-}
 
 static char *back_over_digits(const char *start, char *pos)
 {
@@ -51,7 +52,7 @@ static bool follows(const char *start, const char *pos, char c)
 	return pos > start && pos[-1] == c;
 }
 
-static bool match_ids(const char *start, char *bracket, struct columns *columns)
+static bool match_kernel_ids(const char *start, char *bracket, struct columns *columns)
 {
 	char *pos = back_over_blanks(start, bracket);
 
@@ -68,28 +69,62 @@ static bool match_ids(const char *start, char *bracket, struct columns *columns)
 		pos = back_over_blanks(start, pos - 1);
 	}
 	columns->tid = back_over_digits(start, pos);
-	return columns->tid < pos && follows(start, columns->tid, '-');
+	if (columns->tid == pos || !follows(start, columns->tid, '-'))
+		return false;
+	columns->name_end = columns->tid - 1;
+	return !columns->nr_flags || columns->nr_flags >= MIN_FLAGS;
 }
 
-static bool match_cpu_to_time(char *bracket, struct columns *columns)
+/* Step *@pos back over an id. Returns NULL for none, and for the -1 of a task that is gone. */
+static char *back_over_perf_id(const char *start, char **pos)
 {
-	char *pos = skip_digits(bracket + 1);
+	char *id = back_over_digits(start, *pos);
 
-	columns->cpu = bracket + 1;
-	if (pos == columns->cpu || *pos != ']')
-		return false;
+	if (id == *pos)
+		return NULL;
+	*pos = id - follows(start, id, '-');
+	return *pos == id ? id : NULL;
+}
 
-	columns->flags = pos = skip_blanks(pos + 1);
-	columns->nr_flags = 0;
-	if (!is_digit(*pos)) {
-		while (*pos == '.' || is_word_char(*pos))
-			pos++;
-		columns->nr_flags = pos - columns->flags;
-		if (columns->nr_flags < MIN_FLAGS || columns->nr_flags > MAX_FLAGS)
-			return false;
-		pos = skip_blanks(pos);
+/* "perf script -F" can leave any of these out, so they always match. */
+static void match_perf_ids(const char *start, char *bracket, struct columns *columns)
+{
+	char *end = back_over_blanks(start, bracket), *pos = end;
+
+	columns->tid = back_over_perf_id(start, &pos);
+	columns->tgid = NULL;
+	if (pos < end && follows(start, pos, '/')) {
+		pos--;
+		columns->tgid = back_over_perf_id(start, &pos);
 	}
+	if (pos > start && !is_blank(pos[-1])) {
+		columns->tid = columns->tgid = NULL;
+		pos = end;
+	}
+	columns->name_end = back_over_blanks(start, pos);
+	columns->nr_flags = 0;
+}
 
+/* Only the event tells perf's id -1 from init under a name that ends in a blank. */
+static bool match_ids(const char *start, char *bracket, enum column_style last,
+		      struct columns *columns)
+{
+	bool is_kernel = match_kernel_ids(start, bracket, columns);
+
+	columns->style = COLUMNS_KERNEL;
+	if (is_kernel && last == COLUMNS_KERNEL)
+		return true;
+	if (last != COLUMNS_PERF && !is_perf_event(columns->rest))
+		return is_kernel;
+	if (is_kernel && (columns->tid[0] != '1' || is_digit(columns->tid[1])))
+		return true;
+	columns->style = COLUMNS_PERF;
+	match_perf_ids(start, bracket, columns);
+	return true;
+}
+
+static bool match_time(char *pos, struct columns *columns)
+{
 	columns->time = pos;
 	if (!is_digit(*pos))
 		return false;
@@ -100,36 +135,102 @@ static bool match_cpu_to_time(char *bracket, struct columns *columns)
 		pos = skip_digits(pos + 1);
 		if (pos == decimals || pos - decimals > MAX_DECIMALS)
 			return false;
+	} else if (pos[0] == 'u' && pos[1] == 's') {
+		/* The latency format marks a long delay before the next line. */
+		pos += pos[2] && strchr(" +!#*@$", pos[2]) ? 3 : 2;
 	}
 	if (*pos != ':' || !is_blank(pos[1]))
 		return false;
+	columns->colon = pos;
 	columns->rest = skip_blanks(pos + 1);
 	return true;
 }
 
-/* Match at the first suitable '[' from @from on. The name begins at @name. */
-static bool find_columns(const struct scan *scan, char *name, char *from, struct columns *columns)
+static bool match_flags_to_time(char *pos, struct columns *columns)
 {
-	const char *limit = name + MIN(scan->end - name, MAX_CPU_COLUMN_OFFSET);
+	columns->flags = pos;
+	if (!is_digit(*pos)) {
+		while (*pos == '.' || is_word_char(*pos))
+			pos++;
+	}
+	columns->nr_flags = pos - columns->flags;
+	return columns->nr_flags <= MAX_FLAGS && match_time(skip_blanks(pos), columns);
+}
 
+static bool match_cpu_to_time(char *bracket, struct columns *columns)
+{
+	char *pos = skip_digits(bracket + 1);
+
+	columns->cpu = bracket + 1;
+	if (pos == columns->cpu || *pos++ != ']')
+		return false;
+	columns->flag_bits = NULL;
+	if (pos[0] == '-' && pos[1] == '0' && pos[2] == 'x') {
+		columns->flag_bits = ++pos;
+		for (pos += 2; hex_digit(*pos) >= 0;)
+			pos++;
+	}
+	return match_flags_to_time(skip_blanks(pos), columns);
+}
+
+/* Match at the first suitable '[' from @from on. The name begins at @name. */
+static bool find_bracketed(char *name, char *from, const char *limit, enum column_style last,
+			   struct columns *columns)
+{
 	for (char *pos = from; (pos = memchr(pos, '[', limit - pos)); pos++) {
-		if (match_cpu_to_time(pos, columns) && match_ids(name, pos, columns))
+		if (match_cpu_to_time(pos, columns) && match_ids(name, pos, last, columns))
 			return true;
 	}
 	return false;
 }
 
-static bool choose_columns(const struct scan *scan, struct columns *columns)
+static bool choose_bracketed(char *name, const char *limit, enum column_style last,
+			     struct columns *columns)
 {
-	char *name = skip_blanks(scan->pos);
 	struct columns later;
 
-	if (!find_columns(scan, name, name, columns))
+	if (!find_bracketed(name, name, limit, last, columns))
 		return false;
 	/* A name such as "-1 [0] 2: x: " passes for the columns, but the real ones follow it. */
-	while (columns->rest - name <= COMM_MAX && find_columns(scan, name, columns->cpu, &later) &&
-	       later.tid - 1 - name <= COMM_MAX)
+	while (columns->colon - name < COMM_MAX &&
+	       find_bracketed(name, columns->cpu, limit, last, &later) &&
+	       later.name_end - name <= COMM_MAX)
 		*columns = later;
+	return true;
+}
+
+/* This form cuts a name to eight bytes, too few to pass for the columns. */
+static bool find_latency(char *name, const char *limit, struct columns *columns)
+{
+	*columns = (struct columns){ .style = COLUMNS_LATENCY };
+	for (char *dash = name; (dash = memchr(dash, '-', limit - dash)); dash++) {
+		char *tid_end = skip_digits(dash + 1);
+
+		columns->tid = dash + 1;
+		columns->cpu = skip_blanks(tid_end);
+		if (tid_end > columns->tid && is_digit(*columns->cpu) &&
+		    match_flags_to_time(skip_digits(columns->cpu), columns) &&
+		    columns->nr_flags >= MIN_FLAGS)
+			return true;
+	}
+	return false;
+}
+
+static bool choose_columns(char *start, const char *end, enum column_style last,
+			   struct columns *columns)
+{
+	char *name = skip_blanks(start);
+	const char *limit = name + MIN(end - name, MAX_CPU_COLUMN_OFFSET);
+	struct columns latency;
+
+	if (last == COLUMNS_LATENCY && find_latency(name, limit, columns))
+		return true;
+	if (!choose_bracketed(name, limit, last, columns))
+		return last != COLUMNS_PERF && find_latency(name, limit, columns);
+	/* What matched may be the text of a marker, after columns of the other kind. */
+	if (last == COLUMNS_UNKNOWN && find_latency(name, columns->name_end, &latency) &&
+	    latency.colon - name >= COMM_MAX)
+		*columns = latency;
 	return true;
 }
 
@@ -154,15 +255,31 @@ static struct trace_flags decode_flags(const char *text, size_t count)
 	return flags;
 }
 
+static struct trace_flags decode_flag_bits(struct scan *scan, char *text)
+{
+	uint64_t bits;
+
+	scan->pos = text;
+	bits = scan_hex_value(scan, "flags", UINT64_MAX);
+	return (struct trace_flags){
+		.present = true,
+		.irqs_off = bits & FLAG_IRQS_OFF,
+		.need_resched = bits & (FLAG_NEED_RESCHED | FLAG_PREEMPT_RESCHED),
+		.hardirq = bits & FLAG_HARDIRQ,
+		.softirq = bits & FLAG_SOFTIRQ,
+		.nmi = bits & FLAG_NMI,
+	};
+}
+
 static int64_t decode_time(struct scan *scan, char *text, bool *integer_time)
 {
 	char *pos = text;
 	uint64_t whole = read_digits(&pos);
-	uint64_t unit = 1, fraction = 0;
+	uint64_t unit = *pos == 'u' ? NSEC_PER_USEC : 1, fraction = 0;
 	int64_t time;
 
-	*integer_time = *pos != '.';
-	if (!*integer_time) {
+	*integer_time = *pos == ':';
+	if (*pos == '.') {
 		const char *decimals = ++pos;
 
 		unit = NSEC_PER_SEC;
@@ -179,22 +296,44 @@ static int64_t decode_time(struct scan *scan, char *text, bool *integer_time)
 
 static int32_t decode_id(struct scan *scan, char *text, const char *key)
 {
+	if (!text)
+		return TRACE_UNKNOWN;
 	scan->pos = text;
 	return (int32_t)scan_decimal(scan, key, 0, TRACE_MAX_TID, SCAN_OUT_OF_RANGE);
 }
 
-bool ftrace_scan_context(struct scan *scan, struct trace_event *event, bool *integer_time)
+/* "trace-cmd report --ts-diff" adds the time since the last line. */
+static char *skip_delta(char *pos)
+{
+	char *end;
+
+	if (pos[0] != '(' || pos[1] != '+')
+		return pos;
+	end = skip_digits(pos + 2);
+	return *end == ')' ? skip_blanks(end + 1) : pos;
+}
+
+bool ftrace_scan_context(struct scan *scan, struct trace_event *event, struct column_form *form)
 {
 	struct columns columns;
 
-	if (!choose_columns(scan, &columns))
+	if (!choose_columns(scan->pos, scan->end, form->style, &columns))
 		return false;
+	form->style = columns.style;
 	event->tid = decode_id(scan, columns.tid, "task id");
-	event->tgid = columns.tgid ? decode_id(scan, columns.tgid, "TGID") : TRACE_UNKNOWN;
+	event->tgid = decode_id(scan, columns.tgid, "TGID");
 	scan->pos = columns.cpu;
 	event->cpu = scan_decimal(scan, "CPU", 0, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
-	event->flags = decode_flags(columns.flags, columns.nr_flags);
-	event->time_ns = decode_time(scan, columns.time, integer_time);
-	scan->pos = columns.rest;
+	event->flags = columns.flag_bits ? decode_flag_bits(scan, columns.flag_bits) :
+					   decode_flags(columns.flags, columns.nr_flags);
+	event->time_ns = decode_time(scan, columns.time, &form->integer_time);
+	scan->pos = skip_delta(columns.rest);
 	return true;
+}
+
+bool ftrace_has_columns(char *start, char *end)
+{
+	struct columns columns;
+
+	return choose_columns(start, end, COLUMNS_UNKNOWN, &columns);
 }

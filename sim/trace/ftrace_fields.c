@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ftrace_fields.h"
 
+#include "task_state.h"
+
 /*
  * In every event the real key after a name is followed by more than COMM_MAX
  * bytes before a second name could repeat it, so scan_text() cannot be fooled.
@@ -20,36 +22,16 @@ static inline int32_t scan_prio(struct scan *scan, const char *key)
 	return (int32_t)scan_int(scan, key, INT32_MIN, INT32_MAX);
 }
 
-static enum trace_task_state scan_state(struct scan *scan)
-{
-	enum trace_task_state state = TRACE_TASK_BLOCKED;
-
-	scan_expect(scan, " prev_state=");
-	if (scan_accept(scan, "R"))
-		return scan_accept(scan, "+") ? TRACE_TASK_PREEMPTED : TRACE_TASK_RUNNABLE;
-	do {
-		char letter = *scan->pos;
-
-		if (!is_word_char(letter) || is_digit(letter)) {
-			scan_fail(scan, SCAN_MALFORMED, "prev_state", scan->pos);
-			break;
-		}
-		if (letter == 'X' || letter == 'Z' || letter == 'x')
-			state = TRACE_TASK_DEAD;
-		scan->pos++;
-	} while (scan_accept(scan, "|"));
-	/* Old kernels print "S+" for a task that was preempted on its way to sleep. */
-	return scan_accept(scan, "+") ? TRACE_TASK_PREEMPTED : state;
-}
-
 static void decode_switch(struct scan *scan, struct trace_event *event)
 {
 	struct trace_switch *fields = &event->sched_switch;
 
 	fields->prev = scan_task(scan, "prev_comm=", " prev_pid=");
 	fields->prev_prio = scan_prio(scan, " prev_prio=");
-	fields->prev_state = scan_state(scan);
-	fields->next = scan_task(scan, " ==> next_comm=", " next_pid=");
+	scan_expect(scan, " prev_state=");
+	fields->prev_state = scan_task_state(scan, fields->prev.tid);
+	scan_accept(scan, " ==>");
+	fields->next = scan_task(scan, " next_comm=", " next_pid=");
 	fields->next_prio = scan_prio(scan, " next_prio=");
 }
 
@@ -62,6 +44,63 @@ static void decode_wakeup(struct scan *scan, struct trace_event *event)
 	event->wakeup.target_cpu = scan_cpu(scan, " target_cpu=");
 }
 
+/* Is @pos at ":TID [PRIO]"? */
+static bool is_reworded_id(char *pos)
+{
+	char *end = skip_digits(pos + 1);
+
+	if (*pos != ':' || end == pos + 1 || end[0] != ' ' || end[1] != '[')
+		return false;
+	pos = end + 2 + (end[2] == '-');
+	return is_digit(*pos) && *skip_digits(pos) == ']';
+}
+
+/* "NAME:TID [PRIO]". A name may hold that too, so choose as scan_text() does. */
+static struct trace_task scan_reworded_task(struct scan *scan, int32_t *prio)
+{
+	struct trace_task task = { .comm = scan->pos };
+	char *colon = NULL;
+
+	for (char *pos = scan->pos; *pos && (!colon || pos - task.comm <= COMM_MAX); pos++) {
+		if (*pos == ':' && is_reworded_id(pos))
+			colon = pos;
+	}
+	if (!colon) {
+		scan_fail(scan, SCAN_MALFORMED, "pid", scan->pos);
+		return task;
+	}
+	scan->pos = scan->string_ends[scan->nr_strings++] = colon;
+	scan->pos++;
+	task.tid = (int32_t)scan_decimal(scan, "pid", 0, TRACE_MAX_TID, SCAN_OUT_OF_RANGE);
+	scan_accept(scan, " [");
+	*prio = (int32_t)scan_decimal(scan, "prio", INT32_MIN, UINT32_MAX, SCAN_OUT_OF_RANGE);
+	scan_accept(scan, "]");
+	return task;
+}
+
+static void decode_reworded_switch(struct scan *scan, struct trace_event *event)
+{
+	struct trace_switch *fields = &event->sched_switch;
+
+	fields->prev = scan_reworded_task(scan, &fields->prev_prio);
+	scan_expect(scan, " ");
+	if (scan->fault)
+		return;
+	scan->dialect->reworded = true;
+	fields->prev_state = scan_task_state(scan, fields->prev.tid);
+	scan_expect(scan, " ==> ");
+	fields->next = scan_reworded_task(scan, &fields->next_prio);
+}
+
+static void decode_reworded_wakeup(struct scan *scan, struct trace_event *event)
+{
+	event->wakeup.task = scan_reworded_task(scan, &event->wakeup.prio);
+	scan_accept(scan, "<CANT FIND FIELD success>");
+	if (scan_peek(scan, " success="))
+		scan_int(scan, " success=", 0, 1);
+	event->wakeup.target_cpu = scan_cpu(scan, " CPU:");
+}
+
 static void decode_migrate(struct scan *scan, struct trace_event *event)
 {
 	event->migrate.task = scan_task(scan, "comm=", " pid=");
@@ -72,7 +111,10 @@ static void decode_migrate(struct scan *scan, struct trace_event *event)
 
 static void decode_fork(struct scan *scan, struct trace_event *event)
 {
-	event->fork.parent = scan_task(scan, "comm=", " pid=");
+	if (scan_peek(scan, "parent_comm="))
+		event->fork.parent = scan_task(scan, "parent_comm=", " parent_pid=");
+	else
+		event->fork.parent = scan_task(scan, "comm=", " pid=");
 	event->fork.child = scan_task(scan, " child_comm=", " child_pid=");
 }
 
@@ -111,10 +153,10 @@ static int32_t scan_hrtimer_mode(struct scan *scan)
 {
 	int32_t mode = 0;
 
-	if (scan_peek(scan, " mode=0x"))
-		return (int32_t)scan_hex(scan, " mode=", INT32_MAX);
 	if (!scan_accept(scan, " mode="))
 		return TRACE_UNKNOWN;
+	if (is_digit(*scan->pos))
+		return (int32_t)scan_number(scan, "mode", 0, INT32_MAX, SCAN_OUT_OF_RANGE);
 	if (scan_accept(scan, "REL"))
 		mode |= TRACE_HRTIMER_REL;
 	else if (!scan_accept(scan, "ABS"))
@@ -153,9 +195,15 @@ static void decode_hrtimer_start(struct scan *scan, struct trace_event *event)
 
 static void decode_hrtimer_expiry(struct scan *scan, struct trace_event *event)
 {
+	bool now_first;
+
 	decode_hrtimer(scan, event);
+	now_first = scan_peek(scan, " now=");
+	if (now_first)
+		event->hrtimer.now = scan_int(scan, " now=", 0, INT64_MAX);
 	event->hrtimer.function = scan_symbol(scan, " function=");
-	event->hrtimer.now = scan_int(scan, " now=", 0, INT64_MAX);
+	if (!now_first)
+		event->hrtimer.now = scan_int(scan, " now=", 0, INT64_MAX);
 }
 
 static void decode_local_timer(struct scan *scan, struct trace_event *event)
@@ -165,8 +213,16 @@ static void decode_local_timer(struct scan *scan, struct trace_event *event)
 
 static void decode_tlb_flush(struct scan *scan, struct trace_event *event)
 {
-	event->tlb_flush.pages = scan_int(scan, "pages:", TRACE_TLB_FLUSH_ALL, INT64_MAX);
-	scan_expect(scan, " reason:");
+	bool reworded = scan_peek(scan, "pages=");
+
+	if (scan_peek(scan, "reason=")) {
+		event->tlb_flush.reason = scan_int(scan, "reason=", 0, INT32_MAX);
+		event->tlb_flush.pages = scan_int(scan, " pages=", TRACE_TLB_FLUSH_ALL, INT64_MAX);
+		return;
+	}
+	event->tlb_flush.pages = scan_int(scan, reworded ? "pages=" : "pages:", TRACE_TLB_FLUSH_ALL,
+					  INT64_MAX);
+	scan_expect(scan, reworded ? " reason=" : " reason:");
 	scan->pos += strcspn(scan->pos, "(");
 	scan_accept(scan, "(");
 	event->tlb_flush.reason = scan_decimal(scan, "reason", 0, INT32_MAX, SCAN_OUT_OF_RANGE);
@@ -178,6 +234,8 @@ static void decode_ipi(struct scan *scan, struct trace_event *event)
 {
 	if (event->type == TRACE_IPI_SEND_CPU)
 		event->ipi.targets = scan_cpu_as_set(scan, "cpu=");
+	else if (scan->dialect->by_tool)
+		event->ipi.targets = scan_tool_cpumask(scan, "cpumask=");
 	else
 		event->ipi.targets = scan_cpumask(scan, "cpumask=");
 	event->ipi.callsite = scan_symbol(scan, " callsite=");
@@ -197,7 +255,8 @@ static void decode_csd_function(struct scan *scan, struct trace_event *event)
 	event->csd.target_cpu = event->cpu;
 	event->csd.callsite = "";
 	event->csd.function = scan_symbol(scan, "func=");
-	event->csd.id = scan_hex(scan, ", csd=", UINT64_MAX);
+	scan_accept(scan, ",");
+	event->csd.id = scan_hex(scan, " csd=", UINT64_MAX);
 }
 
 static void decode_affinity(struct scan *scan, struct trace_event *event)
@@ -205,8 +264,16 @@ static void decode_affinity(struct scan *scan, struct trace_event *event)
 	int32_t tid = scan_tid(scan, "affinity pid=");
 
 	/* As in sched_setaffinity(), 0 is the caller. */
-	event->affinity.tid = tid ? tid : event->tid;
+	event->affinity.tid = tid || event->tid == TRACE_UNKNOWN ? tid : event->tid;
 	event->affinity.allowed = scan_cpumask(scan, " mask=0x");
+}
+
+/* Tools show a marker as the event "print": "CALLER: TEXT", or raw as "ip=CALLER buf=TEXT". */
+static void decode_print(struct scan *scan, struct trace_event *event)
+{
+	scan->pos = skip_blanks(scan->pos + strcspn(scan->pos, " "));
+	scan_accept(scan, "buf=");
+	decode_affinity(scan, event);
 }
 
 #define NAME(name) name, sizeof(name) - 1
@@ -217,29 +284,30 @@ static void decode_affinity(struct scan *scan, struct trace_event *event)
 
 /* The most frequent come first. */
 static const struct ftrace_decoder decoders[] = {
-	{ NAME("sched_switch"), TRACE_SCHED_SWITCH, decode_switch, " next_prio=1##" },
-	{ NAME("hrtimer_start"), TRACE_HRTIMER_START, decode_hrtimer_start, " was_armed=#" },
-	{ NAME("hrtimer_cancel"), TRACE_HRTIMER_CANCEL, decode_hrtimer, WHOLE_TIMER },
-	{ NAME("sched_waking"), TRACE_SCHED_WAKING, decode_wakeup, WHOLE_CPU },
-	{ NAME("sched_wakeup"), TRACE_SCHED_WAKEUP, decode_wakeup, WHOLE_CPU },
-	{ NAME("tlb_flush"), TRACE_TLB_FLUSH, decode_tlb_flush, ")" },
-	{ NAME("rseq_update"), TRACE_RSEQ_UPDATE, decode_rseq, " mm_cid=0" },
-	{ NAME("hrtimer_expire_entry"), TRACE_HRTIMER_EXPIRE_ENTRY, decode_hrtimer_expiry, NULL },
-	{ NAME("hrtimer_expire_exit"), TRACE_HRTIMER_EXPIRE_EXIT, decode_hrtimer, WHOLE_TIMER },
-	{ NAME("local_timer_entry"), TRACE_LOCAL_TIMER_ENTRY, decode_local_timer, WHOLE_VECTOR },
-	{ NAME("local_timer_exit"), TRACE_LOCAL_TIMER_EXIT, decode_local_timer, WHOLE_VECTOR },
-	{ NAME("sched_migrate_task"), TRACE_SCHED_MIGRATE_TASK, decode_migrate, NULL },
-	{ NAME("ipi_send_cpu"), TRACE_IPI_SEND_CPU, decode_ipi, NULL },
-	{ NAME("ipi_send_cpumask"), TRACE_IPI_SEND_CPUMASK, decode_ipi, NULL },
-	{ NAME("csd_queue_cpu"), TRACE_CSD_QUEUE_CPU, decode_csd_queue, NULL },
-	{ NAME("csd_function_entry"), TRACE_CSD_FUNCTION_ENTRY, decode_csd_function, NULL },
-	{ NAME("csd_function_exit"), TRACE_CSD_FUNCTION_EXIT, decode_csd_function, NULL },
-	{ NAME("tracing_mark_write"), TRACE_AFFINITY, decode_affinity, NULL },
-	{ NAME("sched_wakeup_new"), TRACE_SCHED_WAKEUP_NEW, decode_wakeup, WHOLE_CPU },
-	{ NAME("sched_process_fork"), TRACE_SCHED_PROCESS_FORK, decode_fork, NULL },
-	{ NAME("sched_process_exec"), TRACE_SCHED_PROCESS_EXEC, decode_exec, NULL },
-	{ NAME("sched_process_exit"), TRACE_SCHED_PROCESS_EXIT, decode_exit, NULL },
-	{ NAME("task_newtask"), TRACE_TASK_NEWTASK, decode_newtask, NULL },
+	{ NAME("sched_switch"), TRACE_SCHED_SWITCH, decode_switch, " next_prio=1##", decode_reworded_switch },
+	{ NAME("hrtimer_start"), TRACE_HRTIMER_START, decode_hrtimer_start, " was_armed=#", NULL },
+	{ NAME("hrtimer_cancel"), TRACE_HRTIMER_CANCEL, decode_hrtimer, WHOLE_TIMER, NULL },
+	{ NAME("sched_waking"), TRACE_SCHED_WAKING, decode_wakeup, WHOLE_CPU, decode_reworded_wakeup },
+	{ NAME("sched_wakeup"), TRACE_SCHED_WAKEUP, decode_wakeup, WHOLE_CPU, decode_reworded_wakeup },
+	{ NAME("tlb_flush"), TRACE_TLB_FLUSH, decode_tlb_flush, ")", NULL },
+	{ NAME("rseq_update"), TRACE_RSEQ_UPDATE, decode_rseq, " mm_cid=0", NULL },
+	{ NAME("hrtimer_expire_entry"), TRACE_HRTIMER_EXPIRE_ENTRY, decode_hrtimer_expiry, NULL, NULL },
+	{ NAME("hrtimer_expire_exit"), TRACE_HRTIMER_EXPIRE_EXIT, decode_hrtimer, WHOLE_TIMER, NULL },
+	{ NAME("local_timer_entry"), TRACE_LOCAL_TIMER_ENTRY, decode_local_timer, WHOLE_VECTOR, NULL },
+	{ NAME("local_timer_exit"), TRACE_LOCAL_TIMER_EXIT, decode_local_timer, WHOLE_VECTOR, NULL },
+	{ NAME("sched_migrate_task"), TRACE_SCHED_MIGRATE_TASK, decode_migrate, NULL, NULL },
+	{ NAME("ipi_send_cpu"), TRACE_IPI_SEND_CPU, decode_ipi, NULL, NULL },
+	{ NAME("ipi_send_cpumask"), TRACE_IPI_SEND_CPUMASK, decode_ipi, NULL, NULL },
+	{ NAME("csd_queue_cpu"), TRACE_CSD_QUEUE_CPU, decode_csd_queue, NULL, NULL },
+	{ NAME("csd_function_entry"), TRACE_CSD_FUNCTION_ENTRY, decode_csd_function, NULL, NULL },
+	{ NAME("csd_function_exit"), TRACE_CSD_FUNCTION_EXIT, decode_csd_function, NULL, NULL },
+	{ NAME("tracing_mark_write"), TRACE_AFFINITY, decode_affinity, NULL, NULL },
+	{ NAME("print"), TRACE_AFFINITY, decode_print, NULL, NULL },
+	{ NAME("sched_wakeup_new"), TRACE_SCHED_WAKEUP_NEW, decode_wakeup, WHOLE_CPU, decode_reworded_wakeup },
+	{ NAME("sched_process_fork"), TRACE_SCHED_PROCESS_FORK, decode_fork, NULL, NULL },
+	{ NAME("sched_process_exec"), TRACE_SCHED_PROCESS_EXEC, decode_exec, NULL, NULL },
+	{ NAME("sched_process_exit"), TRACE_SCHED_PROCESS_EXIT, decode_exit, NULL, NULL },
+	{ NAME("task_newtask"), TRACE_TASK_NEWTASK, decode_newtask, NULL, NULL },
 };
 
 const struct ftrace_decoder *ftrace_find_decoder(const char *name, size_t length)
@@ -252,10 +320,27 @@ const struct ftrace_decoder *ftrace_find_decoder(const char *name, size_t length
 	return NULL;
 }
 
-bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const struct scan *scan)
+void ftrace_decode(const struct ftrace_decoder *decoder, struct scan *scan,
+		   struct trace_event *event)
 {
-	const char *pattern = decoder->whole_ending;
+	struct scan retry;
 
+	/* A tool that does not understand an event's format falls back on the raw fields. */
+	scan_accept(scan, "[FAILED TO PARSE] ");
+	event->type = decoder->type;
+	retry = *scan;
+	decoder->decode(scan, event);
+	scan_finish(scan);
+	if (scan->fault != SCAN_MALFORMED || !decoder->decode_reworded)
+		return;
+	decoder->decode_reworded(&retry, event);
+	scan_finish(&retry);
+	if (retry.fault != SCAN_MALFORMED)
+		*scan = retry;
+}
+
+static bool ends_like(const struct scan *scan, const char *pattern)
+{
 	if (!pattern || (size_t)(scan->end - scan->pos) < strlen(pattern))
 		return false;
 	for (const char *text = scan->end - strlen(pattern); *text; text++, pattern++) {
@@ -263,4 +348,10 @@ bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const struct 
 			return false;
 	}
 	return true;
+}
+
+bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const struct scan *scan)
+{
+	return ends_like(scan, decoder->whole_ending) ||
+	       (decoder->decode_reworded && (ends_like(scan, "#]") || ends_like(scan, " CPU:0##")));
 }

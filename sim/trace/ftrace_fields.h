@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The fields of the events that are decoded, in the kernel's wording. */
+/* The fields of the events that are decoded, as the kernel or a tool words them, or raw. */
 #ifndef SCHEDLAB_FTRACE_FIELDS_H
 #define SCHEDLAB_FTRACE_FIELDS_H
 
@@ -13,10 +13,16 @@ struct ftrace_decoder {
 	void (*decode)(struct scan *scan, struct trace_event *event);
 	/* An ending that no cut can leave, with '#' for any hex digit; or NULL. */
 	const char *whole_ending;
+	/* As @decode, for a plugin's wording where that has no keys; or NULL. */
+	void (*decode_reworded)(struct scan *scan, struct trace_event *event);
 };
 
 /* Returns NULL for an event that is only counted. */
 const struct ftrace_decoder *ftrace_find_decoder(const char *name, size_t length);
+
+/* Fill @event from the rest of the line, or leave a fault in @scan. */
+void ftrace_decode(const struct ftrace_decoder *decoder, struct scan *scan,
+		   struct trace_event *event);
 
 /* Does the rest of the line show that it is whole, though its newline is missing? */
 bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const struct scan *scan);

@@ -1,23 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sorts lines into events, loss markers, header lines and the rest. A line of
- * the wrong shape is counted as unreadable and passed over. A well-formed line
- * with an impossible number is an error. Unless a comment says otherwise,
- * functions here return whether they produced an event for the caller.
+ * The lines that are events. Unless a comment says otherwise, functions here
+ * return whether they produced an event for the caller.
  */
 #include "ftrace_text.h"
 
 #include <stdio.h>
 
-#include "foreign_format.h"
-#include "ftrace_context.h"
 #include "ftrace_fields.h"
 #include "trace_fail.h"
 
-#define HINT_NUMBER "No kernel prints that. Remove the line, or record the trace again."
-#define HINT_CPUS   "If the machine is not that large, the line is damaged: remove it."
+#define HINT_CPUS "If the machine is not that large, the line is damaged: remove it."
 
-static bool unreadable(struct ftrace_text *text, const char *cause)
+/* Where there is no header, this many lines above the first event pass for a title. */
+#define MAX_TITLE_LINES 8
+
+/* What follows the columns of a line. */
+struct record {
+	const char *name;
+	size_t name_length;
+	struct column_form form;
+};
+
+bool ftrace_unreadable(struct ftrace_text *text, const char *cause)
 {
 	tally_unreadable(text->tally, text->line.number, skip_blanks(text->line.start), cause);
 	return false;
@@ -29,131 +34,26 @@ static bool leave_out_cut_line(struct ftrace_text *text)
 	return false;
 }
 
-static bool report_fault(struct ftrace_text *text, const struct scan *scan, const char *subject)
+bool ftrace_report_fault(struct ftrace_text *text, const struct scan *scan, const char *subject)
 {
 	char cause[sizeof(text->error->cause)];
 
 	if (!text->line.has_newline)
 		return leave_out_cut_line(text);
+	text->saw_broken_event = true;
 	scan_describe_fault(scan, subject, cause, sizeof(cause));
 	if (scan->fault == SCAN_MALFORMED)
-		return unreadable(text, cause);
+		return ftrace_unreadable(text, cause);
 	return trace_fail(text->error, text->line.number,
 			  scan->fault == SCAN_TOO_MANY_CPUS ? HINT_CPUS : HINT_NUMBER, "%s", cause);
 }
 
-static bool too_many_lost(struct ftrace_text *text)
+void ftrace_note_tool(struct ftrace_text *text, const char *format)
 {
-	return trace_fail(text->error, text->line.number, HINT_NUMBER,
-			  "the total of lost events is out of range");
+	if (!text->dialect.by_tool)
+		text->format = format;
+	text->dialect.by_tool = true;
 }
-
-static bool deliver_loss(struct ftrace_text *text, struct scan *scan, uint32_t cpu,
-			 struct trace_loss loss, struct trace_event *event)
-{
-	scan_finish(scan);
-	if (scan->fault)
-		return report_fault(text, scan, "the loss marker");
-	*event = (struct trace_event){
-		.type = TRACE_LOSS,
-		.cpu = cpu,
-		.time_ns = text->previous_time_ns,
-		.line = text->line.number,
-		.tgid = TRACE_UNKNOWN,
-		.loss = loss,
-	};
-	return tally_loss_marker(text->tally, event) || too_many_lost(text);
-}
-
-/* CPU:N [LOST M EVENTS], where M may be missing. */
-static bool parse_lost_events(struct ftrace_text *text, struct scan *scan,
-			      struct trace_event *event)
-{
-	struct trace_loss loss = { .count = TRACE_UNKNOWN };
-	uint32_t cpu = scan_cpu(scan, "CPU:");
-
-	if (strstr(scan->pos, "EVENTS DROPPED]"))
-		return foreign_format_refuse(&foreign_trace_cmd_report, text->error,
-					     text->line.number);
-	scan_expect(scan, " [LOST ");
-	if (!scan_accept(scan, "EVENTS]")) {
-		loss.count = scan_decimal(scan, "count", 0, INT64_MAX, SCAN_OUT_OF_RANGE);
-		scan_expect(scan, " EVENTS]");
-	}
-	return deliver_loss(text, scan, cpu, loss, event);
-}
-
-/* The rest of: ##### CPU N buffer started #### */
-static bool parse_buffer_start(struct ftrace_text *text, struct scan *scan,
-			       struct trace_event *event)
-{
-	struct trace_loss loss = { .count = TRACE_UNKNOWN, .overwritten = true };
-	uint32_t cpu = scan_decimal(scan, "CPU", 0, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
-
-	scan_expect(scan, " buffer started ####");
-	return deliver_loss(text, scan, cpu, loss, event);
-}
-
-/* The rest of: # entries-in-buffer/entries-written: A/B   #P:N */
-static bool parse_totals(struct ftrace_text *text, struct scan *scan)
-{
-	struct trace_summary *summary = &text->tally->summary;
-	int64_t kept, written, cpus = 0;
-
-	scan->pos = skip_blanks(scan->pos);
-	kept = scan_decimal(scan, "entries-in-buffer", 0, INT64_MAX, SCAN_OUT_OF_RANGE);
-	scan_expect(scan, "/");
-	written = scan_decimal(scan, "entries-written", 0, INT64_MAX, SCAN_OUT_OF_RANGE);
-	scan->pos = skip_blanks(scan->pos);
-	if (scan_accept(scan, "#P:"))
-		cpus = scan_decimal(scan, "#P", 0, TRACE_MAX_CPUS, SCAN_TOO_MANY_CPUS);
-	scan_finish(scan);
-	if (scan->fault)
-		return report_fault(text, scan, "the header");
-
-	if (cpus > summary->declared_cpus)
-		summary->declared_cpus = cpus;
-	if (written > kept && !tally_overwritten(text->tally, written - kept))
-		return too_many_lost(text);
-	return false;
-}
-
-static bool parse_comment(struct ftrace_text *text, struct scan *scan, struct trace_event *event)
-{
-	if (scan_accept(scan, "##### CPU "))
-		return parse_buffer_start(text, scan, event);
-	if (scan_accept(scan, "# entries-in-buffer/entries-written:"))
-		return parse_totals(text, scan);
-	if (scan_accept(scan, "# tracer: ")) {
-		text->function_tracer = scan_peek(scan, "function");
-		/* What stands above the header is a title or a shell prompt. */
-		if (!text->tally->summary.events)
-			tally_forget_unreadable(text->tally);
-	}
-	return false;
-}
-
-/* A line without the columns of an event. */
-static bool parse_other_line(struct ftrace_text *text, struct scan *scan, struct trace_event *event)
-{
-	if (!text->line.has_newline)
-		return leave_out_cut_line(text);
-	scan->pos = skip_blanks(scan->pos);
-	if (*scan->pos == '#')
-		return parse_comment(text, scan, event);
-	if (scan_peek(scan, "CPU:"))
-		return parse_lost_events(text, scan, event);
-	if (!*scan->pos || scan_peek(scan, "=> "))
-		return false;
-	return unreadable(text, "not an ftrace event");
-}
-
-/* What follows the columns of a line. */
-struct record {
-	const char *name;
-	size_t name_length;
-	bool integer_time;
-};
 
 /* Returns false on failure. */
 static bool count_event(struct ftrace_text *text, const struct record *record,
@@ -161,15 +61,27 @@ static bool count_event(struct ftrace_text *text, const struct record *record,
 {
 	struct trace_summary *summary = &text->tally->summary;
 
-	if (summary->events && summary->integer_timestamps != record->integer_time)
+	if (!summary->events) {
+		summary->integer_timestamps = record->form.integer_time;
+		if (summary->unreadable_lines <= MAX_TITLE_LINES && !text->saw_broken_event)
+			tally_forget_unreadable(text->tally);
+	} else if (summary->integer_timestamps != record->form.integer_time) {
 		return trace_fail(text->error, event->line,
 				  "Keep traces of different clocks in separate files.",
 				  "the timestamps change between seconds and bare integers");
-	summary->integer_timestamps = record->integer_time;
+	}
+	text->form = record->form;
 	text->previous_time_ns = event->time_ns;
 	return tally_event(text->tally, record->name, record->name_length, event) ||
 	       trace_fail(text->error, event->line, "Record fewer kinds of event.",
 			  "more than the limit of %d distinct event names", TRACE_MAX_EVENT_NAMES);
+}
+
+static bool only_count(struct ftrace_text *text, const struct record *record,
+		       const struct trace_event *event)
+{
+	count_event(text, record, event);
+	return false;
 }
 
 static bool parse_fields(struct ftrace_text *text, struct scan *scan, const struct record *record,
@@ -177,28 +89,28 @@ static bool parse_fields(struct ftrace_text *text, struct scan *scan, const stru
 {
 	const struct ftrace_decoder *decoder = ftrace_find_decoder(record->name,
 								   record->name_length);
-	bool free_form = !decoder || decoder->type == TRACE_AFFINITY;
+	bool by_perf = record->form.style == COLUMNS_PERF;
 
 	if (!text->line.has_newline && !(decoder && ftrace_fields_are_whole(decoder, scan)))
 		return leave_out_cut_line(text);
-	/* Only trace-cmd pads the name, and it rewords some fields to look like others. */
-	if (!free_form && scan_peek(scan, "  "))
-		return foreign_format_refuse(&foreign_trace_cmd_report, text->error, event->line);
+	if (by_perf)
+		ftrace_note_tool(text, "perf script");
+	if (!decoder)
+		return only_count(text, record, event);
+	/* Only trace-cmd pads the name. */
+	if (scan_peek(scan, "  ") && decoder->type != TRACE_AFFINITY)
+		ftrace_note_tool(text, "trace-cmd report");
 
-	if (decoder) {
-		scan->pos = skip_blanks(scan->pos);
-		event->type = decoder->type;
-		decoder->decode(scan, event);
-		scan_finish(scan);
-	}
-	if (!decoder || (free_form && scan->fault == SCAN_MALFORMED)) {
-		count_event(text, record, event);
-		return false;
-	}
+	scan->pos = skip_blanks(scan->pos);
+	ftrace_decode(decoder, scan, event);
+	if (scan->fault == SCAN_MALFORMED && decoder->type == TRACE_AFFINITY)
+		return only_count(text, record, event);
 	if (scan->fault)
-		return report_fault(text, scan, decoder->name);
+		return ftrace_report_fault(text, scan, decoder->name);
 	if (!count_event(text, record, event))
 		return false;
+	if (by_perf)
+		perf_resolve_task(&text->perf, event);
 	scan_terminate_strings(scan);
 	tally_fields(text->tally, event);
 	return true;
@@ -209,14 +121,13 @@ static bool count_syscall(struct ftrace_text *text, const struct record *record,
 			  const struct trace_event *event)
 {
 	char name[TRACE_MAX_EVENT_NAME_LEN + 1];
-	struct record renamed = { .name = name, .integer_time = record->integer_time };
+	struct record renamed = { .name = name, .form = record->form };
 	size_t prefix = strlen("sys_");
 
 	snprintf(name, sizeof(name), "sys_%s_%.*s", entry ? "enter" : "exit",
 		 (int)(record->name_length - prefix), record->name + prefix);
 	renamed.name_length = strlen(name);
-	count_event(text, &renamed, event);
-	return false;
+	return only_count(text, &renamed, event);
 }
 
 /* The options sym-offset and sym-addr decorate a function's name, also a marker's. */
@@ -234,31 +145,66 @@ static void skip_symbol_decoration(struct scan *scan)
 	}
 }
 
-static bool parse_record(struct ftrace_text *text, struct scan *scan, bool integer_time,
+static bool is_named(const struct record *record)
+{
+	return record->name_length && record->name_length <= TRACE_MAX_EVENT_NAME_LEN;
+}
+
+static bool nameless(struct ftrace_text *text)
+{
+	text->saw_broken_event = true;
+	return ftrace_unreadable(text, "no event name after the timestamp");
+}
+
+static bool parse_record(struct ftrace_text *text, struct scan *scan, struct record *record,
 			 struct trace_event *event)
 {
-	struct record record = { .name = scan->pos, .integer_time = integer_time };
-	char *name_end = scan->pos;
-	bool named;
+	record->name = scan->pos;
+	while (is_event_name_char(*scan->pos))
+		scan->pos++;
+	record->name_length = scan->pos - record->name;
+	if (*scan->pos != ':')
+		skip_symbol_decoration(scan);
 
-	while (is_word_char(*name_end) || *name_end == '.' || *name_end == '-')
-		name_end++;
-	record.name_length = name_end - record.name;
-	named = record.name_length && record.name_length <= TRACE_MAX_EVENT_NAME_LEN;
-	scan->pos = name_end;
-	skip_symbol_decoration(scan);
-
-	if (named && scan_accept(scan, ":") && (!*scan->pos || is_blank(*scan->pos)))
-		return parse_fields(text, scan, &record, event);
+	if (is_named(record) && scan_accept(scan, ":") && (!*scan->pos || is_blank(*scan->pos)))
+		return parse_fields(text, scan, record, event);
 	if (!text->line.has_newline)
 		return leave_out_cut_line(text);
-	if (named && scan_has_at(scan, record.name, "sys_") &&
+	if (is_named(record) && scan_has_at(scan, record->name, "sys_") &&
 	    (scan_peek(scan, "(") || scan_peek(scan, " -> ")))
-		return count_syscall(text, &record, scan_peek(scan, "("), event);
+		return count_syscall(text, record, scan_peek(scan, "("), event);
 	if (scan_peek(scan, " <-") || (text->function_tracer && !*scan->pos) ||
 	    scan_peek(scan, "<stack trace>") || scan_peek(scan, "<user stack trace>"))
 		return false;
-	return unreadable(text, "no event name after the timestamp");
+	return nameless(text);
+}
+
+static bool parse_perf_record(struct ftrace_text *text, struct scan *scan, struct record *record,
+			      struct trace_event *event)
+{
+	struct trace_loss loss = { 0 };
+
+	if (text->line.has_newline && scan_accept(scan, "PERF_RECORD_")) {
+		if (!scan_accept(scan, "LOST lost "))
+			return false;
+		loss.count = scan_decimal(scan, "count", 0, INT64_MAX, SCAN_OUT_OF_RANGE);
+		return ftrace_deliver_loss(text, scan, event->cpu, loss, event);
+	}
+	record->name_length = perf_scan_event_name(scan, &record->name);
+	if (is_named(record))
+		return parse_fields(text, scan, record, event);
+	return text->line.has_newline ? nameless(text) : leave_out_cut_line(text);
+}
+
+static bool parse_line_without_columns(struct ftrace_text *text, struct scan *scan,
+				       struct trace_event *event)
+{
+	if (text->form.style == COLUMNS_PERF && is_blank(*scan->pos) &&
+	    is_perf_frame(skip_blanks(scan->pos)) && !strstr(scan->pos, "pid="))
+		return false;
+	if (!text->line.has_newline)
+		return leave_out_cut_line(text);
+	return ftrace_parse_other_line(text, scan, event);
 }
 
 bool ftrace_text_parse_line(struct ftrace_text *text, struct trace_event *event)
@@ -266,15 +212,18 @@ bool ftrace_text_parse_line(struct ftrace_text *text, struct trace_event *event)
 	struct scan scan = {
 		.pos = text->line.start,
 		.end = text->line.end,
+		.dialect = &text->dialect,
 		.cpuset_words = text->cpuset_words,
 	};
-	bool integer_time;
+	struct record record = { .form = text->form };
 
 	/* A name may begin with '#', but "# " before an event comments it out. */
-	if (scan_peek(&scan, "# ") || !ftrace_scan_context(&scan, event, &integer_time))
-		return parse_other_line(text, &scan, event);
+	if (scan_peek(&scan, "# ") || !ftrace_scan_context(&scan, event, &record.form))
+		return parse_line_without_columns(text, &scan, event);
 	if (scan.fault)
-		return report_fault(text, &scan, "the event");
+		return ftrace_report_fault(text, &scan, "the event");
 	event->line = text->line.number;
-	return parse_record(text, &scan, integer_time, event);
+	if (record.form.style == COLUMNS_PERF)
+		return parse_perf_record(text, &scan, &record, event);
+	return parse_record(text, &scan, &record, event);
 }

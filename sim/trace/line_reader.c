@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "trace_fail.h"
-
 #define ESCAPE	       '\033'
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -29,15 +27,6 @@ static bool read_chunk(struct line_reader *reader)
 		reader->saw_decoration = true;
 	reader->end += got;
 	reader->ended = got == 0;
-	return true;
-}
-
-bool line_reader_preload(struct line_reader *reader, size_t wanted)
-{
-	while (reader->end < wanted && !reader->ended) {
-		if (!read_chunk(reader))
-			return false;
-	}
 	return true;
 }
 
@@ -100,20 +89,36 @@ static void trim(struct text_line *line)
 	while (end > line->start && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'))
 		end--;
 	/* Text lifted from an old systrace page keeps its escaped line ends. */
-	if (end - line->start >= 3 && memcmp(end - 3, "\\n\\", 3) == 0)
+	line->continued = end - line->start >= 3 && memcmp(end - 3, "\\n\\", 3) == 0;
+	if (line->continued)
 		end -= 3;
 	/* Files that were joined can have a byte-order mark on any line. */
-	if (end - line->start >= 3 && memcmp(line->start, "\xef\xbb\xbf", 3) == 0)
+	if (end - line->start >= 3 && memcmp(line->start, BYTE_ORDER_MARK, 3) == 0)
 		line->start += 3;
 	*end = '\0';
 	line->end = end;
+}
+
+static bool leave_long_line(struct line_reader *reader)
+{
+	size_t length;
+
+	while (reader->inside_long_line) {
+		if (!measure_line(reader, &length))
+			return false;
+		reader->start += length;
+		reader->inside_long_line = reader->start == reader->end && !reader->ended;
+		reader->start += reader->start < reader->end;
+	}
+	return true;
 }
 
 bool line_reader_next(struct line_reader *reader, struct text_line *line)
 {
 	size_t length;
 
-	if (!measure_line(reader, &length) || reader->start == reader->end)
+	if (!leave_long_line(reader) || !measure_line(reader, &length) ||
+	    reader->start == reader->end)
 		return false;
 	line->start = reader->buffer + reader->start;
 	line->end = line->start + length;
@@ -121,12 +126,13 @@ bool line_reader_next(struct line_reader *reader, struct text_line *line)
 	line->has_newline = reader->start + length < reader->end;
 	reader->start += length + line->has_newline;
 
+	line->fault = LINE_OK;
+	if (length > TRACE_MAX_LINE) {
+		line->fault = LINE_TOO_LONG;
+		reader->inside_long_line = !line->has_newline;
+	}
 	if (reader->saw_nul && memchr(line->start, '\0', length))
-		return trace_fail(reader->error, line->number, HINT_RECORD,
-				  "binary data (a NUL byte) where trace text should be");
-	if (length > TRACE_MAX_LINE)
-		return trace_fail(reader->error, line->number, HINT_RECORD,
-				  "the line is longer than the limit of %d bytes", TRACE_MAX_LINE);
+		line->fault = LINE_HAS_NUL;
 	if (reader->saw_decoration)
 		undecorate(line);
 	trim(line);

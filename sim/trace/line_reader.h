@@ -6,34 +6,41 @@
 #include "byte_source.h"
 
 #define LINE_READER_CHUNK 65536
+#define BYTE_ORDER_MARK	  "\xef\xbb\xbf"
+
+enum line_fault {
+	LINE_OK,
+	LINE_HAS_NUL,
+	LINE_TOO_LONG, /* this is its start; the rest will be passed over */
+};
 
 /*
- * Writable until the next line is read. *@end is the line's only NUL. Gone
- * are a byte-order mark, colour codes, the line ending and the blanks before it.
+ * Writable until the next line is read. *@end is a NUL, and the only one unless
+ * @fault says otherwise. Gone are a byte-order mark, colour codes, the line
+ * ending and the blanks before it.
  */
 struct text_line {
 	char *start;
 	char *end;
 	uint64_t number;
+	enum line_fault fault;
 	bool has_newline;
+	bool continued; /* it ended as a line of a JavaScript string does */
 };
 
-/* Starts zeroed, but for @source and @error. */
+/* Starts zeroed, but for @source. */
 struct line_reader {
 	struct byte_source *source;
-	struct trace_error *error;
 	uint64_t lines_read;
 	size_t start; /* offsets in @buffer: the next line, */
 	size_t end; /* and the end of the data */
 	bool ended;
+	bool inside_long_line;
 	/* Rare bytes are sought a chunk at a time, and in lines only once one was seen. */
 	bool saw_nul;
 	bool saw_decoration;
 	char buffer[TRACE_MAX_LINE + LINE_READER_CHUNK + 1];
 };
-
-/* Buffer at least @wanted bytes, or the whole input if it is shorter, before the first line. */
-bool line_reader_preload(struct line_reader *reader, size_t wanted);
 
 /* Returns false at the end and on failure. */
 bool line_reader_next(struct line_reader *reader, struct text_line *line);

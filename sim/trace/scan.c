@@ -6,16 +6,16 @@
 
 #define DIGITS_PER_GROUP 8
 #define DIGITS_PER_WORD	 16
+#define HEX_DIGITS	 "0123456789abcdef"
+#define MAX_CPU_DIGITS	 4
 #define MAX_VALUE_SHOWN	 32
 
-uint64_t scan_hex(struct scan *scan, const char *key, uint64_t max)
+uint64_t scan_hex_value(struct scan *scan, const char *key, uint64_t max)
 {
+	const char *text = scan->pos;
 	bool overflow = false;
 	uint64_t value = 0;
-	const char *text;
 
-	scan_expect(scan, key);
-	text = scan->pos;
 	scan_accept(scan, "0x");
 	if (hex_digit(*scan->pos) < 0)
 		scan_fail(scan, SCAN_MALFORMED, key, text);
@@ -26,6 +26,26 @@ uint64_t scan_hex(struct scan *scan, const char *key, uint64_t max)
 	if (overflow || value > max)
 		scan_fail(scan, SCAN_OUT_OF_RANGE, key, text);
 	return value;
+}
+
+int64_t scan_raw_number(struct scan *scan, const char *key, int64_t min, int64_t max,
+			enum scan_fault beyond)
+{
+	const char *text = scan->pos;
+	int64_t value = (int64_t)scan_hex_value(scan, key, UINT64_MAX);
+
+	/* The kernel's option "fields" repeats the value in decimal. */
+	if (scan_peek(scan, " (") && (is_digit(scan->pos[2]) || scan->pos[2] == '-')) {
+		scan->pos = skip_digits(scan->pos + 3);
+		scan_expect(scan, ")");
+	}
+	/* Hex does not show the width of a negative number. */
+	if (min < 0 && value <= UINT32_MAX && value > INT32_MAX)
+		value = (int32_t)value;
+	if (value >= min && value <= max)
+		return value;
+	scan_fail(scan, beyond, key, text);
+	return 0;
 }
 
 const char *scan_symbol(struct scan *scan, const char *key)
@@ -55,7 +75,7 @@ const char *scan_symbol(struct scan *scan, const char *key)
 	return name;
 }
 
-/* Store the nonzero hex @digit that is @place digits from the right. Places only rise. */
+/* Store the nonzero hex @digit that is @place digits from the right. */
 static void set_digit(struct scan *scan, struct trace_cpuset *set, size_t place, uint64_t digit)
 {
 	size_t word = place / DIGITS_PER_WORD;
@@ -97,12 +117,68 @@ struct trace_cpuset scan_cpumask(struct scan *scan, const char *key)
 	return set;
 }
 
+static void set_cpu(struct scan *scan, struct trace_cpuset *set, uint32_t cpu)
+{
+	set_digit(scan, set, cpu / 4, 1U << (cpu % 4));
+}
+
+/* The rest of "ARRAY[0a, 00]", from a little-endian machine. */
+static void scan_cpu_bytes(struct scan *scan, const char *key, struct trace_cpuset *set)
+{
+	size_t first = 0;
+
+	do {
+		uint64_t byte = scan_hex_value(scan, key, UINT8_MAX) & UINT8_MAX;
+
+		if (byte && first >= TRACE_MAX_CPUS)
+			scan_fail(scan, SCAN_TOO_MANY_CPUS, key, scan->pos);
+		for (; byte && !scan->fault; byte &= byte - 1)
+			set_cpu(scan, set, first + __builtin_ctzll(byte));
+		first += 8;
+	} while (scan_accept(scan, ", "));
+	scan_expect(scan, "]");
+}
+
+static void scan_cpu_list(struct scan *scan, const char *key, struct trace_cpuset *set)
+{
+	uint32_t last = 0;
+
+	/* Numbers only rise, which bounds the work for a line. */
+	do {
+		uint32_t cpu = scan_decimal(scan, key, last, TRACE_MAX_CPUS - 1,
+					    SCAN_TOO_MANY_CPUS);
+
+		last = cpu;
+		if (scan_accept(scan, "-"))
+			last = scan_decimal(scan, key, cpu, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
+		for (; cpu <= last; cpu++)
+			set_cpu(scan, set, cpu);
+	} while (!scan->fault && scan_accept(scan, ","));
+}
+
+struct trace_cpuset scan_tool_cpumask(struct scan *scan, const char *key)
+{
+	struct trace_cpuset set = { .words = scan->cpuset_words };
+	size_t digits = scan_peek(scan, key) ? strspn(scan->pos + strlen(key), HEX_DIGITS) : 0;
+
+	if (digits >= DIGITS_PER_GROUP)
+		return scan_cpumask(scan, key);
+	scan_expect(scan, key);
+	/* Raw reports show only where the mask lay in its record, in six or seven digits. */
+	if (digits > MAX_CPU_DIGITS)
+		scan->pos += digits;
+	else if (scan_accept(scan, "ARRAY["))
+		scan_cpu_bytes(scan, key, &set);
+	else
+		scan_cpu_list(scan, key, &set);
+	return set;
+}
+
 struct trace_cpuset scan_cpu_as_set(struct scan *scan, const char *key)
 {
 	struct trace_cpuset set = { .words = scan->cpuset_words };
-	uint32_t cpu = scan_cpu(scan, key);
 
-	set_digit(scan, &set, cpu / 4, 1U << (cpu % 4));
+	set_cpu(scan, &set, scan_cpu(scan, key));
 	return set;
 }
 
@@ -111,6 +187,9 @@ void scan_finish(struct scan *scan)
 	const char *next = scan->pos;
 
 	if (!*next)
+		return;
+	if (scan->dialect->by_tool && is_blank(*next) &&
+	    strspn(skip_blanks(scan->pos), HEX_DIGITS) >= DIGITS_PER_GROUP)
 		return;
 	/* Anything else may be the next line, run into one that was cut inside a number. */
 	if (*next != ' ' || next[1 + strcspn(next + 1, " =")] != '=')

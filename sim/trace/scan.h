@@ -17,6 +17,22 @@
 #define SCAN_MAX_STRINGS  2
 #define SCAN_CPUSET_WORDS (TRACE_MAX_CPUS / 64)
 
+/* The bits of an event's common_flags. */
+#define FLAG_IRQS_OFF	     0x01
+#define FLAG_NEED_RESCHED    0x04
+#define FLAG_HARDIRQ	     0x08
+#define FLAG_SOFTIRQ	     0x10
+#define FLAG_PREEMPT_RESCHED 0x20
+#define FLAG_NMI	     0x40
+
+/* What the lines so far have shown about who wrote them. Starts zeroed. */
+struct dialect {
+	bool by_tool; /* trace-cmd or perf, and not the kernel */
+	bool reworded; /* by a plugin of theirs */
+	bool shifted_states; /* these two are explained in task_state.c */
+	bool parks_as_64;
+};
+
 enum scan_fault {
 	SCAN_OK,
 	SCAN_MALFORMED,
@@ -32,6 +48,7 @@ struct scan {
 	const char *fault_value;
 	char *string_ends[SCAN_MAX_STRINGS]; /* for scan_terminate_strings() */
 	unsigned int nr_strings;
+	struct dialect *dialect;
 	uint64_t *cpuset_words; /* room for the line's CPU set */
 };
 
@@ -45,9 +62,19 @@ static inline bool is_blank(char c)
 	return c == ' ' || c == '\t';
 }
 
+static inline bool is_letter(char c)
+{
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
 static inline bool is_word_char(char c)
 {
-	return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || is_digit(c);
+	return is_letter(c) || c == '_' || is_digit(c);
+}
+
+static inline bool is_event_name_char(char c)
+{
+	return is_word_char(c) || c == '.' || c == '-';
 }
 
 /* Returns -1 for any other character. */
@@ -61,6 +88,13 @@ static inline int hex_digit(char c)
 static inline char *skip_blanks(char *text)
 {
 	while (is_blank(*text))
+		text++;
+	return text;
+}
+
+static inline char *skip_digits(char *text)
+{
+	while (is_digit(*text))
 		text++;
 	return text;
 }
@@ -137,12 +171,27 @@ static inline int64_t scan_decimal(struct scan *scan, const char *key, int64_t m
 	return 0;
 }
 
+/* With or without "0x". */
+uint64_t scan_hex_value(struct scan *scan, const char *key, uint64_t max);
+
+int64_t scan_raw_number(struct scan *scan, const char *key, int64_t min, int64_t max,
+			enum scan_fault beyond);
+
+/* Like scan_decimal(), but also in hex after "0x", as raw fields may be. */
+static inline int64_t scan_number(struct scan *scan, const char *key, int64_t min, int64_t max,
+				  enum scan_fault beyond)
+{
+	if (scan->pos[0] == '0' && scan->pos[1] == 'x')
+		return scan_raw_number(scan, key, min, max, beyond);
+	return scan_decimal(scan, key, min, max, beyond);
+}
+
 /* These step over @key and then its value. */
 
 static inline int64_t scan_int(struct scan *scan, const char *key, int64_t min, int64_t max)
 {
 	scan_expect(scan, key);
-	return scan_decimal(scan, key, min, max, SCAN_OUT_OF_RANGE);
+	return scan_number(scan, key, min, max, SCAN_OUT_OF_RANGE);
 }
 
 static inline int32_t scan_tid(struct scan *scan, const char *key)
@@ -153,17 +202,23 @@ static inline int32_t scan_tid(struct scan *scan, const char *key)
 static inline uint32_t scan_cpu(struct scan *scan, const char *key)
 {
 	scan_expect(scan, key);
-	return (uint32_t)scan_decimal(scan, key, 0, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
+	return (uint32_t)scan_number(scan, key, 0, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
 }
 
-/* With or without "0x". */
-uint64_t scan_hex(struct scan *scan, const char *key, uint64_t max);
+static inline uint64_t scan_hex(struct scan *scan, const char *key, uint64_t max)
+{
+	scan_expect(scan, key);
+	return scan_hex_value(scan, key, max);
+}
 
 /* A kernel symbol, without its offset, module or compiler suffix; "" for a null pointer. */
 const char *scan_symbol(struct scan *scan, const char *key);
 
 /* Hex digits, most significant first, optionally in groups of eight between commas. */
 struct trace_cpuset scan_cpumask(struct scan *scan, const char *key);
+
+/* A mask too, or what tools make of one: a list such as "1,4-6", or bytes. May be empty. */
+struct trace_cpuset scan_tool_cpumask(struct scan *scan, const char *key);
 
 /* One decimal CPU number. */
 struct trace_cpuset scan_cpu_as_set(struct scan *scan, const char *key);
@@ -194,7 +249,7 @@ static inline const char *scan_text(struct scan *scan, const char *key, const ch
 	return text;
 }
 
-/* After the last known field, only the end of the line or another key=value may come. */
+/* After the last known field, only the end, another key=value or perf's address may come. */
 void scan_finish(struct scan *scan);
 
 /* Make the text and symbols that were scanned into C strings. This writes to the line. */

@@ -97,6 +97,7 @@ void tally_fields(struct tally *tally, const struct trace_event *event)
 	case TRACE_IPI_SEND_CPU:
 	case TRACE_IPI_SEND_CPUMASK:
 		note_cpuset(tally, &event->ipi.targets);
+		tally->summary.unknown_ipi_masks += !event->ipi.targets.nr_words;
 		break;
 	case TRACE_CSD_QUEUE_CPU:
 		note_cpu(tally, event->csd.target_cpu);

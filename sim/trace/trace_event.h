@@ -169,9 +169,9 @@ struct trace_tlb_flush {
 	uint32_t reason; /* enum trace_tlb_reason; later kernels have more */
 };
 
-/* Here and in trace_csd, a symbol is a bare name and a null pointer is "". */
+/* A symbol is a bare name, or "0x..." if the trace has none. A null pointer is "". */
 struct trace_ipi {
-	struct trace_cpuset targets; /* one CPU for ipi_send_cpu */
+	struct trace_cpuset targets; /* one CPU for ipi_send_cpu; none if the text hides them */
 	const char *callsite;
 	const char *callback; /* "" for a reschedule IPI */
 };
@@ -193,7 +193,7 @@ struct trace_event {
 	enum trace_event_type type;
 	uint32_t cpu;
 	int64_t time_ns; /* never negative; can step backwards */
-	uint64_t line;
+	uint64_t line; /* for a binary file, of the text that it was turned into */
 	int32_t tid; /* the task that was running */
 	int32_t tgid; /* its thread group, or TRACE_UNKNOWN */
 	struct trace_flags flags;

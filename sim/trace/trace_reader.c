@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Joins the stages: byte_source, line_reader, ftrace_text and tally. */
+/* Joins the stages: byte_source, unwrap, line_reader, systrace, ftrace_text and tally. */
 #include "trace_reader.h"
 
 #include <stdlib.h>
@@ -7,13 +7,21 @@
 
 #include "foreign_format.h"
 #include "ftrace_text.h"
+#include "systrace.h"
 #include "trace_fail.h"
+#include "unwrap.h"
 
 /* Text that has shown no event after this many unreadable lines is not a trace. */
 #define MAX_LEADING_UNREADABLE 10000
 
+#define HINT_STRICT "Mend or remove the line, or leave out --strict to pass over it."
+
 struct trace_reader {
 	struct trace_error error;
+	const char *wrapper; /* the format, if it is not that of the lines */
+	bool is_json;
+	bool strict;
+	struct systrace page;
 	struct ftrace_text text;
 	struct tally tally;
 	struct line_reader lines;
@@ -28,7 +36,6 @@ static struct trace_reader *create(const char *name)
 	if (!reader)
 		return NULL;
 	reader->error.file = memcpy(reader->name, name, name_size);
-	reader->lines.error = &reader->error;
 	reader->text.error = &reader->error;
 	reader->text.tally = &reader->tally;
 	tally_init(&reader->tally, "ftrace");
@@ -37,17 +44,9 @@ static struct trace_reader *create(const char *name)
 
 static void attach(struct trace_reader *reader, struct byte_source *source)
 {
-	struct line_reader *lines = &reader->lines;
-	const struct foreign_format *foreign;
-
-	lines->source = source;
-	if (!source || !line_reader_preload(lines, FOREIGN_MAGIC_SPAN))
-		return;
-	foreign = foreign_format_of_bytes(lines->buffer, lines->end);
-	if (foreign)
-		foreign_format_refuse(foreign, &reader->error, 0);
-	else if (!lines->end)
-		trace_fail(&reader->error, 0, HINT_RECORD, "the file is empty");
+	source = unwrap(source, &reader->wrapper);
+	reader->lines.source = source;
+	reader->is_json = source && looks_like_json(source->next, source->avail);
 }
 
 struct trace_reader *trace_open(const char *path)
@@ -68,28 +67,54 @@ struct trace_reader *trace_open_memory(const char *name, const void *data, size_
 	return reader;
 }
 
+bool trace_is_json(const struct trace_reader *reader)
+{
+	return reader->is_json;
+}
+
+ssize_t trace_read_bytes(struct trace_reader *reader, char *out, size_t size)
+{
+	if (trace_failed(&reader->error))
+		return -1;
+	return byte_source_read(reader->lines.source, out, size);
+}
+
+void trace_be_strict(struct trace_reader *reader)
+{
+	reader->strict = true;
+}
+
 static bool fail_without_events(struct trace_reader *reader)
 {
 	const struct trace_summary *summary = &reader->tally.summary;
+	bool by_perf = strcmp(summary->first_unreadable_cause, CAUSE_PERF_COLUMNS) == 0;
 
 	if (summary->unreadable_lines)
-		return trace_fail(&reader->error, summary->first_unreadable_line, HINT_RECORD,
+		return trace_fail(&reader->error, summary->first_unreadable_line,
+				  by_perf ? "Print it again with: " PERF_SCRIPT_COMMAND :
+					    HINT_RECORD,
 				  "%s, and no event was found after it",
 				  summary->first_unreadable_cause);
 	if (summary->last_line_cut)
 		return trace_fail(&reader->error, reader->lines.lines_read, HINT_RECORD,
 				  "the line has no end, and no event comes before it");
+	if (reader->page.part != PAGE_NONE)
+		return trace_fail(&reader->error, 0, "Record the systrace category sched too.",
+				  "this HTML page has no block of kernel events");
 	return trace_fail(&reader->error, 0,
 			  "Enable events first: echo 1 > /sys/kernel/tracing/events/sched/enable",
 			  "the trace holds no events");
 }
 
 /* Until the first event, any line may show that this is something else. */
-static bool may_be_ftrace(struct trace_reader *reader)
+static bool check_leading_line(struct trace_reader *reader, struct text_line *line)
 {
-	const struct text_line *line = &reader->text.line;
 	const struct foreign_format *foreign = foreign_format_of_line(line->start);
 
+	if (reader->page.part == PAGE_NONE && systrace_begins(line)) {
+		reader->page.part = PAGE_MARKUP;
+		reader->wrapper = "systrace";
+	}
 	if (foreign)
 		return foreign_format_refuse(foreign, &reader->error, line->number);
 	if (reader->tally.summary.unreadable_lines > MAX_LEADING_UNREADABLE)
@@ -97,20 +122,59 @@ static bool may_be_ftrace(struct trace_reader *reader)
 	return true;
 }
 
-bool trace_next(struct trace_reader *reader, struct trace_event *event)
+static bool refuse_line(struct trace_reader *reader, const struct text_line *line)
+{
+	if (line->fault == LINE_HAS_NUL)
+		return trace_fail(&reader->error, line->number, HINT_RECORD,
+				  "binary data (a NUL byte) where trace text should be");
+	return trace_fail(&reader->error, line->number, HINT_RECORD,
+			  "the line is longer than the limit of %d bytes", TRACE_MAX_LINE);
+}
+
+/* A title above the header is forgiven later, so this has to wait for an event. */
+static bool check_strictly(struct trace_reader *reader)
 {
 	const struct trace_summary *summary = &reader->tally.summary;
 
-	while (!trace_failed(&reader->error) &&
+	if (summary->unreadable_lines)
+		return trace_fail(&reader->error, summary->first_unreadable_line, HINT_STRICT,
+				  "%s: %s", summary->first_unreadable_cause,
+				  summary->first_unreadable_text);
+	return !summary->last_line_cut || trace_fail(&reader->error, reader->lines.lines_read,
+						     HINT_STRICT, "the last line is cut off");
+}
+
+static bool take_line(struct trace_reader *reader, struct trace_event *event)
+{
+	struct text_line *line = &reader->text.line;
+
+	if (!reader->tally.summary.events && !check_leading_line(reader, line))
+		return false;
+	if (reader->page.part != PAGE_NONE && !systrace_filter(&reader->page, line))
+		return false;
+	if (line->fault)
+		return refuse_line(reader, line);
+	return ftrace_text_parse_line(&reader->text, event);
+}
+
+bool trace_next(struct trace_reader *reader, struct trace_event *event)
+{
+	struct trace_summary *summary = &reader->tally.summary;
+	bool found = false;
+
+	if (reader->is_json)
+		return foreign_format_refuse(&foreign_json, &reader->error, 0);
+	while (!found && !trace_failed(&reader->error) &&
 	       line_reader_next(&reader->lines, &reader->text.line)) {
-		if (!summary->events && !may_be_ftrace(reader))
+		found = take_line(reader, event);
+		if (reader->strict && summary->events && !check_strictly(reader))
 			return false;
-		if (ftrace_text_parse_line(&reader->text, event))
-			return true;
 	}
-	if (!summary->events)
+	summary->format = reader->wrapper ?: reader->text.format ?: "ftrace";
+	summary->shifted_states = reader->text.dialect.shifted_states;
+	if (!found && !summary->events)
 		fail_without_events(reader);
-	return false;
+	return found;
 }
 
 const struct trace_error *trace_error(const struct trace_reader *reader)

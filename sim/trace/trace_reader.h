@@ -11,12 +11,14 @@
  *		report(trace_summary(reader));
  *	trace_close(reader);
  *
- * Readers share no state, so each may have a thread of its own.
+ * Readers share no state, so each may have a thread of its own. Opening a
+ * trace.dat or a perf.data forks, and the opening thread must outlive the reader.
  */
 #ifndef SCHEDLAB_TRACE_READER_H
 #define SCHEDLAB_TRACE_READER_H
 
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "trace_event.h"
 
@@ -25,6 +27,7 @@ extern "C" {
 #endif
 
 #define TRACE_MAX_LINE		 1048576 /* bytes */
+#define TRACE_MAX_NESTING	 4 /* layers of compression */
 #define TRACE_MAX_EVENT_NAMES	 8192
 #define TRACE_MAX_EVENT_NAME_LEN 127
 
@@ -44,12 +47,14 @@ struct trace_event_count {
 
 /* Describes what has been read so far; final once trace_next() has returned false. */
 struct trace_summary {
-	const char *format; /* "ftrace" */
+	/* ftrace, atrace, systrace, trace-cmd report, trace.dat, perf script or perf.data */
+	const char *format;
 	uint32_t declared_cpus; /* 0 when the trace does not say */
 	int32_t highest_cpu; /* of events, their CPU fields and IPI targets; or TRACE_UNKNOWN */
 	int64_t first_time_ns; /* the earliest of any event */
 	int64_t last_time_ns; /* the latest */
 	bool integer_timestamps; /* the clock has no unit; one tick was taken as 1 ns */
+	bool shifted_states; /* as in Linux 4.15 to 4.19, "S" was taken for runnable */
 
 	uint64_t events; /* the sum of @counts */
 	const struct trace_event_count *counts; /* decoded or not, by first appearance */
@@ -60,6 +65,7 @@ struct trace_summary {
 	uint64_t overwritten_events; /* lost before the start, by the header */
 	uint64_t loss_markers; /* TRACE_LOSS events, with or without a count */
 
+	uint64_t unknown_ipi_masks; /* ipi_send_cpumask events that do not show their targets */
 	uint64_t unreadable_lines;
 	uint64_t first_unreadable_line;
 	char first_unreadable_cause[128];
@@ -75,6 +81,17 @@ struct trace_reader *trace_open(const char *path);
 
 /* Likewise for @size bytes at @data, which must outlive the reader. @name is for errors. */
 struct trace_reader *trace_open_memory(const char *name, const void *data, size_t size);
+
+/*
+ * Is the input JSON, perhaps with comments? Then it is no trace, and
+ * trace_read_bytes() gives it from the start, unpacked. That returns the number
+ * of bytes stored, 0 at the end, or -1 with trace_error() set. @size must fit an int.
+ */
+bool trace_is_json(const struct trace_reader *reader);
+ssize_t trace_read_bytes(struct trace_reader *reader, char *out, size_t size);
+
+/* Make an unreadable line, or a last one that is cut off, an error. */
+void trace_be_strict(struct trace_reader *reader);
 
 /*
  * Fill @event with the next decoded event or loss marker, in file order. Other

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reads a trace.dat with libtracecmd, in the child of a converter, and merges
+ * the CPUs of all its buffers by time. The library's own merge looks at every
+ * CPU for each record, so a heap does that here. Exiting frees everything.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <trace-cmd.h>
+#include <unistd.h>
+
+#include "converter.h"
+#include "dat_printer.h"
+
+#define PATIENCE_SECONDS 3
+
+/* In no public header, and so not in every build of the library. */
+const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) __attribute__((weak));
+
+/* One CPU of one buffer. */
+struct stream {
+	struct tep_record *record; /* its next */
+	struct tracecmd_input *buffer;
+	int index;
+};
+
+struct merge {
+	struct stream *heap;
+	size_t count;
+};
+
+/* Ties go as in "trace-cmd report". */
+static bool is_earlier(const struct stream *a, const struct stream *b)
+{
+	return a->record->ts != b->record->ts ? a->record->ts < b->record->ts : a->index < b->index;
+}
+
+static void sift_down(struct merge *merge, size_t at)
+{
+	struct stream *heap = merge->heap, sinking = heap[at];
+
+	for (size_t child; (child = 2 * at + 1) < merge->count; at = child) {
+		if (child + 1 < merge->count && is_earlier(&heap[child + 1], &heap[child]))
+			child++;
+		if (!is_earlier(&heap[child], &sinking))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = sinking;
+}
+
+static void add_buffer(struct merge *merge, struct tracecmd_input *buffer)
+{
+	if (!buffer)
+		dat_fail("a named buffer is damaged");
+	merge->heap = dat_need(
+		reallocarray(merge->heap, merge->count + TRACE_MAX_CPUS, sizeof(*merge->heap)));
+	for (int index = 0; index < TRACE_MAX_CPUS; index++) {
+		struct tep_record *record = tracecmd_read_data(buffer, index);
+
+		if (record)
+			merge->heap[merge->count++] = (struct stream){ record, buffer, index };
+	}
+}
+
+static void advance(struct merge *merge)
+{
+	struct stream *first = &merge->heap[0];
+	unsigned long long offset = first->record->offset;
+
+	tracecmd_free_record(first->record);
+	first->record = tracecmd_read_data(first->buffer, first->index);
+	if (!first->record)
+		*first = merge->heap[--merge->count];
+	else if (first->record->offset <= offset)
+		dat_fail("a CPU's records go round in a circle");
+	if (merge->count)
+		sift_down(merge, 0);
+}
+
+static bool clock_has_unit(struct tracecmd_input *file)
+{
+	const char *clock = tracecmd_get_trace_clock ? tracecmd_get_trace_clock(file) : NULL;
+
+	return !clock || (strcmp(clock, "counter") != 0 && strcmp(clock, "uptime") != 0);
+}
+
+static off_t log_size(void)
+{
+	fflush(stdout);
+	return lseek(STDERR_FILENO, 0, SEEK_CUR);
+}
+
+static bool print_trace_dat(int out)
+{
+	struct tracecmd_input *file = tracecmd_open_fd(STDIN_FILENO, TRACECMD_FL_LOAD_NO_PLUGINS);
+	struct dat_printer *printer;
+	struct merge merge = { 0 };
+	off_t logged = log_size();
+
+	if (!file)
+		dat_fail("it is cut short or damaged, or of a later version");
+	/* The library ends a damaged CPU as it does a whole one, but for a warning. */
+	tracecmd_set_loglevel(TEP_LOG_WARNING);
+	printer = dat_printer_start(tracecmd_get_tep(file), out, clock_has_unit(file));
+	add_buffer(&merge, file);
+	for (int i = 0; i < tracecmd_buffer_instances(file); i++)
+		add_buffer(&merge, tracecmd_buffer_instance_handle(file, i));
+	for (size_t i = merge.count / 2; i--;)
+		sift_down(&merge, i);
+
+	for (; merge.count; advance(&merge))
+		dat_print_record(printer, merge.heap[0].record);
+	dat_printer_flush(printer);
+	free(merge.heap);
+	return log_size() == logged;
+}
+
+const struct converter trace_dat_converter = {
+	.name = "libtracecmd",
+	.hint = "Copy or record it again. If trace-cmd can read it: trace-cmd report -t -N > TEXT",
+	.patience = PATIENCE_SECONDS,
+	.convert = print_trace_dat,
+};
