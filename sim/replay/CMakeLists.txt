@@ -2,7 +2,7 @@
 set(replay_includes ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/sim/trace)
 
 function(add_replay_machine variant)
-  set(sources machine.c memory.c scheduler.c tasks.c timers.c verify.c)
+  set(sources machine.c memory.c observe.c scheduler.c tasks.c timers.c verify.c)
   list(TRANSFORM sources PREPEND machine/)
   schedlab_add_module(schedlab_sim_${variant}
     SOURCES ${sources}
@@ -16,7 +16,7 @@ add_replay_machine(baseline baseline/cid baseline/timer baseline/tlb invariants/
 add_replay_machine(new cid timer tlb invariants/cid invariants/clock)
 
 add_library(schedlab_replay STATIC
-  lookahead.c machines.c replay.c table.c translate_clock.c translate_flush.c translate_held.c
+  lookahead.c machines.c replay.c table.c tape.c translate_clock.c translate_flush.c translate_held.c
   translate_notes.c translate_tasks.c translate_timers.c translator.c)
 target_include_directories(schedlab_replay PUBLIC . ${replay_includes})
 target_link_libraries(schedlab_replay

@@ -94,10 +94,22 @@ static bool keep_cpuset(struct event *event, struct trace_cpuset *set)
 	uint64_t *copy = &event->word;
 
 	if (set->nr_words > 1)
-		copy = event->words = malloc(size);
+		copy = event->copy = malloc(size);
 	if (!copy)
 		return false;
 	set->words = size ? memcpy(copy, set->words, size) : copy;
+	return true;
+}
+
+static bool keep_names(struct event *event, struct trace_switch *sw)
+{
+	size_t prev_size = strlen(sw->prev.comm) + 1, next_size = strlen(sw->next.comm) + 1;
+	char *copy = event->copy = malloc(prev_size + next_size);
+
+	if (!copy)
+		return false;
+	sw->prev.comm = memcpy(copy, sw->prev.comm, prev_size);
+	sw->next.comm = memcpy(copy + prev_size, sw->next.comm, next_size);
 	return true;
 }
 
@@ -107,6 +119,8 @@ static bool digest(struct lookahead *ahead, struct event *event)
 	struct trace_event *trace = &event->trace;
 
 	switch (trace->type) {
+	case TRACE_SCHED_SWITCH:
+		return !ahead->keeps_names || keep_names(event, &trace->sched_switch);
 	case TRACE_HRTIMER_START:
 		event->symbol = classify_symbol(trace->hrtimer.function);
 		ahead->has_was_armed |= trace->hrtimer.was_armed != TRACE_UNKNOWN;
@@ -145,7 +159,7 @@ static void fill(struct lookahead *ahead)
 		if (ahead->ended)
 			return;
 		event->symbol = SYMBOL_OTHER;
-		event->words = NULL;
+		event->copy = NULL;
 		ahead->count++;
 		if (!digest(ahead, event) || !note_tasks(ahead, &event->trace))
 			ahead->ended = ahead->out_of_memory = true;
@@ -162,15 +176,16 @@ static void drop_first(struct lookahead *ahead)
 		expire_hint(ahead, trace->sched_switch.prev.tid, trace->line);
 		expire_hint(ahead, trace->sched_switch.next.tid, trace->line);
 	}
-	free(event->words);
+	free(event->copy);
 	ahead->head++;
 	ahead->count--;
 }
 
-bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader)
+bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader, bool keeps_names)
 {
 	*ahead = (struct lookahead){
 		.reader = reader,
+		.keeps_names = keeps_names,
 		.ring = malloc(LOOKAHEAD_EVENTS * sizeof(*ahead->ring)),
 		.hints.record_size = sizeof(struct task_hint),
 	};

@@ -23,9 +23,9 @@ enum symbol {
 };
 
 struct event {
-	struct trace_event trace; /* its strings are gone, but not its CPU set */
+	struct trace_event trace; /* its CPU set stays, but see @keeps_names */
 	enum symbol symbol;
-	uint64_t *words; /* of the CPU set, if they do not fit in @word */
+	void *copy; /* of the names, or of a CPU set that does not fit in @word */
 	uint64_t word;
 };
 
@@ -43,6 +43,7 @@ struct lookahead {
 	struct event *ring;
 	size_t head, count;
 	bool started, ended, out_of_memory;
+	bool keeps_names; /* those in sched_switch; all other strings are gone */
 	struct table hints;
 
 	/* These cover all events that have entered the window. */
@@ -53,7 +54,7 @@ struct lookahead {
 };
 
 /* Fills the window. Returns false if out of memory. */
-bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader);
+bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader, bool keeps_names);
 void lookahead_destroy(struct lookahead *ahead);
 
 /* The event lasts until the next call. NULL at the end and on failure. */

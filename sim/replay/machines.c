@@ -5,6 +5,8 @@
 #include <trace_fail.h>
 
 #include "machines.h"
+#include "observer.h"
+#include "tape.h"
 
 #define OPS_PER_PROGRESS 65536
 
@@ -34,6 +36,12 @@ static void record_failure(struct machines *machines, enum replay_variant varian
 
 bool machines_boot(struct machines *machines, uint32_t nr_cpus)
 {
+	struct replay_observer *observer = machines->options->observer;
+
+	if (observer)
+		observer->boot(observer, nr_cpus);
+	if (machines->options->tape)
+		tape_write_boot(machines->options->tape, nr_cpus);
 	for (int v = 0; v < NR_REPLAY_VARIANTS && machines_running(machines); v++) {
 		struct replay_options options = *machines->options;
 
@@ -49,6 +57,12 @@ bool machines_boot(struct machines *machines, uint32_t nr_cpus)
 
 void machines_halt(struct machines *machines)
 {
+	struct replay_observer *observer = machines->options->observer;
+
+	if (!machines->booted[0])
+		return;
+	if (machines->options->tape)
+		tape_write_halt(machines->options->tape, machines->last_time);
 	for (int v = 0; v < NR_REPLAY_VARIANTS && machines->booted[v]; v++) {
 		const struct machine *machine = machines->booted[v];
 		uint64_t widened;
@@ -60,6 +74,8 @@ void machines_halt(struct machines *machines)
 			machines->widened_affinities += widened;
 		machines->booted[v] = NULL;
 	}
+	if (observer)
+		observer->halt(observer);
 }
 
 static void note_subsystems(bool *has_events, const struct op *op)
@@ -98,6 +114,10 @@ static void note_op(struct machines *machines, const struct op *op)
 		machines->last_time = op->time;
 	machines->line = op->line;
 	machines->forks += op->type == OP_FORK;
+	if (machines->options->observer && op->type == OP_FORK)
+		machines->options->observer->fork(machines->options->observer, &op->fork);
+	if (machines->options->tape)
+		tape_write_op(machines->options->tape, op);
 	if (!op->uncounted)
 		note_subsystems(result->has_events, op);
 	if (machines->options->progress && result->input.operations % OPS_PER_PROGRESS == 0)

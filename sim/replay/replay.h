@@ -6,6 +6,8 @@
 #ifndef SCHEDLAB_REPLAY_H
 #define SCHEDLAB_REPLAY_H
 
+#include <stdio.h>
+
 #include <env/events.h>
 #include <trace_reader.h>
 
@@ -45,6 +47,8 @@ struct replay_options {
 	uint32_t cpus;
 	/* If set, called now and then with the number of operations so far. */
 	void (*progress)(uint64_t operations);
+	struct replay_observer *observer; /* or NULL; see observer.h */
+	FILE *tape; /* or NULL; see tape.h */
 };
 
 struct replay_counts {

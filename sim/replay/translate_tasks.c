@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tasks: which of them share an mm, and which one each CPU runs. */
+#include "observer.h"
 #include "translator.h"
 
 /* The live threads of a process whose id the TGID column gave. */
@@ -61,6 +62,14 @@ static void file_by_tgid(struct translator *tr, struct task *task, int32_t tid)
 		machines_out_of_memory(tr->machines);
 }
 
+static void name_task(struct translator *tr, const struct task *task, const char *comm)
+{
+	struct replay_observer *observer = tr->machines->options->observer;
+
+	if (observer && task && machines_running(tr->machines))
+		observer->name(observer, task_number(task), (int32_t)task->entry.key, comm);
+}
+
 /* Returns NULL, which callers take for the idle task, once memory has ended the replay. */
 static struct task *create_task(struct translator *tr, struct cpu *cpu, int32_t tid,
 				const struct task *parent, enum op_fork_kind kind, bool adopted)
@@ -78,8 +87,10 @@ static struct task *create_task(struct translator *tr, struct cpu *cpu, int32_t 
 		file_by_tgid(tr, task, tid);
 
 	op.uncounted = adopted;
-	op.fork = (struct op_fork){ task_number(task), task_number(parent), kind, NULL };
+	op.fork = (struct op_fork){ task_number(task), task_number(parent), kind,
+				    adopted ? "" : NULL };
 	emit(tr, &op);
+	name_task(tr, task, NULL);
 	return task;
 }
 
@@ -228,6 +239,8 @@ void translate_switch(struct translator *tr, struct cpu *cpu, const struct trace
 	if (runs_elsewhere(next, cpu))
 		take_off_its_cpu(tr, next);
 
+	name_task(tr, prev, sw->prev.comm);
+	name_task(tr, next, sw->next.comm);
 	dies = prev && prev == cpu->task && prev != next && sw->prev_state == TRACE_TASK_DEAD;
 	if (dies && !prev->exited) {
 		send_flush(tr, cpu);

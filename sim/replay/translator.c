@@ -301,7 +301,7 @@ void translate_trace(struct trace_reader *reader, struct machines *machines,
 		.result = result,
 		.timers.record_size = sizeof(struct timer),
 	};
-	bool ready = lookahead_init(&tr.ahead, reader);
+	bool ready = lookahead_init(&tr.ahead, reader, machines->options->observer);
 
 	tasks_init(&tr);
 	result->observed.tlb_ipis = 0;

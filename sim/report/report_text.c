@@ -72,6 +72,23 @@ char *report_printable(const char *bytes)
 	return escape(bytes, true);
 }
 
+void report_html(FILE *out, const char *bytes)
+{
+	char *text = report_printable(bytes);
+
+	for (const char *c = text; *c; c++) {
+		if (*c == '<')
+			fputs("&lt;", out);
+		else if (*c == '>')
+			fputs("&gt;", out);
+		else if (strchr("&\"'", *c))
+			fprintf(out, "&#%d;", *c);
+		else
+			fputc(*c, out);
+	}
+	free(text);
+}
+
 char *report_grouped(uint64_t count)
 {
 	char text[sizeof("18,446,744,073,709,551,615")];

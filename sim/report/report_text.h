@@ -17,6 +17,9 @@ char *report_utf8(const char *bytes);
 /* Likewise for control characters, newline included, so that a terminal may show the result. */
 char *report_printable(const char *bytes);
 
+/* Write @bytes as printable text in HTML, or in a quoted attribute. */
+void report_html(FILE *out, const char *bytes);
+
 /* 1234567 as "1,234,567". */
 char *report_grouped(uint64_t count);
 

@@ -21,6 +21,7 @@ struct process {
 	struct mm_struct *mm; /* with a reference */
 	struct task_struct **members;
 	unsigned int nr_members, capacity;
+	uint64_t id;
 	uint64_t flushes;
 	struct slots last_holders; /* by CID, the runqueue where it was last seen in use */
 	size_t verify_credit;
@@ -28,6 +29,8 @@ struct process {
 
 struct executor {
 	bool verify;
+	struct replay_observer *observer;
+	uint64_t nr_processes;
 	int32_t highest_cid;
 	uint64_t switches;
 	uint64_t widened_affinities;
@@ -45,6 +48,7 @@ void execute_inner(const struct op *op);
 /* tasks.c */
 void tasks_shutdown(void);
 struct task_struct *task_by_number(uint32_t number);
+uint32_t number_of(const struct task_struct *task);
 struct process *process_of(const struct task_struct *task);
 void for_each_process(void (*visit)(const struct process *process));
 void fetch_task(struct task_struct *task);
@@ -75,6 +79,11 @@ void catch_up(unsigned int cpu, int64_t until);
 /* memory.c */
 void execute_flush(const struct op_flush *flush);
 void touch_memory(void);
+
+/* observe.c; only if there is an observer */
+void observe_cpu(unsigned int cpu);
+void observe_process(const struct process *process); /* accepts NULL */
+void observe_op(const struct op *op, const struct task_struct *before);
 
 /* verify.c; these do nothing unless asked to verify */
 void verify_boot(void);

@@ -172,11 +172,14 @@ static void execute_op(const struct op *op)
 	touch_memory();
 	verify_task(current);
 	verify_cpu(op->cpu);
+	if (executor.observer)
+		observe_op(op, before);
 }
 
 static bool machine_boot(uint32_t nr_cpus, const struct replay_options *options)
 {
 	executor = (struct executor){ .verify = options->verify, .highest_cid = REPLAY_NO_CID };
+	executor.observer = options->observer;
 	env_set_fatal_handler(leave_machine);
 	env_clear_violation();
 	if (setjmp(fatal_exit))

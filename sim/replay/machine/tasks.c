@@ -9,6 +9,7 @@ struct task_record {
 	struct task_struct *task;
 	struct process *process; /* NULL without an mm */
 	unsigned int member; /* its index there */
+	uint32_t number;
 };
 
 static struct slots records;
@@ -18,6 +19,13 @@ struct process *process_of(const struct task_struct *task)
 	const struct task_record *record = task->driver_data;
 
 	return record ? record->process : NULL;
+}
+
+uint32_t number_of(const struct task_struct *task)
+{
+	const struct task_record *record = task->driver_data;
+
+	return record ? record->number : OP_IDLE_TASK;
 }
 
 struct task_struct *task_by_number(uint32_t number)
@@ -60,6 +68,7 @@ static void start_process(struct task_record *record)
 {
 	struct process *process = must_have(calloc(1, sizeof(*process)));
 
+	process->id = executor.nr_processes++;
 	process->mm = record->task->mm;
 	mmgrab(process->mm);
 	join_process(record, process);
@@ -91,6 +100,8 @@ static void leave_process(struct task_record *record)
 		return;
 	process = remove_member(record);
 	verify_process(process);
+	if (executor.observer)
+		observe_process(process);
 	if (process->nr_members)
 		return;
 	mmdrop(process->mm);
@@ -164,6 +175,7 @@ void execute_fork(const struct op_fork *fork)
 	record = *slot = must_have(calloc(1, sizeof(*record)));
 	record->task = must_have(copy_process(parent, kinds[fork->kind]));
 	record->task->driver_data = record;
+	record->number = fork->child;
 	if (fork->kind == OP_FORK_THREAD)
 		join_process(record, process_of(parent));
 	else if (fork->kind == OP_FORK_PROCESS)

@@ -250,6 +250,8 @@ void catch_up(unsigned int cpu, int64_t until)
 			break;
 		take_interrupt();
 		verify_cpu(cpu);
+		if (executor.observer)
+			observe_cpu(cpu);
 		*now = time + 1;
 	}
 	*now = max(*now, until);

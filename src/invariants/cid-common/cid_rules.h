@@ -37,6 +37,11 @@ bool cid_check_task(const struct mm_struct *mm, const struct task_struct *t);
 /* MEMBER, for a kernel thread or a task that has exited: it is not active and has no ID. */
 bool cid_check_outsider(const struct task_struct *t);
 
+/* For pictures, between operations. The first two return -1 for none. */
+int cid_owned_by_task(const struct task_struct *t);
+int cid_owned_by_cpu(const struct mm_struct *mm, unsigned int cpu);
+bool cid_in_cpu_mode(const struct mm_struct *mm);
+
 /* The rest is for the variants' validators. */
 
 #define cid_broken(invariant, ...) (env_violation(invariant, __VA_ARGS__), false)

@@ -17,6 +17,23 @@ static unsigned int slot_word(const struct mm_struct *mm, unsigned int cpu)
 	return per_cpu_ptr(mm->mm_cid.pcpu, cpu)->cid;
 }
 
+int cid_owned_by_task(const struct task_struct *t)
+{
+	return t->mm_cid.cid & (MM_CID_ONCPU | MM_CID_UNSET) ? -1 : (int)cid_seen_by(t);
+}
+
+int cid_owned_by_cpu(const struct mm_struct *mm, unsigned int cpu)
+{
+	unsigned int word = slot_word(mm, cpu);
+
+	return word & MM_CID_ONCPU ? (int)(word & ~FLAGS) : -1;
+}
+
+bool cid_in_cpu_mode(const struct mm_struct *mm)
+{
+	return mm->mm_cid.mode & MM_CID_ONCPU;
+}
+
 /* A quarter more than @running, but no more than there are CPUs. */
 static unsigned int ids_for(unsigned int running)
 {

@@ -13,6 +13,24 @@ static unsigned int slot_word(const struct mm_struct *mm, unsigned int cpu)
 	return per_cpu_ptr(mm->pcpu_cid, cpu)->cid;
 }
 
+/* A task only ever borrows. */
+int cid_owned_by_task(const struct task_struct *t)
+{
+	return -1;
+}
+
+int cid_owned_by_cpu(const struct mm_struct *mm, unsigned int cpu)
+{
+	unsigned int word = slot_word(mm, cpu);
+
+	return word == MM_CID_EMPTY ? -1 : (int)(word & ~FLAGS);
+}
+
+bool cid_in_cpu_mode(const struct mm_struct *mm)
+{
+	return true;
+}
+
 bool cid_check_outsider(const struct task_struct *t)
 {
 	if (t->mm_cid_active || t->mm_cid != MM_CID_NONE)
