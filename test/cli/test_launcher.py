@@ -164,7 +164,9 @@ class Installing(Launcher):
 
     def test_each_command_asks_for_its_own(self):
         self.assertEqual(self.missing("sim"), "libzstd-dev")
-        self.assertEqual(self.missing("bench"), f"libzstd-dev {BENCH}")
+        self.assertEqual(self.missing("bench", "--help"), f"libzstd-dev {BENCH}")
+        self.assertIn(f"{BENCH} libboost-dev", self.missing("bench"))
+        self.assertNotIn("linux-source", self.missing())
         self.assertIn(BENCH, self.missing())
         self.assertNotIn("libgtest-dev", self.missing())
         self.assertIn("libgtest-dev", self.missing("test"))
