@@ -8,17 +8,22 @@
 
 #include <replay.h>
 #include <report_json.h>
-#include <workload.h>
+#include <report_table.h>
+#include <rtapp_run.h>
 
 struct simulation {
-	const char *path; /* of the trace, or NULL */
-	struct workload_run run; /* otherwise */
+	const char *path; /* of a trace or an rt-app workload, or NULL */
+	struct trace_reader *reader; /* if that is open already; it stays the caller's */
+	const struct rtapp *rtapp; /* or NULL */
+	int64_t duration_ns; /* in place of its own, unless 0 */
+	struct workload_run run; /* an rt-app workload uses the CPUs and the seed */
 	struct replay_options options;
 };
 
 struct feature {
 	const char *name;
 	const char *help;
+	enum replay_subsystem subsystem;
 };
 
 extern const struct feature features[NR_ENV_FEATURES];
@@ -29,11 +34,31 @@ extern const struct feature features[NR_ENV_FEATURES];
  */
 int simulate(const struct simulation *simulation, struct json_object **json);
 
+/* Report @error, and return STATUS_BAD_INPUT. */
+int simulation_error(const struct trace_error *error);
+
 struct json_object *simulation_json(const struct simulation *simulation,
 				    const struct replay_result *result);
+void simulation_json_add_counts(struct json_object *json, const struct replay_counts *counts,
+				const bool *has_events);
+
+/* simulation_rtapp.c. The first returns an enum report_status; release @rtapp whatever that is. */
+int simulation_read_rtapp(const struct simulation *simulation, struct rtapp *rtapp);
+void simulation_replay_rtapp(const struct simulation *simulation,
+			     const struct replay_options *options, struct rtapp_run *run,
+			     struct replay_result *result);
+void simulation_json_add_rtapp(struct json_object *json, const struct rtapp_run *run);
 
 /* The compact form has only the main rows, and no assumptions. */
 void simulation_print(struct json_object *json);
 void simulation_print_compact(struct json_object *json);
+
+/* Parts of the full form, for a sweep. A figure is three cells: old, new and their ratio. */
+struct figure;
+struct section;
+void simulation_print_heading(struct json_object *json);
+void simulation_add_figure(struct report_table *table, struct json_object *json,
+			   const struct section *section, const struct figure *figure);
+void simulation_print_notes(struct json_object *json, struct json_object *notices);
 
 #endif /* SCHEDLAB_SIMULATION_H */

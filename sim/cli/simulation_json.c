@@ -89,8 +89,8 @@ static struct json_object *add_subsystem(struct json_object *variant, const char
 	return json;
 }
 
-static void add_variant(struct json_object *json, const struct replay_counts *counts,
-			const bool *has_events)
+void simulation_json_add_counts(struct json_object *json, const struct replay_counts *counts,
+				const bool *has_events)
 {
 	add_cid(add_subsystem(json, "cid", has_events[REPLAY_CID]), counts);
 	add_timer(add_subsystem(json, "timer", has_events[REPLAY_TIMER]), counts->counters.events);
@@ -106,12 +106,35 @@ static int64_t count_of(const struct trace_summary *trace, const char *name)
 	return TRACE_UNKNOWN;
 }
 
-static void add_traced(struct json_object *json, const struct replay_result *result)
+/* The probe's events are only counted, and so cannot be filtered. */
+static void add_traced(struct json_object *json, const struct replay_result *result, bool filtered)
 {
 	add_optional(report_json_object(json, "cid"), "highest_id", result->observed.highest_cid);
 	add_optional(report_json_object(json, "timer"), "clockevent_programs",
-		     count_of(result->input.trace, DEVICE_WRITE_PROBE));
+		     filtered ? TRACE_UNKNOWN : count_of(result->input.trace, DEVICE_WRITE_PROBE));
 	add_optional(report_json_object(json, "tlb"), "ipis", result->observed.tlb_ipis);
+}
+
+static void add_first_unreadable(struct json_object *json, const struct trace_summary *trace)
+{
+	report_json_count(json, "line", trace->first_unreadable_line);
+	report_json_string(json, "cause", trace->first_unreadable_cause);
+	report_json_string(json, "text", trace->first_unreadable_text);
+}
+
+static void add_run_times(struct json_object *json, const struct run_times *times)
+{
+	struct json_object *run_ns = report_json_object(json, "run_ns");
+	struct json_object *names = report_json_object(json, "names");
+
+	for (uint32_t number = 1; number <= times->tasks.nr_records; number++) {
+		const struct run_time *task = table_at(&times->tasks, number);
+		char id[16];
+
+		snprintf(id, sizeof(id), "%d", (int)task->entry.key);
+		report_json_count(run_ns, id, task->ns);
+		report_json_string(names, id, task->comm);
+	}
 }
 
 static void add_trace(struct json_object *json, const struct trace_summary *trace)
@@ -121,7 +144,13 @@ static void add_trace(struct json_object *json, const struct trace_summary *trac
 	for (size_t i = 0; i < trace->nr_counts; i++)
 		report_json_count(events, trace->counts[i].name, trace->counts[i].count);
 	report_json_count(json, "total_events", trace->events);
+	report_json_count(json, "first_ts_ns", trace->first_time_ns);
+	report_json_count(json, "loss_markers", trace->loss_markers);
 	report_json_count(json, "unreadable_lines", trace->unreadable_lines);
+	if (trace->unreadable_lines)
+		add_first_unreadable(report_json_object(json, "first_unreadable"), trace);
+	else
+		report_json_add(json, "first_unreadable", NULL);
 	report_json_bool(json, "last_line_cut", trace->last_line_cut);
 }
 
@@ -140,6 +169,10 @@ static void add_input(struct json_object *json, const struct simulation *simulat
 	report_json_count(json, "resyncs", input->resyncs);
 	if (input->trace) {
 		add_trace(json, input->trace);
+		if (simulation->options.filter)
+			report_json_count(json, "chosen_events", input->chosen_events);
+		if (input->run_times)
+			add_run_times(json, input->run_times);
 		return;
 	}
 	report_json_count(json, "seed", simulation->run.seed);
@@ -182,9 +215,9 @@ struct json_object *simulation_json(const struct simulation *simulation,
 	add_input(report_json_object(json, "input"), simulation, result);
 	add_without(report_json_array(json, "without"), simulation->options.features_off);
 	for (int i = 0; i < NR_REPLAY_VARIANTS; i++)
-		add_variant(report_json_object(json, variant_keys[i]), &result->variants[i],
-			    result->has_events);
-	add_traced(report_json_object(json, "traced"), result);
+		simulation_json_add_counts(report_json_object(json, variant_keys[i]),
+					   &result->variants[i], result->has_events);
+	add_traced(report_json_object(json, "traced"), result, simulation->options.filter);
 	add_notes(report_json_array(json, "assumptions"), result, REPLAY_ASSUMPTION);
 	add_notes(report_json_array(json, "notices"), result, REPLAY_NOTICE);
 

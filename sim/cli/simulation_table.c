@@ -1,145 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include <report_table.h>
 #include <report_text.h>
 
-#include "commands.h"
+#include "figures.h"
 #include "simulation.h"
 
-enum row_flags {
-	MAIN = 1, /* in the compact form too */
-	NO_RATIO = 2,
-	SHARE = 4,
-};
-
-struct row {
-	const char *key;
-	const char *label;
-	unsigned int flags;
-};
-
-static const struct row cid_rows[] = {
-	{ "switches", "context switches", NO_RATIO },
-	{ "atomics_in_switch", "atomic operations inside switches", MAIN },
-	{ "atomics_in_upkeep", "atomic operations at fork, exit etc.", MAIN },
-	{ "atomics_per_switch", "all atomic operations, per switch", MAIN },
-	{ "barriers_per_switch", "all barriers, per switch", MAIN },
-	{ "line_transfers_per_switch", "all cache-line transfers, per switch", MAIN },
-	{ "mode_changes", "mode changes", NO_RATIO },
-	{ "highest_id", "highest ID", NO_RATIO },
-	{ 0 },
-};
-
-static const struct row timer_rows[] = {
-	{ "clockevent_programs", "device writes", MAIN },
-	{ "counter_reads", "counter reads", 0 },
-	{ "tree_operations", "tree operations", MAIN },
-	{ "in_place_share", "restarts kept in place", SHARE | NO_RATIO },
-	{ "interrupts", "interrupts", 0 },
-	{ "empty_interrupts", "interrupts that ran nothing", MAIN | NO_RATIO },
-	{ 0 },
-};
-
-static const struct row tlb_rows[] = {
-	{ "ipis", "IPIs", MAIN },
-	{ "full_flushes", "full flushes", 0 },
-	{ "partial_flushes", "partial flushes", 0 },
-	{ "switch_full_flushes", "full flushes at a switch", 0 },
-	{ "waits_preempt_off", "waits with preemption off", MAIN },
-	{ 0 },
-};
-
-static const struct section {
-	const char *key;
-	const char *title;
-	const struct row *rows;
-} sections[] = {
-	{ "cid", "Concurrency IDs", cid_rows },
-	{ "timer", "Timers", timer_rows },
-	{ "tlb", "TLB", tlb_rows },
-};
-
-/* NULL for a member that is absent or null. */
-static struct json_object *get(struct json_object *json, const char *key)
+/* Frees @text. */
+static void add_cell(struct report_table *table, char *text)
 {
-	return json_object_object_get(json, key);
+	report_table_cell(table, "%s", text);
+	free(text);
 }
 
-static const char *get_text(struct json_object *json, const char *key)
+void simulation_add_figure(struct report_table *table, struct json_object *json,
+			   const struct section *section, const struct figure *figure)
 {
-	return json_object_get_string(get(json, key));
-}
+	struct json_object *baseline = get_figure(json, "baseline", section, figure->key);
+	struct json_object *new = get_figure(json, "new", section, figure->key);
 
-static uint64_t get_count(struct json_object *json, const char *key)
-{
-	return json_object_get_uint64(get(json, key));
-}
-
-static bool is_workload(struct json_object *json)
-{
-	return get(get(json, "input"), "seed");
-}
-
-static struct json_object *figure(struct json_object *json, const char *variant,
-				  const struct section *section, const char *key)
-{
-	return get(get(get(json, variant), section->key), key);
-}
-
-static void add_figure(struct report_table *table, struct json_object *value, unsigned int flags)
-{
-	if (!value)
-		report_table_cell(table, "-");
-	else if (flags & SHARE)
-		report_table_cell(table, "%.1f%%", 100 * json_object_get_double(value));
-	else if (json_object_is_type(value, json_type_double))
-		report_table_cell(table, "%.3f", json_object_get_double(value));
-	else
-		report_table_count(table, json_object_get_uint64(value));
-}
-
-static void add_ratio(struct report_table *table, double baseline, double new)
-{
-	if (new > 0)
-		report_table_cell(table, "%.2fx", baseline / new);
-	else
-		report_table_cell(table, "%s", baseline > 0 ? "all gone" : "-");
+	add_cell(table, figure_text(figure, baseline));
+	add_cell(table, figure_text(figure, new));
+	add_cell(table, ratio_text(figure, baseline, new));
 }
 
 static void add_row(struct report_table *table, struct json_object *json,
-		    const struct section *section, const struct row *row)
+		    const struct section *section, const struct figure *figure)
 {
-	struct json_object *baseline = figure(json, "baseline", section, row->key);
-	struct json_object *new = figure(json, "new", section, row->key);
-	struct json_object *traced = figure(json, "traced", section, row->key);
+	struct json_object *traced = get_figure(json, "traced", section, figure->key);
 
 	report_table_row(table, STYLE_PLAIN);
-	report_table_cell(table, "  %s", row->label);
-	add_figure(table, baseline, row->flags);
-	add_figure(table, new, row->flags);
-	if (row->flags & NO_RATIO)
-		report_table_cell(table, "%s", "");
-	else
-		add_ratio(table, json_object_get_double(baseline), json_object_get_double(new));
+	report_table_cell(table, "  %s", figure->label);
+	simulation_add_figure(table, json, section, figure);
 	if (traced)
-		add_figure(table, traced, row->flags);
+		add_cell(table, figure_text(figure, traced));
 }
 
 static void add_section(struct report_table *table, struct json_object *json,
 			const struct section *section, bool compact)
 {
-	if (!json_object_get_boolean(figure(json, "new", section, "has_events"))) {
+	if (!has_events(json, section)) {
 		report_table_note(table, "%s: the %s has no such events", section->title,
 				  is_workload(json) ? "workload" : "trace");
 		return;
 	}
 	report_table_note(table, "%s", section->title);
-	for (const struct row *row = section->rows; row->key; row++) {
-		if (!compact || row->flags & MAIN)
-			add_row(table, json, section, row);
+	for (const struct figure *figure = section->figures; figure->key; figure++) {
+		if (compact ? figure->flags & FIGURE_MAIN : !(figure->flags & FIGURE_DETAIL))
+			add_row(table, json, section, figure);
 	}
 }
 
@@ -154,33 +63,18 @@ static void print_table(struct json_object *json, bool compact)
 	report_table_cell(table, "6.12 / new");
 	if (!is_workload(json))
 		report_table_cell(table, "traced");
-	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
-		add_section(table, json, &sections[i], compact);
+	for (const struct section *section = sections; section->key; section++)
+		add_section(table, json, section, compact);
 	report_table_print(table, stdout);
 	report_table_free(table);
 }
 
-static void print_amount(uint64_t count, const char *noun)
-{
-	char *digits = report_grouped(count);
-
-	printf("%s %s%s, ", digits, noun, count == 1 ? "" : "s");
-	free(digits);
-}
-
 static void print_size(struct json_object *json)
 {
-	struct json_object *input = get(json, "input");
+	char *size = input_size_text(json);
 
-	print_amount(get_count(input, "cpus"), "CPU");
-	print_amount(get_count(input, "tasks"), "task");
-	if (is_workload(json))
-		printf("seed %" PRIu64 ", ", get_count(input, "seed"));
-	else
-		print_amount(get_count(input, "total_events"), "event");
-	if (get_count(input, "lost_events"))
-		print_amount(get_count(input, "lost_events"), "lost event");
-	printf("%.3f s\n", (double)get_count(input, "span_ns") / 1e9);
+	puts(size);
+	free(size);
 }
 
 static void print_list(const char *title, struct json_object *texts)
@@ -213,20 +107,29 @@ static void print_verdict(struct json_object *json)
 	report_paragraph(stdout, "  ", get_text(violation, "detail"));
 }
 
-void simulation_print(struct json_object *json)
+void simulation_print_heading(struct json_object *json)
 {
-	const char *path = get_text(get(json, "input"), "name");
-	char *name = report_printable(strcmp(path, "-") != 0 ? path : "<stdin>");
+	char *name = report_printable(input_name(json));
 
 	printf("%s: ", name);
 	free(name);
 	print_size(json);
-	putchar('\n');
-	print_table(json, false);
+}
+
+void simulation_print_notes(struct json_object *json, struct json_object *notices)
+{
 	print_list("The new code ran without", get(json, "without"));
 	print_list("Assumptions", get(json, "assumptions"));
-	print_list("Problems in the trace", get(json, "notices"));
+	print_list(notices_title(json), notices);
 	print_verdict(json);
+}
+
+void simulation_print(struct json_object *json)
+{
+	simulation_print_heading(json);
+	putchar('\n');
+	print_table(json, false);
+	simulation_print_notes(json, get(json, "notices"));
 }
 
 void simulation_print_compact(struct json_object *json)
