@@ -30,7 +30,7 @@
 
 #define QUEUE_NOTE                                                                             \
 	"timerqueue: " QUEUE_BASELINE_NOTE QUEUE_BOOST_NOTE                                    \
-	" The heap shows the limit: hrtimers cannot use one."
+	" The heap is there for scale: hrtimers cannot use one."
 /* clang-format on */
 
 #endif /* SCHEDLAB_BENCH_QUEUE_ARMS_H */
