@@ -26,6 +26,8 @@ static const struct known_command {
 	  "It needs a build with Google Benchmark, hwloc and liburcu. In a checkout: ./run bench" },
 	{ "bench-checker", "measure the checker beside SPIN",
 	  "It needs spin, Python 3.11, and a checkout built with its benchmarks." },
+	{ "bench-replay", "time the replay of large traces, beside mawk and trace-cmd",
+	  "It needs Python 3.11 and a checkout. There: ./run bench-replay" },
 	{ "compare", "set saved results side by side, as a table or a plot",
 	  "It needs Python 3.11 and a checkout. There: ./run compare --help" },
 	{ "inlining", "compare compilers on the hot paths, with and without inlining",

@@ -4,6 +4,17 @@
 
 #include "lookahead.h"
 
+/* The tick and the hrtick, with room for a few recordings in one file. */
+#define MAX_TIMER_SYMBOLS (8 * TRACE_MAX_CPUS)
+
+/* The cancels before a few can have been lost. */
+#define MIN_EXPIRIES_TO_INFER 16
+
+struct timer_symbol {
+	struct table_entry entry;
+	enum symbol symbol;
+};
+
 static enum symbol classify_symbol(const char *name)
 {
 	static const struct {
@@ -113,6 +124,47 @@ static bool keep_names(struct event *event, struct trace_switch *sw)
 	return true;
 }
 
+static bool remember_symbol(struct timer_habits *timers, const struct event *start)
+{
+	uint64_t address = start->trace.hrtimer.id;
+	struct timer_symbol *known;
+
+	if ((start->symbol != SYMBOL_TICK && start->symbol != SYMBOL_HRTICK) ||
+	    table_is_full(&timers->symbols, MAX_TIMER_SYMBOLS))
+		return true;
+	known = table_find(&timers->symbols, address) ?: table_add(&timers->symbols, address);
+	if (known)
+		known->symbol = start->symbol;
+	return known;
+}
+
+/* A raw report names a timer's function at its start, but gives an address at its expiry. */
+static enum symbol symbol_of_expiry(const struct timer_habits *timers,
+				    const struct trace_hrtimer *expiry)
+{
+	const struct timer_symbol *known;
+
+	if (expiry->function[0] != '0')
+		return classify_symbol(expiry->function);
+	known = table_find(&timers->symbols, expiry->id);
+	return known ? known->symbol : SYMBOL_OTHER;
+}
+
+/* The plugin drops mode and was_armed. Kernels without the latter cancel before each expiry. */
+static void infer_was_armed(struct lookahead *ahead, const struct trace_event *expiry)
+{
+	struct timer_habits *timers = &ahead->timers;
+
+	if (timers->has_modes)
+		return;
+	timers->expiries_without_cancel += timers->last_cancels[expiry->cpu] == expiry->hrtimer.id ?
+						   -1 :
+						   1;
+	timers->last_cancels[expiry->cpu] = 0;
+	if (timers->has_cancels && timers->expiries_without_cancel >= MIN_EXPIRIES_TO_INFER)
+		ahead->has_was_armed = true;
+}
+
 /* Take what is needed of the strings and sets, which the reader's next call overwrites. */
 static bool digest(struct lookahead *ahead, struct event *event)
 {
@@ -120,13 +172,23 @@ static bool digest(struct lookahead *ahead, struct event *event)
 
 	switch (trace->type) {
 	case TRACE_SCHED_SWITCH:
+		event->prev_is_named = filter_has_comm(ahead->filter,
+						       trace->sched_switch.prev.comm);
+		event->next_is_named = filter_has_comm(ahead->filter,
+						       trace->sched_switch.next.comm);
 		return !ahead->keeps_names || keep_names(event, &trace->sched_switch);
 	case TRACE_HRTIMER_START:
 		event->symbol = classify_symbol(trace->hrtimer.function);
 		ahead->has_was_armed |= trace->hrtimer.was_armed != TRACE_UNKNOWN;
+		ahead->timers.has_modes |= trace->hrtimer.mode != TRACE_UNKNOWN;
+		return remember_symbol(&ahead->timers, event);
+	case TRACE_HRTIMER_CANCEL:
+		ahead->timers.last_cancels[trace->cpu] = trace->hrtimer.id;
+		ahead->timers.has_cancels = true;
 		return true;
 	case TRACE_HRTIMER_EXPIRE_ENTRY:
-		event->symbol = classify_symbol(trace->hrtimer.function);
+		event->symbol = symbol_of_expiry(&ahead->timers, &trace->hrtimer);
+		infer_was_armed(ahead, trace);
 		ahead->has_tick |= event->symbol == SYMBOL_TICK;
 		ahead->has_expiries = true;
 		return true;
@@ -150,6 +212,14 @@ static struct event *slot(const struct lookahead *ahead, size_t n)
 	return &ahead->ring[(ahead->head + n) % LOOKAHEAD_EVENTS];
 }
 
+static void learn_range(struct lookahead *ahead)
+{
+	const struct trace_summary *summary = trace_summary(ahead->reader);
+
+	ahead->range = filter_range(ahead->filter, summary->first_time_ns);
+	ahead->has_range = summary->events;
+}
+
 static void fill(struct lookahead *ahead)
 {
 	while (ahead->count < LOOKAHEAD_EVENTS && !ahead->ended) {
@@ -160,8 +230,12 @@ static void fill(struct lookahead *ahead)
 			return;
 		event->symbol = SYMBOL_OTHER;
 		event->copy = NULL;
+		if (!ahead->has_range)
+			learn_range(ahead);
 		ahead->count++;
-		if (!digest(ahead, event) || !note_tasks(ahead, &event->trace))
+		if (!digest(ahead, event) || !note_tasks(ahead, &event->trace) ||
+		    (ahead->run_times &&
+		     !run_times_note(ahead->run_times, &event->trace, ahead->range)))
 			ahead->ended = ahead->out_of_memory = true;
 	}
 }
@@ -181,15 +255,20 @@ static void drop_first(struct lookahead *ahead)
 	ahead->count--;
 }
 
-bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader, bool keeps_names)
+bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader,
+		    const struct replay_options *options, struct run_times *run_times)
 {
 	*ahead = (struct lookahead){
 		.reader = reader,
-		.keeps_names = keeps_names,
+		.keeps_names = options->observer,
+		.filter = options->filter,
+		.run_times = run_times,
 		.ring = malloc(LOOKAHEAD_EVENTS * sizeof(*ahead->ring)),
 		.hints.record_size = sizeof(struct task_hint),
+		.timers.symbols.record_size = sizeof(struct timer_symbol),
+		.timers.last_cancels = calloc(TRACE_MAX_CPUS, sizeof(uint64_t)),
 	};
-	if (!ahead->ring)
+	if (!ahead->ring || !ahead->timers.last_cancels)
 		return false;
 	fill(ahead);
 	return !ahead->out_of_memory;
@@ -200,6 +279,8 @@ void lookahead_destroy(struct lookahead *ahead)
 	while (ahead->count)
 		drop_first(ahead);
 	table_clear(&ahead->hints);
+	table_clear(&ahead->timers.symbols);
+	free(ahead->timers.last_cancels);
 	free(ahead->ring);
 }
 

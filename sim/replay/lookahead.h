@@ -7,9 +7,7 @@
 #ifndef SCHEDLAB_LOOKAHEAD_H
 #define SCHEDLAB_LOOKAHEAD_H
 
-#include <trace_reader.h>
-
-#include "table.h"
+#include "replay.h"
 
 #define LOOKAHEAD_EVENTS 16384
 
@@ -25,6 +23,7 @@ enum symbol {
 struct event {
 	struct trace_event trace; /* its CPU set stays, but see @keeps_names */
 	enum symbol symbol;
+	bool prev_is_named, next_is_named; /* in a switch, by the filter */
 	void *copy; /* of the names, or of a CPU set that does not fit in @word */
 	uint64_t word;
 };
@@ -38,6 +37,14 @@ struct task_hint {
 	bool runs_user_code;
 };
 
+/* Makes up for what trace-cmd's wordings leave out of the timer events. */
+struct timer_habits {
+	struct table symbols; /* of the per-CPU timers, by address */
+	uint64_t *last_cancels; /* by CPU */
+	int64_t expiries_without_cancel; /* less those with one */
+	bool has_cancels, has_modes;
+};
+
 struct lookahead {
 	struct trace_reader *reader;
 	struct event *ring;
@@ -45,16 +52,22 @@ struct lookahead {
 	bool started, ended, out_of_memory;
 	bool keeps_names; /* those in sched_switch; all other strings are gone */
 	struct table hints;
+	const struct filter *filter; /* or NULL, as is the next */
+	struct run_times *run_times;
+	struct time_range range; /* the filter's, once there is an event */
+	bool has_range;
+	struct timer_habits timers;
 
 	/* These cover all events that have entered the window. */
-	bool has_was_armed;
+	bool has_was_armed; /* the kernel has the field, even if the text lacks it */
 	bool has_tick;
 	bool has_expiries;
 	bool has_ipis;
 };
 
 /* Fills the window. Returns false if out of memory. */
-bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader, bool keeps_names);
+bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader,
+		    const struct replay_options *options, struct run_times *run_times);
 void lookahead_destroy(struct lookahead *ahead);
 
 /* The event lasts until the next call. NULL at the end and on failure. */

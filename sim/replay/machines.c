@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,6 +15,14 @@ void machines_out_of_memory(struct machines *machines)
 {
 	machines->result->status = REPLAY_ERROR;
 	trace_fail(&machines->result->error, 0, HINT_MEMORY, "out of memory");
+}
+
+void machines_refuse(struct machines *machines, uint64_t line, const char *what, uint32_t limit)
+{
+	machines->result->status = REPLAY_ERROR;
+	trace_fail(&machines->result->error, line,
+		   "Record for a shorter time, with the events that end them as well.",
+		   "more than the limit of %" PRIu32 " %s", limit, what);
 }
 
 static void record_failure(struct machines *machines, enum replay_variant variant)
@@ -118,7 +127,7 @@ static void note_op(struct machines *machines, const struct op *op)
 		machines->options->observer->fork(machines->options->observer, &op->fork);
 	if (machines->options->tape)
 		tape_write_op(machines->options->tape, op);
-	if (!op->uncounted)
+	if (!op->uncounted && !op->excluded)
 		note_subsystems(result->has_events, op);
 	if (machines->options->progress && result->input.operations % OPS_PER_PROGRESS == 0)
 		machines->options->progress(result->input.operations);

@@ -25,7 +25,8 @@ static inline bool machines_running(const struct machines *machines)
 	return machines->result->status == REPLAY_OK;
 }
 
-/* End the replay with an error. */
+/* These end the replay with an error. */
 void machines_out_of_memory(struct machines *machines);
+void machines_refuse(struct machines *machines, uint64_t line, const char *what, uint32_t limit);
 
 #endif /* SCHEDLAB_MACHINES_H */

@@ -132,6 +132,7 @@ struct op {
 	int64_t time; /* monotonic nanoseconds, 0..OP_MAX_TIME; CPUs need not be in step */
 	uint64_t line; /* of the trace, or 0 */
 	bool uncounted; /* it only makes up for something that the input does not show */
+	bool excluded; /* by a filter: neither it nor the time that leads up to it counts */
 	union {
 		uint32_t task;
 		struct op_fork fork;

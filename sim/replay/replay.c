@@ -47,6 +47,14 @@ static void summarise_trace(struct replay_input *input, const struct trace_summa
 	input->trace = trace;
 }
 
+static void fail_unchosen(struct replay_result *result, const struct trace_summary *trace)
+{
+	result->status = REPLAY_ERROR;
+	trace_fail(&result->error, 0, "For the tasks' ids and names, see input.names in --json.",
+		   "no event passes the filter; the trace runs from %.6f to %.6f s",
+		   (double)trace->first_time_ns / 1e9, (double)trace->last_time_ns / 1e9);
+}
+
 enum replay_status replay_trace(struct trace_reader *reader, const struct replay_options *options,
 				struct replay_result *result)
 {
@@ -54,17 +62,24 @@ enum replay_status replay_trace(struct trace_reader *reader, const struct replay
 	bool valid = begin(result, "trace", options->cpus, 0);
 
 	result->reader = reader;
-	if (!reader)
+	if (options->run_times)
+		result->input.run_times = run_times_new(options->filter);
+	if (!reader || (options->run_times && !result->input.run_times))
 		machines_out_of_memory(&machines);
-	if (!reader || !valid)
+	if (!valid || !machines_running(&machines))
 		return result->status;
+	result->error.file = trace_name(reader);
 
 	translate_trace(reader, &machines, result, options->cpus);
 	summarise_trace(&result->input, trace_summary(reader));
 	if (trace_error(reader)) {
 		result->status = REPLAY_ERROR;
 		result->error = *trace_error(reader);
+	} else if (options->filter && !result->input.chosen_events && machines_running(&machines)) {
+		fail_unchosen(result, trace_summary(reader));
 	}
+	if (result->input.run_times)
+		run_times_sort(result->input.run_times);
 	return result->status;
 }
 
@@ -92,6 +107,8 @@ enum replay_status replay_workload(replay_generator generate, void *context,
 void replay_release(struct replay_result *result)
 {
 	trace_close(result->reader);
+	run_times_free(result->input.run_times);
+	result->input.run_times = NULL;
 	result->reader = NULL;
 	result->input.trace = NULL;
 }

@@ -16,10 +16,14 @@ extern "C" {
 #endif
 
 #include "op.h"
+#include "run_times.h"
 
-#define REPLAY_MAX_CPUS	 TRACE_MAX_CPUS
-#define REPLAY_MAX_NOTES 32
-#define REPLAY_NO_CID	 (-1)
+#define REPLAY_MAX_CPUS	     TRACE_MAX_CPUS
+#define REPLAY_MAX_TASKS     262144 /* of a trace, alive at once */
+#define REPLAY_MAX_TASK_CPUS (1 << 27) /* those times the CPUs: an mm has a slot on each */
+#define REPLAY_MAX_TIMERS    2097152 /* of a trace, queued at once */
+#define REPLAY_MAX_NOTES     32
+#define REPLAY_NO_CID	     (-1)
 
 enum replay_variant {
 	REPLAY_BASELINE,
@@ -45,6 +49,8 @@ struct replay_options {
 	bool verify; /* run the validators after every operation */
 	/* A trace: in place of the count that it declares, unless 0. A workload: required. */
 	uint32_t cpus;
+	const struct filter *filter; /* of a trace; or NULL */
+	bool run_times; /* gather those of a trace's tasks */
 	/* If set, called now and then with the number of operations so far. */
 	void (*progress)(uint64_t operations);
 	struct replay_observer *observer; /* or NULL; see observer.h */
@@ -58,13 +64,15 @@ struct replay_counts {
 };
 
 struct replay_input {
-	const char *format; /* "ftrace" or "workload" */
+	const char *format; /* the trace's, or "workload" */
 	uint32_t cpus;
 	uint32_t tasks; /* that sched_switch names, or that the workload created */
 	int64_t span_ns;
 	uint64_t operations;
 	uint64_t lost_events;
 	uint64_t resyncs; /* times that a CPU ran another task than the trace had led to expect */
+	uint64_t chosen_events; /* decoded events that passed the filter */
+	struct run_times *run_times; /* sorted; NULL unless asked for */
 	const struct trace_summary *trace; /* event counts and the like; NULL for a workload */
 };
 
@@ -81,7 +89,7 @@ enum replay_note_kind {
 
 struct replay_note {
 	enum replay_note_kind kind;
-	char text[320]; /* whole sentences in ASCII, on one line */
+	char text[400]; /* whole sentences in ASCII, on one line */
 };
 
 struct replay_violation {

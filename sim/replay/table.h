@@ -24,7 +24,7 @@ struct table {
 	struct table_entry **records; /* by number, less one */
 	struct table_entry **buckets;
 	struct table_entry *free;
-	uint32_t nr_records;
+	uint32_t nr_records; /* the free ones too */
 	uint32_t capacity; /* of both arrays */
 };
 
@@ -33,6 +33,12 @@ void *table_add(struct table *table, uint64_t key);
 void table_remove(struct table *table, struct table_entry *entry);
 
 void *table_find(const struct table *table, uint64_t key);
+
+/* Are @limit records in use? Only for a table that is never let grow beyond that. */
+static inline bool table_is_full(const struct table *table, uint32_t limit)
+{
+	return !table->free && table->nr_records >= limit;
+}
 
 static inline void *table_at(const struct table *table, uint32_t number)
 {

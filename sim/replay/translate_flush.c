@@ -82,7 +82,7 @@ void translate_flush_ipi(struct translator *tr, struct cpu *cpu, const struct ev
 	for (unsigned int i = 0; i < targets->nr_words; i++) {
 		for (uint64_t word = targets->words[i]; word; word &= word - 1) {
 			note_target(tr, cpu, 64 * i + __builtin_ctzll(word));
-			tr->result->observed.tlb_ipis++;
+			tr->result->observed.tlb_ipis += !tr->excluded;
 		}
 	}
 	send_flush(tr, cpu);

@@ -41,6 +41,8 @@ static void send_interrupt(struct translator *tr, struct cpu *cpu, const struct 
 	if (irq->state == IRQ_NONE)
 		return;
 	irq->op.interrupt = (struct op_interrupt){ list_of(&irq->inside), schedule };
+	if (schedule)
+		irq->op.excluded = schedule->excluded;
 	emit(tr, &irq->op);
 	forget_held(tr, &irq->inside);
 	irq->state = IRQ_NONE;

@@ -22,8 +22,9 @@ static void note_damage(const struct translator *tr, const struct trace_summary 
 
 	note_if(trace->lost_events || trace->loss_markers, REPLAY_NOTICE,
 		"The trace has gaps, so the counts are too low. "
-		"Record with a larger buffer_size_kb. Lost events that it counts: %" PRIu64 ".",
-		trace->lost_events);
+		"Record with a larger buffer. Marked gaps: %" PRIu64
+		". Lost events that it counts: %" PRIu64 ".",
+		trace->loss_markers, trace->lost_events);
 	note_if(resyncs, REPLAY_NOTICE,
 		"A CPU ran another task than its last sched_switch said, first at line %" PRIu64
 		". The replay followed the trace. Resynchronisations: %" PRIu64 ".",
@@ -33,12 +34,26 @@ static void note_damage(const struct translator *tr, const struct trace_summary 
 		"start of another recording, whose counts are added. Steps back: %" PRIu64 ".",
 		tr->found.rewind_line, tr->found.rewinds);
 	note_if(trace->unreadable_lines, REPLAY_NOTICE,
-		"Line %" PRIu64 " could not be read (%s). Lines left out: %" PRIu64 ".",
+		"Line %" PRIu64 " could not be read (%s): \"%s\". Lines left out: %" PRIu64 ".",
 		trace->first_unreadable_line, trace->first_unreadable_cause,
-		trace->unreadable_lines);
+		trace->first_unreadable_text, trace->unreadable_lines);
+	notice(trace->unknown_ipi_masks, "The IPI counts are too low; print the trace without -R. "
+					 "IPIs whose targets the text does not show");
 	note_if(trace->last_line_cut, REPLAY_NOTICE, "The last line is cut off, and was left out.");
 	notice(tr->machines->widened_affinities,
 	       "Times that a task ran outside its last known affinity, which was then widened");
+}
+
+static void note_reading(const struct translator *tr, const struct trace_summary *trace)
+{
+	note_if(tr->ahead.filter, REPLAY_ASSUMPTION,
+		"The whole trace is replayed, but the counts are only of what passes the filter. "
+		"Events that do: %" PRIu64 ".",
+		tr->result->input.chosen_events);
+	note_if(trace->integer_timestamps, REPLAY_ASSUMPTION,
+		"The timestamps have no unit, and are taken as nanoseconds.");
+	note_if(trace->shifted_states, REPLAY_ASSUMPTION,
+		"The idle task leaves as S, as in Linux 4.15 to 4.19, so S is taken for runnable.");
 }
 
 static void note_cpus(const struct translator *tr, uint32_t wanted_cpus)
@@ -91,7 +106,7 @@ static void note_hrtick(const struct translator *tr)
 				   "before it, since the trace shows none");
 }
 
-static void note_timers(const struct translator *tr, const struct trace_summary *trace)
+static void note_timers(const struct translator *tr)
 {
 	const struct findings *found = &tr->found;
 	int64_t offset_ms = found->clock_offset / NSEC_PER_MSEC;
@@ -99,8 +114,6 @@ static void note_timers(const struct translator *tr, const struct trace_summary 
 	note_if(offset_ms, REPLAY_ASSUMPTION,
 		"Going by the expiries, the timers' clock is the trace's %+" PRId64 " ms.",
 		offset_ms);
-	note_if(trace->integer_timestamps, REPLAY_ASSUMPTION,
-		"The timestamps have no unit, and are taken as nanoseconds.");
 	note_if(!tr->ahead.has_expiries, REPLAY_NOTICE,
 		"The trace has no hrtimer_expire_entry, so the interrupts that ran timers are "
 		"missing from the counts, and its clock is taken to be the timers'.");
@@ -138,11 +151,12 @@ void write_notes(const struct translator *tr, uint32_t wanted_cpus)
 	const struct trace_summary *trace = trace_summary(tr->ahead.reader);
 
 	note_damage(tr, trace);
+	note_reading(tr, trace);
 	note_cpus(tr, wanted_cpus);
 	note_tasks(tr);
 	if (tr->result->has_events[REPLAY_TIMER]) {
 		note_hrtick(tr);
-		note_timers(tr, trace);
+		note_timers(tr);
 	}
 	note_flushes(tr);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tasks: which of them share an mm, and which one each CPU runs. */
+#include <sys/param.h>
+
 #include "observer.h"
 #include "translator.h"
 
@@ -70,17 +72,30 @@ static void name_task(struct translator *tr, const struct task *task, const char
 		observer->name(observer, task_number(task), (int32_t)task->entry.key, comm);
 }
 
-/* Returns NULL, which callers take for the idle task, once memory has ended the replay. */
+static struct task *add_task(struct translator *tr, int32_t tid)
+{
+	uint32_t limit = MIN(REPLAY_MAX_TASKS, REPLAY_MAX_TASK_CPUS / tr->nr_cpus);
+	struct task *task;
+
+	if (table_is_full(&tr->tasks, limit)) {
+		machines_refuse(tr->machines, tr->line, "live tasks on this many CPUs", limit);
+		return NULL;
+	}
+	task = table_add(&tr->tasks, tid);
+	if (!task)
+		machines_out_of_memory(tr->machines);
+	return task;
+}
+
+/* Returns NULL, which callers take for the idle task, once a limit has ended the replay. */
 static struct task *create_task(struct translator *tr, struct cpu *cpu, int32_t tid,
 				const struct task *parent, enum op_fork_kind kind, bool adopted)
 {
-	struct task *task = table_add(&tr->tasks, tid);
+	struct task *task = add_task(tr, tid);
 	struct op op = make_op(tr, cpu, OP_FORK);
 
-	if (!task) {
-		machines_out_of_memory(tr->machines);
+	if (!task)
 		return NULL;
-	}
 	task->running_on = NO_CPU;
 	task->has_mm = kind != OP_FORK_KTHREAD;
 	if (task->has_mm)

@@ -79,8 +79,13 @@ static struct timer *find_timer(struct translator *tr, struct cpu *cpu, uint64_t
 
 static struct timer *add_timer(struct translator *tr, uint64_t address)
 {
-	struct timer *timer = table_add(&tr->timers, address);
+	struct timer *timer;
 
+	if (table_is_full(&tr->timers, REPLAY_MAX_TIMERS)) {
+		machines_refuse(tr->machines, tr->line, "queued timers", REPLAY_MAX_TIMERS);
+		return NULL;
+	}
+	timer = table_add(&tr->timers, address);
 	if (!timer) {
 		machines_out_of_memory(tr->machines);
 		return NULL;

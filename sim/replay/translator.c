@@ -189,7 +189,7 @@ static bool names_running_task(const struct trace_event *event)
 
 static void observe_cid(struct translator *tr, int32_t cid)
 {
-	if (cid > tr->result->observed.highest_cid)
+	if (!tr->excluded && cid > tr->result->observed.highest_cid)
 		tr->result->observed.highest_cid = cid;
 }
 
@@ -257,6 +257,29 @@ static void dispatch(struct translator *tr, struct cpu *cpu, const struct event 
 	}
 }
 
+static bool is_chosen(const struct translator *tr, int32_t tid)
+{
+	return filter_has_id(tr->ahead.filter, tid, lookahead_hint(&tr->ahead, tid)->tgid);
+}
+
+/* A switch belongs to both of its tasks, and any other event to the one that was running. */
+static bool passes_filter(struct translator *tr, struct cpu *cpu, const struct event *event)
+{
+	const struct trace_event *trace = &event->trace;
+	const struct trace_switch *sw = &trace->sched_switch;
+	bool chosen;
+
+	if (trace->type == TRACE_SCHED_SWITCH) {
+		chosen = event->next_is_named || is_chosen(tr, sw->next.tid);
+		cpu->chosen_tid = chosen ? sw->next.tid : 0;
+		chosen = chosen || event->prev_is_named || is_chosen(tr, sw->prev.tid);
+	} else {
+		chosen = (trace->tid && trace->tid == cpu->chosen_tid) || is_chosen(tr, trace->tid);
+	}
+	return chosen && trace->time_ns >= tr->ahead.range.from &&
+	       trace->time_ns <= tr->ahead.range.to;
+}
+
 static void translate_event(struct translator *tr, const struct event *event)
 {
 	const struct trace_event *trace = &event->trace;
@@ -266,6 +289,8 @@ static void translate_event(struct translator *tr, const struct event *event)
 		clocks_learn(&tr->clocks, event);
 	tr->now = clocks_event_time(&tr->clocks, trace);
 	tr->line = trace->line;
+	tr->excluded = tr->ahead.filter && !passes_filter(tr, cpu, event);
+	tr->result->input.chosen_events += !tr->excluded && trace->type != TRACE_LOSS;
 
 	resolve_cancel(tr, cpu, trace);
 	follow_context(tr, cpu, trace);
@@ -289,7 +314,7 @@ static void translate_events(struct translator *tr, uint32_t wanted_cpus)
 			translate_event(tr, event);
 	}
 	tr->result->input.cpus = max_u32(wanted_cpus, cpus_named(tr));
-	if (!tr->ahead.has_ipis)
+	if (!tr->ahead.has_ipis || trace_summary(tr->ahead.reader)->unknown_ipi_masks)
 		tr->result->observed.tlb_ipis = TRACE_UNKNOWN;
 }
 
@@ -301,7 +326,7 @@ void translate_trace(struct trace_reader *reader, struct machines *machines,
 		.result = result,
 		.timers.record_size = sizeof(struct timer),
 	};
-	bool ready = lookahead_init(&tr.ahead, reader, machines->options->observer);
+	bool ready = lookahead_init(&tr.ahead, reader, machines->options, result->input.run_times);
 
 	tasks_init(&tr);
 	result->observed.tlb_ipis = 0;

@@ -81,6 +81,7 @@ struct cpu {
 	uint32_t id;
 	bool task_known;
 	struct task *task; /* NULL for the idle task */
+	int32_t chosen_tid; /* of the task switched in last, if the filter has it; or 0 */
 	int64_t last_stamp; /* on the trace's clock */
 	int64_t last_tick;
 	bool hrtick_known;
@@ -129,6 +130,7 @@ struct translator {
 	struct findings found;
 	int64_t now; /* of the current event, on the monotonic clock */
 	uint64_t line;
+	bool excluded; /* the current event, by the filter */
 };
 
 static inline struct op make_op(const struct translator *tr, const struct cpu *cpu,
@@ -142,6 +144,7 @@ static inline struct op make_op(const struct translator *tr, const struct cpu *c
 	op.cpu = cpu->id;
 	op.time = tr->now;
 	op.line = tr->line;
+	op.excluded = tr->excluded;
 	return op;
 }
 

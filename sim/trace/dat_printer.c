@@ -9,11 +9,11 @@
 #include "byte_source.h"
 #include "ftrace_fields.h"
 
-#define NSEC_PER_SEC  1000000000
-#define BUFFER_SIZE   65536
-#define NR_EVENT_IDS  65536
-#define NR_SYMBOLS    251 /* cached; a prime, since functions are aligned */
-#define MAX_DIGITS    20
+#define NSEC_PER_SEC 1000000000
+#define BUFFER_SIZE  65536
+#define NR_EVENT_IDS 65536
+#define NR_SYMBOLS   251 /* cached; a prime, since functions are aligned */
+#define MAX_DIGITS   20
 
 enum field_kind {
 	FIELD_SIGNED,

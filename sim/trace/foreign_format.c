@@ -8,7 +8,7 @@
 #include "line_reader.h"
 #include "trace_fail.h"
 
-#define MAX_FIRST_LINE 512
+#define MAX_FIRST_LINE	      512
 #define MAX_JSON_LIKE_COLUMNS 40 /* a name and two ids */
 
 #define HINT_UTF16 "Convert it with: iconv -f UTF-16 -t UTF-8 FILE"
@@ -94,14 +94,16 @@ static bool starts_with_event(const char *pos, const char *end)
 	line[length] = '\0';
 	length = strcspn(line, "\n");
 	line[length] = '\0';
-	return strcspn(line, "[") <= MAX_JSON_LIKE_COLUMNS && ftrace_has_columns(line, line + length);
+	return strcspn(line, "[") <= MAX_JSON_LIKE_COLUMNS &&
+	       ftrace_has_columns(line, line + length);
 }
 
 bool looks_like_json(const char *data, size_t size)
 {
 	const char *end = data + size, *start, *pos;
 
-	if (size >= strlen(BYTE_ORDER_MARK) && !memcmp(data, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+	if (size >= strlen(BYTE_ORDER_MARK) &&
+	    !memcmp(data, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		data += strlen(BYTE_ORDER_MARK);
 	start = skip_json_space(data, end);
 	if (start == end)

@@ -79,10 +79,9 @@ static bool has_exited(uint64_t bits, const struct dialect *dialect)
 enum trace_task_state scan_task_state(struct scan *scan, int32_t tid)
 {
 	struct dialect *dialect = scan->dialect;
-	uint64_t bits = is_digit(*scan->pos) ?
-				(uint64_t)scan_number(scan, "prev_state", 0, INT64_MAX,
-						      SCAN_OUT_OF_RANGE) :
-				scan_letters(scan);
+	uint64_t bits = is_digit(*scan->pos) ? (uint64_t)scan_number(scan, "prev_state", 0,
+								     INT64_MAX, SCAN_OUT_OF_RANGE) :
+					       scan_letters(scan);
 
 	/* The idle task is always runnable. */
 	if (!tid && bits <= STATE_S)

@@ -90,11 +90,10 @@ static bool fail_without_events(struct trace_reader *reader)
 	bool by_perf = strcmp(summary->first_unreadable_cause, CAUSE_PERF_COLUMNS) == 0;
 
 	if (summary->unreadable_lines)
-		return trace_fail(&reader->error, summary->first_unreadable_line,
-				  by_perf ? "Print it again with: " PERF_SCRIPT_COMMAND :
-					    HINT_RECORD,
-				  "%s, and no event was found after it",
-				  summary->first_unreadable_cause);
+		return trace_fail(
+			&reader->error, summary->first_unreadable_line,
+			by_perf ? "Print it again with: " PERF_SCRIPT_COMMAND : HINT_RECORD,
+			"%s, and no event was found after it", summary->first_unreadable_cause);
 	if (summary->last_line_cut)
 		return trace_fail(&reader->error, reader->lines.lines_read, HINT_RECORD,
 				  "the line has no end, and no event comes before it");
@@ -175,6 +174,11 @@ bool trace_next(struct trace_reader *reader, struct trace_event *event)
 	if (!found && !summary->events)
 		fail_without_events(reader);
 	return found;
+}
+
+const char *trace_name(const struct trace_reader *reader)
+{
+	return reader->name;
 }
 
 const struct trace_error *trace_error(const struct trace_reader *reader)

@@ -100,6 +100,9 @@ void trace_be_strict(struct trace_reader *reader);
  */
 bool trace_next(struct trace_reader *reader, struct trace_event *event);
 
+/* As in errors. */
+const char *trace_name(const struct trace_reader *reader);
+
 /* NULL while all is well. This and the summary last until trace_close(). */
 const struct trace_error *trace_error(const struct trace_reader *reader);
 

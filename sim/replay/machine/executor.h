@@ -29,6 +29,7 @@ struct process {
 
 struct executor {
 	bool verify;
+	bool excluding; /* the last operation was not counted, for a filter */
 	struct replay_observer *observer;
 	uint64_t nr_processes;
 	int32_t highest_cid;

@@ -176,6 +176,23 @@ static void execute_op(const struct op *op)
 		observe_op(op, before);
 }
 
+static void count_unless_excluded(void (*how)(const struct op *op), const struct op *op)
+{
+	struct env_counters counters;
+	uint64_t switches = executor.switches;
+	int32_t highest_cid = executor.highest_cid;
+
+	if (!executor.excluding) {
+		how(op);
+		return;
+	}
+	counters = sim_counters;
+	how(op);
+	sim_counters = counters;
+	executor.switches = switches;
+	executor.highest_cid = highest_cid;
+}
+
 static bool machine_boot(uint32_t nr_cpus, const struct replay_options *options)
 {
 	executor = (struct executor){ .verify = options->verify, .highest_cid = REPLAY_NO_CID };
@@ -197,14 +214,15 @@ static bool machine_execute(const struct op *op)
 {
 	if (setjmp(fatal_exit))
 		return false;
-	execute_op(op);
+	executor.excluding = op->excluded;
+	count_unless_excluded(execute_op, op);
 	return !env_first_violation();
 }
 
-static void finish_cpus(int64_t time)
+static void finish_cpus(const struct op *end)
 {
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-		catch_up(cpu, time);
+		catch_up(cpu, end->time);
 	verify_machine();
 }
 
@@ -212,7 +230,7 @@ static bool machine_finish(int64_t time)
 {
 	if (setjmp(fatal_exit))
 		return false;
-	finish_cpus(time);
+	count_unless_excluded(finish_cpus, &(struct op){ .time = time });
 	return !env_first_violation();
 }
 
