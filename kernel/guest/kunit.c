@@ -50,7 +50,7 @@ int main(int argc, char **argv)
 			reported += result;
 			puts(text);
 		} else {
-			printf("# %s\n", text);
+			printf("%s%s\n", *text == '#' ? "" : "# ", text);
 		}
 	}
 	if (!line || !planned || reported != planned)

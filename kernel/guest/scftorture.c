@@ -8,7 +8,8 @@
 #include "lib/support.h"
 #include "lib/workers.h"
 
-#define SYNOPSIS "torture.ko scftorture.ko CALLS"
+#define SYNOPSIS    "torture.ko scftorture.ko CALLS"
+#define MIN_SECONDS 3
 
 static long long calls;
 static bool succeeded;
@@ -41,7 +42,7 @@ int main(int argc, char **argv)
 	module_load(argv[1], "");
 	/* A module cannot use resched_cpu(), and complains unless its weight is 0. */
 	module_load(argv[2], "stat_interval=1 stutter=0 weight_resched=0");
-	while (calls < goal) {
+	for (int seconds = 0; calls < goal || seconds < MIN_SECONDS; seconds++) {
 		long long before = calls;
 
 		sleep(1);

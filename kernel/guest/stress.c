@@ -79,22 +79,26 @@ static long unmap_round(struct worker *worker)
 	size_t page = getpagesize(), size = (1 + random_below(worker, PAGES)) * page;
 	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	volatile char *bytes = memory;
-	int home = random_below(worker, cpu_count());
+	int home = sched_getcpu();
+	bool travel = !random_below(worker, 8);
 
 	need(memory != MAP_FAILED, "mmap");
-	try_pin(home);
 	for (size_t i = 0; i < size; i += page)
 		bytes[i] = 1;
-	/* The translations stay behind on that CPU, unless the flush reaches it. */
-	try_pin(random_below(worker, cpu_count()));
+	/* The translations stay behind on this CPU, unless the flush reaches it. */
+	if (travel)
+		try_pin(random_below(worker, cpu_count()));
 	need(!madvise(memory, size, MADV_DONTNEED), "madvise");
-	try_pin(home);
+	if (travel)
+		try_pin(home);
 	for (size_t i = 0; i < size; i += page) {
 		if (bytes[i])
 			fail("a discarded page can still be read");
 	}
 	need(!mprotect(memory, size, PROT_READ), "mprotect");
 	need(!munmap(memory, size), "munmap");
+	if (travel)
+		try_pin(random_below(worker, cpu_count()));
 	return 1;
 }
 

@@ -24,7 +24,7 @@ int main(int argc, char **argv)
 		workers_add(&sleeper_load, ANY_CPU, 100);
 	for (int i = 0; i < 2; i++)
 		workers_add(&restarter_load, ANY_CPU, 100);
-	workers_run(0, PATIENCE_SECONDS);
+	workers_run(3 * SEC, PATIENCE_SECONDS);
 	tap_pass();
 	return 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Show that each fast path of the hrtick series runs where this machine allows it. */
+#include <sched.h>
 #include <string.h>
 
 #include "lib/machine.h"
@@ -9,12 +10,25 @@
 
 static long spinner_round(struct worker *worker)
 {
-	(void)worker;
-	spin_until(now(CLOCK_MONOTONIC) + 10 * MSEC);
+	spin_until(now(CLOCK_MONOTONIC) + random_below(worker, 5 * MSEC));
+	sched_yield();
 	return 1;
 }
 
 static const struct load spinner = { .name = "spinner", .round = spinner_round };
+
+/* Tasks that preempt and yield to one another restart the hrtick, and waking from idle the tick. */
+static void run_load(struct timer_list *growth)
+{
+	struct timer_list start;
+
+	timer_list_read(ALL_CPUS, &start);
+	for (int i = 0; i < 3; i++)
+		workers_add(&spinner, cpu_count() - 1, 30);
+	workers_add(&sleeper_load, 0, 50);
+	workers_run(SEC, PATIENCE_SECONDS);
+	timer_list_since(&start, ALL_CPUS, growth);
+}
 
 static void test_path(const char *name, bool ran, const char *excuse)
 {
@@ -39,20 +53,14 @@ static const char *why_not_coupled(const char *device, bool tsc)
 int main(int argc, char **argv)
 {
 	char clocksource[CLOCKSOURCE_NAME_SIZE];
-	struct timer_list start, list;
-	int cpu = cpu_count() - 1;
+	struct timer_list list;
 	bool tsc;
 
 	(void)argv;
 	if (argc > 1)
 		usage("");
 	timer_test_plan(4);
-	timer_list_read(cpu, &start);
-	workers_add(&spinner, cpu, 30);
-	workers_add(&spinner, cpu, 30);
-	workers_add(&sleeper_load, cpu, 100);
-	workers_run(0, PATIENCE_SECONDS);
-	timer_list_since(&start, cpu, &list);
+	run_load(&list);
 	current_clocksource(clocksource);
 	tsc = !strcmp(clocksource, "tsc");
 

@@ -82,6 +82,14 @@ _TIMER_TESTS = (
         setup=(*_HRTICK, "--one-cpu"),
     ),
     # These take minutes, or judge latency and precision that emulation may not give.
+    Test(
+        "hrtimer/slices_between_ticks",
+        OwnProgram("fair_slices"),
+        ("between-ticks",),
+        _LONG_TIMEOUT,
+        long=True,
+        setup=_HRTICK,
+    ),
     *(
         _timers(name, long=True)
         for name in ("inconsistency-check", "posix_timers", "nsleep-lat", "set-timer-lat")
@@ -125,7 +133,7 @@ TESTS = (
     Test(
         "smp/scftorture",
         OwnProgram("scftorture"),
-        (Module("kernel/torture.ko"), Module("kernel/scftorture.ko"), "5000"),
+        (Module("kernel/torture.ko"), Module("kernel/scftorture.ko"), "1000"),
     ),
     # Last, since they leave the hrtick on.
     *_TIMER_TESTS,

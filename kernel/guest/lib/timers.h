@@ -27,7 +27,7 @@ void timer_storm(int64_t spacing, bool busy);
 
 /* Short sleeps. With ANY_CPU, it wanders. */
 extern const struct load sleeper_load;
-/* Timers that are moved, a little or far, and cancelled before they fire. */
+/* Timers that are set again and again, and one that is cancelled before it fires. */
 extern const struct load restarter_load;
 /* Takes a CPU offline while timers are queued on it, and brings it back. One at a time. */
 extern const struct load hotplug_load;
