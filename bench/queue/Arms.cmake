@@ -16,8 +16,8 @@ endif()
 add_library(bench-capture SHARED ${queue_dir}/capture.c)
 target_link_libraries(bench-capture PRIVATE schedlab_trace)
 set_target_properties(bench-capture PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
-configure_file(${PROJECT_SOURCE_DIR}/sim/replay/traces/pipe-counted-time.txt.zst
-               ${SCHEDLAB_DATA_DIR}/traces/ COPYONLY)
+set(capture traces/pipe-counted-time.txt.zst)
+configure_file(${PROJECT_SOURCE_DIR}/sim/replay/${capture} ${SCHEDLAB_DATA_DIR}/${capture} COPYONLY)
 
 # Linux's files are unpacked into the build tree, once, and compiled as they are.
 if(linux_tarball)
