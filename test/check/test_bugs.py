@@ -1,11 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What test/bugs lists must keep fitting the sources."""
 
+import contextlib
+import io
+import json
 import unittest
+from dataclasses import replace
+from unittest import mock
 
-from schedlab_check import builder, explorer, mutate, reasons, reproduce, sources
+from schedlab_check import builder, explorer, mutate, reasons, reproduce, runner, sources
 from schedlab_check.mutants import mutants_of
-from schedlab_support.sources import PROJECT
+from schedlab_support.sources import PROJECT, Patch
 
 SAMPLE = """\
 static int sample(struct thing *t, int limit)
@@ -43,6 +48,33 @@ class Catalogue(unittest.TestCase):
         for subsystem in tree.subsystems():
             keys = {mutant.key for mutant in mutate.all_mutants(tree, subsystem)}
             self.assertEqual(set(reasons.read(subsystem, "equivalent")) - keys, set())
+
+    def test_an_outdated_patch_does_not_end_the_others(self):
+        [bug] = [each for each in reproduce.known_bugs() if each.name == "join-without-mm"]
+        outdated = replace(bug, name="old", patch=Patch("old.patch", "no diff\n"))
+        with (
+            mock.patch.object(reproduce, "known_bugs", return_value=[outdated, bug]),
+            contextlib.redirect_stdout(io.StringIO()) as output,
+        ):
+            self.assertEqual(reproduce.main(["--all", "--json"]), 1)
+        reports = [(r["found"], r["problem"]) for r in json.loads(output.getvalue())["bugs"]]
+        self.assertEqual(reports, [(False, "old.patch does not apply"), (True, None)])
+
+
+class Memory(unittest.TestCase):
+    def test_shards_on_one_machine_share_it(self):
+        self.enterContext(mock.patch.object(runner, "free_megabytes", return_value=1200))
+        self.enterContext(mock.patch.object(runner.building, "jobs", return_value=4))
+        for asked, jobs, shards, expected in (
+            (None, 1, None, 1200),
+            (None, 1, 3, 400),
+            (None, 1, 100, 300),
+            (None, 4, 100, 1200),
+            (500, 1, 3, 500),
+            (5000, 1, None, 1200),
+        ):
+            shard = shards and slice(0, None, shards)
+            self.assertEqual(runner.memory_share(asked, jobs, shard), expected)
 
 
 class Manual(unittest.TestCase):
