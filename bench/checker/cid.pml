@@ -127,12 +127,10 @@ inline sched_in(c, next)
 	seen_mode = mode;
 	seen_max = max_cids;
 	if
-	:: d_step { on_cpu(seen_mode) && on_cpu(cid[next] & slot[c]) && number(slot[c]) < seen_max;
-		    cid[next] = slot[c] }
-	:: d_step { !on_cpu(seen_mode) && on_task(slot[c]) && cid[next] < seen_max;
-		    slot[c] = cid[next] }
-	:: !(on_cpu(seen_mode) -> on_cpu(cid[next] & slot[c]) && number(slot[c]) < seen_max :
-				  on_task(slot[c]) && cid[next] < seen_max) ->
+	:: (seen_mode | cid[next]) < seen_max
+	:: d_step { seen_mode == ONCPU && (slot[c] ^ ONCPU) < seen_max; cid[next] = slot[c] }
+	:: (seen_mode | cid[next]) >= seen_max &&
+	   (seen_mode != ONCPU || (slot[c] ^ ONCPU) >= seen_max) ->
 		sched_in_slow(c, next)
 	fi
 }

@@ -11,7 +11,7 @@
  *
  * Each ID that is set in the mm's pool has exactly one owner (OWNER). While the
  * members are few, each of them owns one. When they are many, each CPU owns one
- * and lends it to the member that it runs. Either way a context switch only
+ * and lends it to the member that it runs. Either way a context switch at most
  * copies a word. Joins, leaves and affinity changes pay for the rest:
  *
  *	        users > max_cids               task walk ends
@@ -97,7 +97,7 @@ static unsigned int mm_cid_converge(struct mm_struct *mm, unsigned int cid, unsi
 	return lower;
 }
 
-/* A running task and its CPU's slot hold the same word. That runqueue is locked. */
+/* A running task's word, if it has a flag, is also in its slot. That runqueue is locked. */
 static void mm_cid_set_running(struct task_struct *t, struct mm_cid_pcpu *slot, unsigned int word)
 {
 	WRITE_ONCE(slot->cid, word);

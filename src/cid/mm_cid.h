@@ -31,21 +31,25 @@ static __always_inline bool cid_in_transit(unsigned int word)
 static __always_inline void mm_cid_schedin(struct task_struct *next)
 {
 	struct mm_mm_cid *mc = &next->mm->mm_cid;
-	struct mm_cid_pcpu *slot = this_cpu_ptr(mc->pcpu);
-	unsigned int cpu_cid = READ_ONCE(slot->cid);
-	unsigned int task_cid = next->mm_cid.cid;
 	/* Both may be stale. A walk then waits for our runqueue lock, and repairs the result. */
 	unsigned int mode = READ_ONCE(mc->mode);
 	unsigned int max_cids = READ_ONCE(mc->max_cids);
 
-	if (cid_on_cpu(mode)) {
-		if (likely(cid_on_cpu(task_cid & cpu_cid) && mm_cid_number(cpu_cid) < max_cids)) {
+	/*
+	 * Every flag is above every number, so this holds only in task mode, for a
+	 * task that owns a low ID. By PURE the CPU owns none, so leave its slot cold.
+	 */
+	if ((mode | next->mm_cid.cid) < max_cids)
+		return;
+
+	if (likely(mode == MM_CID_MODE_CPU)) {
+		unsigned int cpu_cid = READ_ONCE(this_cpu_ptr(mc->pcpu)->cid);
+
+		/* Likewise: the CPU owns a low ID, so the task owns none. */
+		if (likely((cpu_cid ^ MM_CID_ONCPU) < max_cids)) {
 			next->mm_cid.cid = cpu_cid;
 			return;
 		}
-	} else if (likely(cid_on_task(cpu_cid) && task_cid < max_cids)) {
-		WRITE_ONCE(slot->cid, task_cid);
-		return;
 	}
 	mm_cid_schedin_slow(next, mode, max_cids);
 }

@@ -30,7 +30,10 @@ class Spin(unittest.TestCase):
         report = self.spin(scenario, "OUTCOMES")
         self.assertTrue(report.passed, report.error)
         self.assertGreater(len(report.outcomes), 1000)
-        self.assertEqual(outcomes(scenario), report.outcomes)
+        self.assertEqual(outcomes(scenario, reduce=False), report.outcomes)
+        # A known limit: the reductions merge away the moment in which a task that waits for the
+        # mutex can be switched out with the mode settled. Afterwards that takes a preemption.
+        self.assertEqual(len(report.outcomes ^ outcomes(scenario)), 3)
 
     def test_both_get_stuck_with_a_direct_handover(self):
         with sources.Tree().patched(Patch.read(BUG)) as tree:

@@ -142,7 +142,7 @@ TEST_F(MmCid, InTaskModeAnIdFollowsItsTask)
 	EXPECT_EQ(run(t[2], 0), 2U);
 	EXPECT_EQ(run(t[1], 0), 1U);
 	EXPECT_EQ(run(t[2], 3), 2U);
-	EXPECT_EQ(slot(t[2], 3), 2U);
+	EXPECT_EQ(slot(t[2], 3), 0U) << "the switch has no need of the slot";
 }
 
 TEST_F(MmCid, InCpuModeAnIdStaysWithItsCpu)

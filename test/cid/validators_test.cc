@@ -76,9 +76,10 @@ TEST_F(Validators, Owner)
 		  "OWNER: a task is off its CPU with ID 2 in transit");
 	EXPECT_EQ(with(sleeper, MM_CID_UNSET | MM_CID_ONCPU),
 		  "OWNER: a task's ID word 0xc0000000 has two flags");
-	EXPECT_EQ(with(slot(1), 2), "OWNER: the task on CPU 1 has ID word 0x1, but its slot 0x2");
 
 	start(6);
+	EXPECT_EQ(with(slot(1), 2),
+		  "OWNER: the task on CPU 1 has ID word 0x40000001, but its slot 0x2");
 	EXPECT_EQ(with(slot(3), 1 | MM_CID_ONCPU), "OWNER: ID 1 has two owners");
 }
 

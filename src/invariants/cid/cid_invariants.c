@@ -102,7 +102,7 @@ bool cid_check_task(const struct mm_struct *mm, const struct task_struct *t)
 		if (word & MM_CID_TRANSIT)
 			return cid_broken("OWNER", "a task is off its CPU with ID %u in transit",
 					  word & ~FLAGS);
-	} else if (word != slot_word(mm, t->cpu)) {
+	} else if ((word & FLAGS) && word != slot_word(mm, t->cpu)) {
 		return cid_broken("OWNER", "the task on CPU %u has ID word %#x, but its slot %#x",
 				  t->cpu, word, slot_word(mm, t->cpu));
 	}
