@@ -10,9 +10,15 @@ add_library(schedlab_stats STATIC stats.c)
 target_include_directories(schedlab_stats PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(schedlab_stats PUBLIC m)
 
-add_executable(schedlab-bench catalog.c host.c main.c measure.c render.c stopwatch.cc)
+add_library(schedlab_conditions STATIC conditions.c)
+target_include_directories(schedlab_conditions PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(schedlab_conditions PUBLIC schedlab_report)
+
+add_executable(schedlab-bench
+  catalog.c contest.c counters.c host.c main.c modules.c notes.c options.c render_json.c
+  render_table.c run.c stopwatch.cc summary.c targets.c)
 target_link_libraries(schedlab-bench PRIVATE
-  schedlab_report schedlab_stats benchmark::benchmark PkgConfig::HWLOC Threads::Threads
+  schedlab_conditions schedlab_stats benchmark::benchmark PkgConfig::HWLOC Threads::Threads
   ${CMAKE_DL_LIBS})
 set_target_properties(schedlab-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
 
@@ -24,8 +30,10 @@ set(fit 1)
 if(SCHEDLAB_SANITIZE OR NOT flags MATCHES "-O[23s]")
   set(fit 0)
 endif()
-set_property(SOURCE render.c PROPERTY COMPILE_DEFINITIONS
-  BENCH_COMPILER="${compiler}" BENCH_FLAGS="${flags}" BENCH_BUILD_IS_FIT=${fit})
+
+include(FinishArms.cmake)
+target_compile_definitions(schedlab-bench PRIVATE NR_LAYOUTS=${nr_layouts}
+  BENCH_COMPILER="${compiler}" BENCH_FLAGS="${flags} ${arm_flags}" BENCH_BUILD_IS_FIT=${fit})
 
 # An arm: one file of loops, over a native machine that has only the subsystem being timed.
 function(add_arm name loops)
@@ -35,25 +43,24 @@ function(add_arm name loops)
   add_dependencies(schedlab-bench bench-${name})
 endfunction()
 
-# A second copy of our arm, for the control.
-function(add_copy name)
-  set(copy ${SCHEDLAB_LIBEXEC_DIR}/bench-${name}-copy.so)
-  add_custom_command(TARGET bench-${name} POST_BUILD BYPRODUCTS ${copy}
-    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:bench-${name}> ${copy})
-endfunction()
-
-# Our arm, its copy, and the baseline. Each of ARGN is a component of them all.
+# Our arm and the baseline. Each of ARGN is a component of them all.
 function(add_family name component)
   add_arm(${name} ${name} ${component} ${ARGN})
   add_arm(${name}-baseline ${name} baseline/${component} ${ARGN})
-  add_copy(${name})
 endfunction()
 
 include(queue/Arms.cmake)
-add_copy(queue)
 
 add_family(hrtimer timer env/rbtree env/no-cid env/no-tlb)
 add_family(cid cid env/no-timer env/no-tlb)
 add_family(tlb tlb env/no-mmu env/no-cid env/no-timer)
+add_arm(tlb-unaligned tlb tlb env/no-mmu env/no-cid env/no-timer)
+
+# These folders have a header that wraps one of src/.
+target_include_directories(bench-hrtimer BEFORE PRIVATE loops/real-counter)
+target_include_directories(bench-hrtimer-baseline BEFORE PRIVATE loops/real-counter)
+target_include_directories(bench-tlb-unaligned BEFORE PRIVATE loops/unaligned)
+
+finish_arms()
 
 add_subdirectory(checker)

@@ -1,16 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <dlfcn.h>
-#include <errno.h>
-#include <libgen.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <report.h>
-
 #include "catalog.h"
 #include "queue/arms.h"
-
-#define BASELINE "linux-6.12"
 
 static const struct family queue = {
 	.module = "queue",
@@ -21,20 +11,22 @@ static const struct family queue = {
 static const struct family hrtimer = {
 	.module = "hrtimer",
 	.peers = { { BASELINE, "hrtimer-baseline" } },
-	.note = "hrtimer: a device write is only a store here. A counter read is a call of "
-		"clock_gettime(), dearer than the kernel's; in 'first' the baseline makes two.",
+	.note = "hrtimer: a counter read is the CPU's own instruction, but a device write is only "
+		"a store, and an indirect call has no retpoline.",
 };
 
 static const struct family cid = {
 	.module = "cid",
 	.peers = { { BASELINE, "cid-baseline" } },
-	.note = "cid: only the ID's share of a switch, on one CPU with a warm cache.",
+	.note = "cid: only the IDs' share of a switch, a fork or an exit. One thread plays all "
+		"the CPUs, so no cache line changes hands. 6.12's periodic scan is left out.",
 };
 
 static const struct family tlb = {
 	.module = "tlb",
-	.peers = { { BASELINE, "tlb-baseline" } },
+	.peers = { { BASELINE, "tlb-baseline" }, { "unaligned-stack", "tlb-unaligned" } },
 	.note = "tlb: the protocol between two threads, with no real IPI and no real invalidation.",
+	.needs_partner = true,
 };
 
 const struct benchmark benchmarks[] = {
@@ -52,47 +44,27 @@ const struct benchmark benchmarks[] = {
 	{ "timerqueue/trace", &queue, "trace", 0 },
 	{ "hrtimer/restart/first", &hrtimer, "first", 64 },
 	{ "hrtimer/restart/behind", &hrtimer, "behind", 64 },
+	{ "hrtimer/expiry-to-cycles", &hrtimer, "program", 0 },
+	{ "hrtimer/clock-read", &hrtimer, "read", 0 },
 	{ "cid/switch/task-mode/same-mm", &cid, "same-mm", 2 },
 	{ "cid/switch/task-mode/other-mm", &cid, "other-mm", 2 },
 	{ "cid/switch/task-mode/idle", &cid, "idle", 2 },
+	{ "cid/switch/task-mode/migration", &cid, "migration", 2 },
 	{ "cid/switch/cpu-mode/same-mm", &cid, "same-mm", 32 },
 	{ "cid/switch/cpu-mode/other-mm", &cid, "other-mm", 32 },
+	{ "cid/switch/cpu-mode/migration", &cid, "migration", 32 },
+	{ "cid/churn/wave/8", &cid, "wave", 8 },
+	{ "cid/churn/wave/64", &cid, "wave", 64 },
+	{ "cid/churn/wave/512", &cid, "wave", 512 },
+	{ "cid/churn/wave/4096", &cid, "wave", 4096 },
+	{ "cid/churn/confined/8", &cid, "confined", 8 },
+	{ "cid/churn/confined/64", &cid, "confined", 64 },
+	{ "cid/churn/confined/512", &cid, "confined", 512 },
+	{ "cid/churn/confined/4096", &cid, "confined", 4096 },
 	{ "tlb/flush/page", &tlb, "page", 0 },
 	{ "tlb/flush/mm", &tlb, "mm", 0 },
 	{},
 };
 
-/* Modules stay loaded, so asking again costs nothing. */
-static void *open_module(const char *module, bool copy)
-{
-	char *program = realpath("/proc/self/exe", NULL);
-	void *handle;
-	char *path;
-
-	if (!program) {
-		report_error(NULL, "cannot resolve /proc/self/exe: %s", strerror(errno));
-		return NULL;
-	}
-	path = report_format("%s/bench-%s%s.so", dirname(program), module, copy ? "-copy" : "");
-	handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-	if (!handle)
-		report_error("Build it again. In a checkout: ./run bench", "%s", dlerror());
-	free(path);
-	free(program);
-	return handle;
-}
-
-const struct bench_loop *catalog_load(const char *module, bool copy, const char *loop)
-{
-	void *handle = open_module(module, copy);
-	const struct bench_loop *found;
-
-	if (!handle)
-		return NULL;
-	for (found = dlsym(handle, "schedlab_bench_loops"); found && found->name; found++) {
-		if (strcmp(found->name, loop) == 0)
-			return found;
-	}
-	report_error(NULL, "the module bench-%s has no loop '%s'", module, loop);
-	return NULL;
-}
+const char headline_filter[] = "^timerqueue/(hrtick|hold)/64$|^hrtimer/restart/|/same-mm$|"
+			       "^cid/churn/wave/64$|^tlb/flush/page";

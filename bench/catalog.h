@@ -3,9 +3,9 @@
 #ifndef SCHEDLAB_BENCH_CATALOG_H
 #define SCHEDLAB_BENCH_CATALOG_H
 
-#include <stddef.h>
+#include <stdbool.h>
 
-#include "loop.h"
+#define BASELINE "linux-6.12"
 
 #define MAX_PEERS 4
 
@@ -18,22 +18,20 @@ struct family {
 	const char *module;
 	struct peer peers[MAX_PEERS]; /* unused entries have no name */
 	const char *note; /* what a reader must know to judge the figures */
+	bool needs_partner; /* its loops have a ->serve */
 };
 
 struct benchmark {
 	const char *name;
 	const struct family *family;
 	const char *loop;
-	unsigned int size; /* timers, or threads per process */
+	unsigned int size; /* timers, threads per process, or CPUs */
 };
 
 /* The last entry has no name. */
 extern const struct benchmark benchmarks[];
 
-/*
- * Load a module, or its second @copy, from beside this program and find @loop in
- * it. Returns NULL after reporting an error.
- */
-const struct bench_loop *catalog_load(const char *module, bool copy, const char *loop);
+/* The few that --quick runs, as a value for --filter. */
+extern const char headline_filter[];
 
 #endif /* SCHEDLAB_BENCH_CATALOG_H */

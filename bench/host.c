@@ -8,32 +8,53 @@
 
 #include "host.h"
 
+const char *const distance_names[NR_DISTANCES] = {
+	[SAME_CORE] = "same-core",
+	[SHARED_CACHE] = "shared-cache",
+	[SAME_PACKAGE] = "same-package",
+	[OTHER_PACKAGE] = "other-package",
+};
+
+static hwloc_obj_t pu_of(const struct host *host, unsigned int cpu)
+{
+	return hwloc_get_pu_obj_by_os_index(host->topology, cpu);
+}
+
 bool host_pin(const struct host *host, pthread_t thread, unsigned int cpu)
 {
-	hwloc_obj_t pu = hwloc_get_pu_obj_by_os_index(host->topology, cpu);
-
-	if (hwloc_set_thread_cpubind(host->topology, thread, pu->cpuset, 0) == 0)
+	if (hwloc_set_thread_cpubind(host->topology, thread, pu_of(host, cpu)->cpuset, 0) == 0)
 		return true;
 	report_error(NULL, "cannot pin a thread to CPU %u: %s", cpu, strerror(errno));
 	return false;
 }
 
-static bool add_pin(struct host *host, hwloc_const_cpuset_t usable, const char *text)
+static struct partner partner_on(const struct host *host, unsigned int cpu)
+{
+	hwloc_obj_t shared = pu_of(host, host->cpu);
+
+	for (; shared; shared = shared->parent) {
+		if (!hwloc_bitmap_isset(shared->cpuset, cpu))
+			continue;
+		if (shared->type == HWLOC_OBJ_CORE)
+			return (struct partner){ cpu, SAME_CORE };
+		if (hwloc_obj_type_is_cache(shared->type))
+			return (struct partner){ cpu, SHARED_CACHE };
+		if (shared->type == HWLOC_OBJ_PACKAGE)
+			return (struct partner){ cpu, SAME_PACKAGE };
+	}
+	return (struct partner){ cpu, OTHER_PACKAGE };
+}
+
+static bool parse_cpu(hwloc_const_cpuset_t usable, const char *text, unsigned int *cpu)
 {
 	char list[256], *hint;
-	uint64_t cpu;
+	uint64_t number;
 
-	if (!report_parse_number("--pin", text, 0, INT_MAX, &cpu))
+	if (!report_parse_number("--pin", text, 0, INT_MAX, &number))
 		return false;
-	if (host->nr_pins == MAX_PINS || (host->nr_pins && host->pins[0] == cpu)) {
-		report_error("For example: --pin 0,1",
-			     "--pin takes one CPU, or two different ones");
-		return false;
-	}
-	if (hwloc_bitmap_isset(usable, cpu)) {
-		host->pins[host->nr_pins++] = cpu;
+	*cpu = number;
+	if (hwloc_bitmap_isset(usable, *cpu))
 		return true;
-	}
 
 	hwloc_bitmap_list_snprintf(list, sizeof(list), usable);
 	hint = report_format("It may use: %s", list);
@@ -42,39 +63,56 @@ static bool add_pin(struct host *host, hwloc_const_cpuset_t usable, const char *
 	return false;
 }
 
+static bool parse_partner(struct host *host, hwloc_const_cpuset_t usable, const char *text)
+{
+	unsigned int cpu = host->cpu;
+
+	if (!strchr(text, ',') && !parse_cpu(usable, text, &cpu))
+		return false;
+	if (cpu == host->cpu) {
+		report_error("For example: --pin 0,1",
+			     "--pin takes one CPU, or two different ones");
+		return false;
+	}
+	host->partners[host->nr_partners++] = partner_on(host, cpu);
+	return true;
+}
+
 static bool parse_pins(struct host *host, hwloc_const_cpuset_t usable, const char *pin)
 {
 	char *copy = report_need(strdup(pin)), *rest = copy;
-	bool ok = true;
+	bool ok = parse_cpu(usable, strsep(&rest, ","), &host->cpu);
 
-	while (ok && rest)
-		ok = add_pin(host, usable, strsep(&rest, ","));
+	if (ok && rest)
+		ok = parse_partner(host, usable, rest);
 	free(copy);
 	return ok;
 }
 
-/* The last CPU, since interrupts favour the first, and the nearest one on another core. */
-static void choose_pins(struct host *host, hwloc_cpuset_t usable)
+/* High numbers, since interrupts favour the low ones. */
+static void choose_pins(struct host *host, hwloc_const_cpuset_t usable)
 {
-	unsigned int cpu = hwloc_bitmap_last(usable);
-	hwloc_obj_t around = hwloc_get_pu_obj_by_os_index(host->topology, cpu);
-	hwloc_cpuset_t others = report_need(hwloc_bitmap_alloc());
-
-	host->pins[host->nr_pins++] = cpu;
-	hwloc_bitmap_clr(usable, cpu);
-	for (; around; around = around->parent) {
-		hwloc_bitmap_and(others, usable, around->cpuset);
-		if (hwloc_bitmap_iszero(others))
-			continue;
-
-		host->pins[1] = hwloc_bitmap_last(others);
-		host->nr_pins = 2;
-		/* A sibling thread will do only if there is nothing else. */
-		if (around->type != HWLOC_OBJ_CORE)
-			break;
-		hwloc_bitmap_andnot(usable, usable, others);
+	host->cpu = hwloc_bitmap_last(usable);
+	for (enum distance distance = 0; distance < NR_DISTANCES; distance++) {
+		for (unsigned int cpu = host->cpu; cpu--;) {
+			if (hwloc_bitmap_isset(usable, cpu) &&
+			    partner_on(host, cpu).distance == distance) {
+				host->partners[host->nr_partners++] = partner_on(host, cpu);
+				break;
+			}
+		}
 	}
-	hwloc_bitmap_free(others);
+}
+
+static unsigned int count_cores(const struct host *host, hwloc_const_cpuset_t usable)
+{
+	int depth = hwloc_get_type_or_below_depth(host->topology, HWLOC_OBJ_CORE);
+	hwloc_obj_t core = NULL;
+	unsigned int count = 0;
+
+	while ((core = hwloc_get_next_obj_by_depth(host->topology, depth, core)))
+		count += hwloc_bitmap_intersects(core->cpuset, usable);
+	return count;
 }
 
 static bool find_pins(struct host *host, const char *pin)
@@ -91,15 +129,14 @@ static bool find_pins(struct host *host, const char *pin)
 	} else {
 		choose_pins(host, usable);
 	}
+	host->nr_usable_cores = count_cores(host, usable);
 	hwloc_bitmap_free(usable);
 	return ok;
 }
 
 static const char *cpu_model(const struct host *host)
 {
-	hwloc_obj_t obj = hwloc_get_pu_obj_by_os_index(host->topology, host->pins[0]);
-
-	for (; obj; obj = obj->parent) {
+	for (hwloc_obj_t obj = pu_of(host, host->cpu); obj; obj = obj->parent) {
 		const char *model = hwloc_obj_get_info_by_name(obj, "CPUModel");
 
 		if (model)
@@ -120,9 +157,7 @@ bool host_open(struct host *host, const char *pin)
 
 	host->cpu_model = cpu_model(host);
 	host->nr_cpus = hwloc_get_nbobjs_by_type(host->topology, HWLOC_OBJ_PU);
-	if (getloadavg(&host->load, 1) != 1)
-		host->load = -1;
-	return host_pin(host, pthread_self(), host->pins[0]);
+	return true;
 }
 
 void host_close(struct host *host)

@@ -1,159 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* schedlab bench */
-#include <getopt.h>
-#include <regex.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include <report.h>
 
+#include "modules.h"
 #include "render.h"
 
-static const struct effort full_effort = { .rounds = 101, .sample_ns = 6e6 };
-static const struct effort quick_effort = { .rounds = 12, .sample_ns = 1.5e6 };
-
-struct options {
-	const char *filter;
-	const char *pin;
-	bool quick, json, help;
-};
-
-static void print_help(void)
+/*
+ * bench-variants builds the chosen benchmarks' modules from both versions of the
+ * sources, and then runs this program again, with --variants. Returns only on failure.
+ */
+static int exec_variant_builder(const struct run *run, int argc, char **argv)
 {
-	puts("Example: schedlab bench --filter timerqueue/hrtick --pin 1\n"
-	     "\n"
-	     "Usage: schedlab bench [OPTION...]\n"
-	     "\n"
-	     "Time the new code beside a model of Linux 6.12, interleaved in one pinned run.\n"
-	     "It takes about a minute, and wants an idle machine.\n"
-	     "\n"
-	     "  --filter REGEX   run the benchmarks whose names match this extended expression\n"
-	     "  --pin CPU[,CPU]  where to run, and where the target of a TLB flush runs\n"
-	     "                   (default: the last usable CPU, and a nearby core)\n"
-	     "  --quick          take about 3 seconds, for wider intervals\n"
-	     "  --json           print one JSON object\n"
-	     "  -h, --help       print this\n"
-	     "\n"
-	     "Exit codes: 0 measured; 1 an arm computed a wrong result; 2 bad usage.\n"
-	     "\n"
-	     "Benchmarks:");
-	for (const struct benchmark *benchmark = benchmarks; benchmark->name; benchmark++)
-		printf("  %s\n", benchmark->name);
+	char *builder = beside_program("bench-variants");
+	size_t count = 0, room = argc + 8;
+	const char **words;
+
+	if (!builder)
+		return STATUS_BAD_INPUT;
+	for_each_contest(contest, run)
+		room++;
+	words = report_need(calloc(room, sizeof(*words)));
+
+	words[count++] = builder;
+	if (run->options.patch)
+		words[count++] = report_format("--patch=%s", run->options.patch);
+	if (run->options.against)
+		words[count++] = report_format("--against=%s", run->options.against);
+	for_each_contest(contest, run) {
+		if (!contest->skipped)
+			words[count++] = report_format("--module=%s",
+						       contest->benchmark->family->module);
+	}
+	words[count++] = "--";
+	memcpy(&words[count], argv + 1, (argc - 1) * sizeof(*argv));
+
+	execv(builder, (char **)words);
+	exit(report_error("It needs Python 3.11 and schedlab's sources.", "cannot run %s: %s",
+			  builder, strerror(errno)));
 }
 
-static int parse_options(int argc, char **argv, struct options *options)
+static int measure_and_print(struct run *run)
 {
-	enum {
-		OPT_FILTER = 256,
-		OPT_PIN,
-		OPT_QUICK,
-		OPT_JSON,
-	};
-	static const struct option known[] = {
-		{ "filter", required_argument, NULL, OPT_FILTER },
-		{ "pin", required_argument, NULL, OPT_PIN },
-		{ "quick", no_argument, NULL, OPT_QUICK },
-		{ "json", no_argument, NULL, OPT_JSON },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	};
-	int option;
+	struct summary summary;
+	int status;
 
-	while ((option = getopt_long(argc, argv, ":h", known, NULL)) != -1) {
-		switch (option) {
-		case OPT_FILTER:
-			options->filter = optarg;
-			break;
-		case OPT_PIN:
-			options->pin = optarg;
-			break;
-		case OPT_QUICK:
-			options->quick = true;
-			break;
-		case OPT_JSON:
-			options->json = true;
-			break;
-		case 'h':
-			options->help = true;
-			break;
-		default:
-			return report_bad_option("bench", option, argv);
-		}
-	}
-	if (optind < argc)
-		return report_error("To choose benchmarks, use --filter.",
-				    "unexpected argument '%s'", argv[optind]);
+	if (!host_pin(&run->host, pthread_self(), run->host.cpu))
+		return STATUS_BAD_INPUT;
+	conditions_read(&run->conditions, "", run->host.cpu);
+	run->no_counters = counters_open();
+	status = run_add_arms(run) ?: run_measure(run);
+	if (status)
+		return status;
+
+	summarize(&summary, run);
+	if (run->options.json)
+		render_json(run, &summary);
+	else
+		render_table(run, &summary);
+	summary_free(&summary);
 	return STATUS_OK;
 }
 
-static void add_result(struct run *run, const struct benchmark *benchmark)
+static int bench(struct run *run, int argc, char **argv)
 {
-	size_t count = run->nr_results++;
-
-	run->results = report_need(reallocarray(run->results, count + 1, sizeof(*run->results)));
-	run->results[count] = (struct result){ .benchmark = benchmark };
-}
-
-static int select_benchmarks(struct run *run, const char *filter)
-{
-	regex_t pattern;
-	int err = regcomp(&pattern, filter, REG_EXTENDED | REG_NOSUB);
-
-	if (err) {
-		char why[128];
-
-		regerror(err, &pattern, why, sizeof(why));
-		return report_error(NULL, "--filter '%s': %s", filter, why);
-	}
-	for (const struct benchmark *benchmark = benchmarks; benchmark->name; benchmark++) {
-		if (regexec(&pattern, benchmark->name, 0, NULL, 0) == 0)
-			add_result(run, benchmark);
-	}
-	regfree(&pattern);
-
-	if (!run->nr_results)
-		return report_error("For their names, run: schedlab bench --help",
-				    "--filter '%s' matches no benchmark", filter);
-	return STATUS_OK;
-}
-
-static int run_benchmarks(struct run *run, const struct options *options)
-{
-	int status = select_benchmarks(run, options->filter);
+	const struct options *options = &run->options;
+	int status = options_parse(&run->options, argc, argv);
 
 	if (status)
 		return status;
-	if (!host_open(&run->host, options->pin))
-		return STATUS_BAD_INPUT;
-
-	run->effort = options->quick ? quick_effort : full_effort;
-	for (size_t i = 0; i < run->nr_results; i++) {
-		status = measure(&run->results[i], &run->host, run->effort);
-		if (status)
-			return status;
+	if (options->help) {
+		options_print_help();
+		return STATUS_OK;
 	}
 
-	report_progress_end();
-	if (options->json)
-		render_json(run);
-	else
-		render_table(run);
-	return STATUS_OK;
+	status = host_open(&run->host, options->pin) ? run_select(run) : STATUS_BAD_INPUT;
+	if (status)
+		return status;
+	if ((options->patch || options->against) && !options->variants)
+		return exec_variant_builder(run, argc, argv);
+	return measure_and_print(run);
 }
 
 int main(int argc, char **argv)
 {
-	struct options options = { .filter = "." };
 	struct run run = {};
-	int status = parse_options(argc, argv, &options);
+	int status = bench(&run, argc, argv);
 
-	if (status)
-		return status;
-	if (options.help)
-		print_help();
-	else
-		status = run_benchmarks(&run, &options);
-
-	host_close(&run.host);
-	free(run.results);
+	run_free(&run);
 	return report_finish(status);
 }

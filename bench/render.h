@@ -3,16 +3,9 @@
 #ifndef SCHEDLAB_BENCH_RENDER_H
 #define SCHEDLAB_BENCH_RENDER_H
 
-#include "measure.h"
+#include "summary.h"
 
-struct run {
-	struct host host;
-	struct effort effort;
-	struct result *results;
-	size_t nr_results;
-};
-
-void render_table(const struct run *run);
-void render_json(const struct run *run);
+void render_table(const struct run *run, const struct summary *summary);
+void render_json(const struct run *run, const struct summary *summary);
 
 #endif /* SCHEDLAB_BENCH_RENDER_H */

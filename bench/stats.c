@@ -5,6 +5,12 @@
 
 #include "stats.h"
 
+const char *const verdict_names[] = {
+	[VERDICT_SAME] = "no measurable difference",
+	[VERDICT_FASTER] = "faster",
+	[VERDICT_SLOWER] = "slower",
+};
+
 static int ascending(const void *a, const void *b)
 {
 	double x = *(const double *)a, y = *(const double *)b;

@@ -25,6 +25,8 @@ enum verdict {
 	VERDICT_SLOWER,
 };
 
+extern const char *const verdict_names[];
+
 struct estimate estimate_median(const double *samples, size_t count);
 
 /* The median of @theirs[i] / @ours[i]: a round's two times share its conditions. */

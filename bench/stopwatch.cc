@@ -9,6 +9,9 @@
 
 namespace {
 
+void (*timed_loop)(uint64_t operations);
+sample result;
+
 struct LastResult : benchmark::BenchmarkReporter {
 	bool ReportContext(const Context &) override
 	{
@@ -17,31 +20,34 @@ struct LastResult : benchmark::BenchmarkReporter {
 
 	void ReportRuns(const std::vector<Run> &runs) override
 	{
-		for (const Run &run : runs)
-			nanoseconds = run.GetAdjustedCPUTime();
+		for (const Run &run : runs) {
+			result.ns = run.GetAdjustedCPUTime();
+			result.wall_ns = run.GetAdjustedRealTime();
+		}
 	}
-
-	double nanoseconds = 0;
 };
-
-void (*timed_loop)(uint64_t operations);
 
 void run_timed_loop(benchmark::State &state)
 {
+	counters_start();
 	while (state.KeepRunningBatch(state.max_iterations))
 		timed_loop(state.max_iterations);
+	counters_stop(result.counts);
 }
 
-auto *const sample = benchmark::RegisterBenchmark("sample", run_timed_loop);
+auto *const registered = benchmark::RegisterBenchmark("sample", run_timed_loop);
 
 } // namespace
 
-double stopwatch_time(void (*run)(uint64_t operations), uint64_t operations)
+sample stopwatch_time(void (*run)(uint64_t operations), uint64_t operations)
 {
-	LastResult result;
+	LastResult reporter;
 
 	timed_loop = run;
-	sample->Iterations(operations)->Repetitions(1)->Unit(benchmark::kNanosecond);
-	benchmark::RunSpecifiedBenchmarks(&result, "all");
-	return result.nanoseconds;
+	result = {};
+	registered->Iterations(operations)->Repetitions(1)->Unit(benchmark::kNanosecond);
+	benchmark::RunSpecifiedBenchmarks(&reporter, "all");
+	for (double &count : result.counts)
+		count /= static_cast<double>(operations);
+	return result;
 }

@@ -4,15 +4,21 @@
 
 #include <stdint.h>
 
+#include "counters.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/*
- * Have Google Benchmark time one call of @run. Returns the calling thread's CPU
- * time in nanoseconds per operation, or 0 if there was no result.
- */
-double stopwatch_time(void (*run)(uint64_t operations), uint64_t operations);
+/* Each is per operation. */
+struct sample {
+	double ns; /* of the calling thread's CPU time; 0 if there was no result */
+	double wall_ns;
+	double counts[NR_COUNTERS];
+};
+
+/* Have Google Benchmark time one call of @run. */
+struct sample stopwatch_time(void (*run)(uint64_t operations), uint64_t operations);
 
 #ifdef __cplusplus
 }

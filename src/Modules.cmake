@@ -12,6 +12,7 @@
 # The TLB also needs hardware: env/mmu, or env/no-mmu, which costs nothing.
 
 function(schedlab_target_components target)
+  set_property(TARGET ${target} APPEND PROPERTY SCHEDLAB_COMPONENTS ${ARGN})
   set(pending ${ARGN})
   set(done "")
   while(pending)

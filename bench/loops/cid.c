@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The concurrency ID's share of a context switch between two tasks on one CPU,
- * without the runqueue lock and the rest of schedule(), which both arms have.
+ * The concurrency IDs' share of a context switch, a migration, a fork and an exit.
+ * The loops call the scheduler's hooks alone. They leave out the runqueue lock and
+ * the rest of those paths, which both arms have.
  */
 #include <linux/minmax.h>
 
@@ -9,92 +10,257 @@
 
 #include "loop_support.h"
 
-/* A process with more threads than this is in CPU mode. */
+/* For the switches. A process with more threads than this is in CPU mode. */
 #define MACHINE_CPUS 8
 
-static struct task_struct *tasks[2];
-static unsigned int threads_per_mm;
+/* The fewest with which a process can leave CPU mode again. */
+#define CONFINED_CPUS 2
 
-/* Returns the first of its threads_per_mm threads, and the last one in *@last. */
-static struct task_struct *start_process(struct task_struct **last)
+#define WRONG_MODE "the process is not in the mode that was to be timed"
+
+/* 6.12 has no modes. */
+#ifdef MM_CID_MODE_CPU
+#define in_mode(mm, cpu_mode) \
+	((mm)->mm_cid.mode == ((cpu_mode) ? MM_CID_MODE_CPU : MM_CID_MODE_TASK))
+#else
+#define in_mode(mm, cpu_mode) true
+#endif
+
+static unsigned int nr_threads;
+
+static __always_inline void switch_tasks(struct rq *rq, struct task_struct *prev,
+					 struct task_struct *next)
 {
-	struct task_struct *first = copy_process(NULL, CLONE_KIND_PROCESS);
+	WRITE_ONCE(rq->curr, next);
+	cid_hook_switch(rq, prev, next);
+	layer_set_current(next);
+	/* As the stack switch does, this keeps loads from leaving the loop. */
+	barrier();
+}
 
-	*last = first;
-	for (unsigned int i = 1; *last && i < threads_per_mm; i++)
-		*last = copy_process(first, CLONE_KIND_THREAD);
-	return *last ? first : NULL;
+static void run_on(struct task_struct *task, unsigned int cpu)
+{
+	move_queued_task(task, cpu);
+	layer_enter_cpu(cpu);
+	schedule_to(task);
+	schedule_to(this_rq()->idle);
+}
+
+/* Each of its nr_threads threads has run once. Returns false if out of memory. */
+static bool start_process(struct task_struct *first_two[2])
+{
+	for (unsigned int i = 0; i < nr_threads; i++) {
+		struct task_struct *task = i ? copy_process(first_two[0], CLONE_KIND_THREAD) :
+					       copy_process(NULL, CLONE_KIND_PROCESS);
+
+		if (!task)
+			return false;
+		if (i < 2)
+			first_two[i] = task;
+		run_on(task, i % MACHINE_CPUS);
+	}
+	layer_enter_cpu(0);
+	return true;
+}
+
+/* Switching */
+
+static struct task_struct *ours[2], *others[2];
+static struct task_struct *waiting;
+
+static const char *setup_processes(unsigned int threads)
+{
+	nr_threads = threads;
+	if (env_boot(MACHINE_CPUS, 0) || !start_process(ours) || !start_process(others))
+		return NO_MEMORY;
+	schedule_to(ours[0]);
+	return NULL;
 }
 
 static const char *setup_same_mm(unsigned int threads)
 {
-	threads_per_mm = threads;
-	if (env_boot(MACHINE_CPUS, 0))
-		return NO_MEMORY;
-	tasks[0] = start_process(&tasks[1]);
-	if (!tasks[0])
-		return NO_MEMORY;
-	schedule_to(tasks[0]);
+	const char *error = setup_processes(threads);
+
+	if (error)
+		return error;
+	waiting = ours[1];
+	move_queued_task(waiting, 0);
 	return NULL;
 }
 
 static const char *setup_other_mm(unsigned int threads)
 {
-	const char *error = setup_same_mm(threads);
+	const char *error = setup_processes(threads);
 
-	if (error)
-		return error;
-	return start_process(&tasks[1]) ? NULL : NO_MEMORY;
+	waiting = others[0];
+	return error;
 }
 
 static const char *setup_idle(unsigned int threads)
 {
-	const char *error = setup_same_mm(threads);
+	const char *error = setup_processes(threads);
 
-	tasks[1] = error ? NULL : cpu_rq(0)->idle;
+	waiting = error ? NULL : cpu_rq(0)->idle;
 	return error;
 }
 
+/* A test reads this function's disassembly. */
 static void run_switch(uint64_t operations)
 {
+	struct task_struct *prev = current, *next = waiting;
 	struct rq *rq = cpu_rq(0);
-	struct task_struct *prev = tasks[0], *next = tasks[1];
 
-	raw_spin_rq_lock_irq(rq);
 	while (operations--) {
 		struct task_struct *leaving = prev;
 
-		WRITE_ONCE(rq->curr, next);
-		cid_hook_switch(rq, prev, next);
-		layer_set_current(next);
-		/* As the stack switch does, this keeps loads from leaving the loop. */
-		barrier();
+		switch_tasks(rq, prev, next);
 		prev = next;
 		next = leaving;
 	}
-	raw_spin_rq_unlock_irq(rq);
-	tasks[0] = prev;
-	tasks[1] = next;
+	waiting = next;
 }
 
-static const char *check_switch(uint64_t operations, struct bench_outcome *outcome)
+static const char *check_running(uint64_t operations, struct bench_outcome *outcome)
 {
 	if (!current->mm)
 		run_switch(1);
-	if (task_mm_cid(current) >= min(threads_per_mm, (unsigned int)MACHINE_CPUS))
+	outcome->digest = raw_smp_processor_id() * 2 + (current == ours[0]);
+	if (task_mm_cid(current) >= min(nr_threads, (unsigned int)MACHINE_CPUS))
 		return "the running task has no valid ID";
+	return in_mode(current->mm, nr_threads > MACHINE_CPUS) ? first_warning() : WRONG_MODE;
+}
 
-#ifdef MM_CID_MODE_CPU /* 6.12 has no modes */
-	if (current->mm->mm_cid.mode !=
-	    (threads_per_mm > MACHINE_CPUS ? MM_CID_MODE_CPU : MM_CID_MODE_TASK))
-		return "the process is not in the mode that was to be timed";
-#endif
-	return first_warning();
+/* Migration: a thread goes back and forth between two CPUs that otherwise run another process. */
+
+static const char *setup_migration(unsigned int threads)
+{
+	const char *error = setup_processes(threads);
+
+	if (error)
+		return error;
+	layer_enter_cpu(1);
+	schedule_to(others[1]);
+	layer_enter_cpu(0);
+	return NULL;
+}
+
+static void run_migration(uint64_t operations)
+{
+	struct task_struct *task = ours[0];
+	unsigned int cpu = task_cpu(task);
+
+	while (operations--) {
+		switch_tasks(cpu_rq(cpu), task, others[cpu]);
+		cid_hook_migrate_from(task);
+		cpu ^= 1;
+		WRITE_ONCE(task->cpu, cpu);
+		cid_hook_migrate_to(cpu_rq(cpu), task);
+		layer_enter_cpu(cpu);
+		switch_tasks(cpu_rq(cpu), others[cpu], task);
+	}
+}
+
+/*
+ * Churn: a main thread on CPU 0 starts one thread for each CPU that the process may
+ * use, which is one too many for task mode. Each runs on a CPU of its own, then they
+ * all exit. The same task structs serve again, so no allocation is timed.
+ */
+
+static struct task_struct *main_thread, *workers[NR_CPUS];
+
+static void run_workers(void)
+{
+	for (unsigned int cpu = 0; cpu < nr_threads; cpu++) {
+		layer_enter_cpu(cpu);
+		switch_tasks(this_rq(), current, workers[cpu]);
+	}
+}
+
+static void start_workers(void)
+{
+	for (unsigned int cpu = 0; cpu < nr_threads; cpu++) {
+		cid_hook_task_init(workers[cpu]);
+		cid_hook_post_fork(workers[cpu]);
+	}
+	run_workers();
+}
+
+static void end_workers(void)
+{
+	for (unsigned int cpu = nr_threads; cpu--;) {
+		layer_enter_cpu(cpu);
+		cid_hook_exit(workers[cpu]);
+		switch_tasks(this_rq(), workers[cpu], cpu ? this_rq()->idle : main_thread);
+	}
+}
+
+static const char *setup_churn(unsigned int cpus, unsigned int allowed)
+{
+	static struct task_struct parent;
+
+	nr_threads = allowed;
+	if (env_boot(cpus, 0))
+		return NO_MEMORY;
+	cpumask_clear(&parent.cpus_mask);
+	for (unsigned int cpu = 0; cpu < allowed; cpu++)
+		__cpumask_set_cpu(cpu, &parent.cpus_mask);
+
+	main_thread = copy_process(&parent, CLONE_KIND_PROCESS);
+	if (!main_thread)
+		return NO_MEMORY;
+	schedule_to(main_thread);
+	for (unsigned int cpu = 0; cpu < allowed; cpu++) {
+		workers[cpu] = copy_process(main_thread, CLONE_KIND_THREAD);
+		if (!workers[cpu])
+			return NO_MEMORY;
+		workers[cpu]->cpu = cpu;
+	}
+	run_workers();
+	end_workers();
+	return NULL;
+}
+
+static const char *setup_wave(unsigned int cpus)
+{
+	return setup_churn(cpus, cpus);
+}
+
+static const char *setup_confined(unsigned int cpus)
+{
+	return setup_churn(cpus, CONFINED_CPUS);
+}
+
+static void run_churn(uint64_t operations)
+{
+	while (operations--) {
+		start_workers();
+		end_workers();
+	}
+}
+
+/* One more wave, stopped at its crest. */
+static const char *check_churn(uint64_t operations, struct bench_outcome *outcome)
+{
+	cpumask_t taken = {};
+
+	if (!in_mode(main_thread->mm, false))
+		return WRONG_MODE;
+	start_workers();
+	for (unsigned int cpu = 0; cpu < nr_threads; cpu++) {
+		unsigned int cid = task_mm_cid(workers[cpu]);
+
+		if (cid >= nr_threads || test_and_set_bit(cid, cpumask_bits(&taken)))
+			return "the running threads' IDs are not distinct and low";
+	}
+	return in_mode(main_thread->mm, true) ? first_warning() : WRONG_MODE;
 }
 
 const struct bench_loop schedlab_bench_loops[] = {
-	{ "same-mm", setup_same_mm, run_switch, NULL, check_switch, env_shutdown },
-	{ "other-mm", setup_other_mm, run_switch, NULL, check_switch, env_shutdown },
-	{ "idle", setup_idle, run_switch, NULL, check_switch, env_shutdown },
+	{ "same-mm", setup_same_mm, run_switch, NULL, check_running, env_shutdown },
+	{ "other-mm", setup_other_mm, run_switch, NULL, check_running, env_shutdown },
+	{ "idle", setup_idle, run_switch, NULL, check_running, env_shutdown },
+	{ "migration", setup_migration, run_migration, NULL, check_running, env_shutdown },
+	{ "wave", setup_wave, run_churn, NULL, check_churn, env_shutdown },
+	{ "confined", setup_confined, run_churn, NULL, check_churn, env_shutdown },
 	{},
 };

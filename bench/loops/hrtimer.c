@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Restarting a queued, pinned hrtimer: base lock, queue, next event and device. */
+/*
+ * Restarting a queued, pinned hrtimer: base lock, queue, next event and device.
+ * Also two of its parts alone: arming the device, and reading the clock.
+ */
 #include <linux/clockchips.h>
 #include <linux/hrtimer.h>
 #include <linux/minmax.h>
@@ -12,13 +15,16 @@
 #define MODE HRTIMER_MODE_ABS_PINNED_HARD
 
 /* No interrupt is delivered, so every expiry must stay in the future. */
-#define LEAD (600 * NSEC_PER_SEC)
+#define LEAD (300 * NSEC_PER_SEC)
 
 /* Lets a relative write come late by the time for which the host kept us off the CPU. */
-#define DEVICE_SLACK (5 * NSEC_PER_SEC)
+#define DEVICE_LATE (5 * NSEC_PER_SEC)
+
+/* Conversions round down, by a part in 2^20 of LEAD at most. */
+#define DEVICE_EARLY NSEC_PER_MSEC
 
 static struct hrtimer *timer;
-static ktime_t origin, first_other;
+static ktime_t origin, first_other, last_time;
 static u64 random_state;
 
 static enum hrtimer_restart never_runs(struct hrtimer *unused)
@@ -74,21 +80,72 @@ static void run_restart(uint64_t operations)
 	random_state = random;
 }
 
+static const char *check_device(ktime_t expires)
+{
+	ktime_t armed = (ktime_t)clock_hw_expiry(0);
+
+	if (per_cpu(tick_cpu_device, 0).next_event != expires || armed > expires + DEVICE_LATE ||
+	    armed < expires - DEVICE_EARLY)
+		return "the device is not armed for the first expiry";
+	return first_warning();
+}
+
 static const char *check_restart(uint64_t operations, struct bench_outcome *outcome)
 {
 	ktime_t first = min(hrtimer_get_expires(timer), first_other);
 
 	if (!hrtimer_is_queued(timer))
 		return "the timer is not queued";
-	if (per_cpu(tick_cpu_device, 0).next_event != first ||
-	    clock_hw_expiry(0) > (u64)(first + DEVICE_SLACK))
-		return "the device is not armed for the first timer";
 	outcome->digest = hrtimer_get_expires(timer) - origin;
-	return first_warning();
+	return check_device(first);
+}
+
+static const char *setup_clock(unsigned int unused)
+{
+	last_time = 0;
+	return setup(1, HRTICK_RANGE);
+}
+
+static void run_program(uint64_t operations)
+{
+	struct clock_event_device *dev = raw_cpu_ptr(&tick_cpu_device);
+	u64 random = random_state;
+
+	local_irq_disable();
+	while (operations--)
+		clockevents_program_event(dev, origin + random_below(&random, HRTICK_RANGE), true);
+	local_irq_enable();
+	random_state = random;
+}
+
+static const char *check_program(uint64_t operations, struct bench_outcome *outcome)
+{
+	ktime_t expires = per_cpu(tick_cpu_device, 0).next_event;
+
+	outcome->digest = expires - origin;
+	return check_device(expires);
+}
+
+static void run_read(uint64_t operations)
+{
+	ktime_t now = 0;
+
+	while (operations--)
+		now = ktime_get();
+	last_time = now;
+}
+
+static const char *check_read(uint64_t operations, struct bench_outcome *outcome)
+{
+	bool in_order = origin - LEAD <= last_time && last_time <= (ktime_t)layer_clock() + 1;
+
+	return in_order ? first_warning() : "the clock does not follow the counter";
 }
 
 const struct bench_loop schedlab_bench_loops[] = {
 	{ "first", setup_first, run_restart, NULL, check_restart, env_shutdown },
 	{ "behind", setup_behind, run_restart, NULL, check_restart, env_shutdown },
+	{ "program", setup_clock, run_program, NULL, check_program, env_shutdown },
+	{ "read", setup_clock, run_read, NULL, check_read, env_shutdown },
 	{},
 };

@@ -9,12 +9,13 @@ file(GLOB linux_tarball CONFIGURE_DEPENDS ${SCHEDLAB_LINUX_TARBALL})
 file(GLOB boost_header CONFIGURE_DEPENDS /usr/include/boost/intrusive/set.hpp)
 find_path(boost_dir boost/intrusive/set.hpp NO_CACHE)
 
-# One library for all arms, so that the capture is read once.
+# One library for all arms, and never unloaded, so that the capture is read once.
 if(NOT TARGET schedlab_trace)
   add_subdirectory(${PROJECT_SOURCE_DIR}/sim/trace trace)
 endif()
 add_library(bench-capture SHARED ${queue_dir}/capture.c)
 target_link_libraries(bench-capture PRIVATE schedlab_trace)
+target_link_options(bench-capture PRIVATE LINKER:-z,nodelete)
 set_target_properties(bench-capture PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
 set(capture traces/pipe-counted-time.txt.zst)
 configure_file(${PROJECT_SOURCE_DIR}/sim/replay/${capture} ${SCHEDLAB_DATA_DIR}/${capture} COPYONLY)
@@ -45,8 +46,6 @@ function(add_queue_arm name loops adaptor)
   target_sources(${target} PRIVATE ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE bench-capture)
   target_compile_definitions(${target} PRIVATE QUEUE_ADAPTOR="../queue/${adaptor}.h")
-  # The kernel has no vector registers to pair pointer stores in.
-  target_compile_options(${target} PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
   if(arg_TREE AND linux_tarball)
     add_dependencies(${target} bench-linux-files)
     target_sources(${target} PRIVATE ${linux_dir}/lib/rbtree.c)

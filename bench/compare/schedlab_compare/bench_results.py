@@ -121,7 +121,7 @@ def _ns(value: float | None) -> str:
 
 def _shown(key: Key, measured: _Measured) -> Row:
     speedup, verdict, target = measured.speedup, measured.verdict, measured.target
-    cells = [*key, _ns(measured.against_ns), _ns(measured.ns), f"{speedup.median:.2f}x"]
+    cells = [*key, _ns(measured.against_ns), _ns(measured.ns), speedup.factor()]
     cells += [speedup.interval(), f"{measured.noise - 1:.1%}", verdict, str(target or "")]
     data = {"name": key[0], "against": key[1], **speedup.as_json(), "verdict": verdict}
     mark = target.speedup if target else None
@@ -133,7 +133,7 @@ def _compared(key: Key, a: Sequence[_Measured], b: Sequence[_Measured]) -> Row:
     verdict = ratios.judge(speedup, _band(noise))
     old, new = _pooled(a), _pooled(b)
     cells = [*key, _ns(old.ns), _ns(new.ns)]
-    cells += [f"{each.median:.2f}x" for each in (old.speedup, new.speedup, speedup)]
+    cells += [each.factor() for each in (old.speedup, new.speedup, speedup)]
     data = {
         **{"name": key[0], "against": key[1], **speedup.as_json(), "verdict": verdict},
         "noise": noise,

@@ -13,6 +13,8 @@ from .model import Report, Row
 
 FONT_SIZE, CHARACTER_WIDTH, ROW_HEIGHT, MARGIN = 12, 7.3, 18, 16
 AXIS_WIDTH, VALUE_WIDTH, MIN_TICK_GAP = 460, 64, 44
+# A ratio beyond this is an arrow at the edge, so that it does not squeeze the others.
+MAX_FACTOR = 10
 INK, GRID, BAND = "#1f2328", "#d8dee4", "#d0d7de"
 # Blue and orange stay apart under every common kind of colour blindness.
 COLOURS = {Verdict.FASTER: "#0969da", Verdict.SLOWER: "#bc4c00"}
@@ -56,7 +58,7 @@ def _fit_axis(rows: list[tuple[Row, Estimate]]) -> _Axis:
         values += [speedup.low, speedup.high] if speedup.is_bounded else [speedup.median]
         values.append(row.target or 1)
     left = 2 * MARGIN + CHARACTER_WIDTH * max(len(printable(row.label)) for row, _ in rows)
-    return _Axis(left, min(values) / 1.05, max(values) * 1.05)
+    return _Axis(left, max(min(values) / 1.05, 1 / MAX_FACTOR), min(max(values) * 1.05, MAX_FACTOR))
 
 
 def _draw_row(svg: Element, axis: _Axis, y: float, row: Row, speedup: Estimate) -> None:
@@ -70,9 +72,14 @@ def _draw_row(svg: Element, axis: _Axis, y: float, row: Row, speedup: Estimate) 
         _add(svg, "line", x1=x, x2=x, y1=y - 6, y2=y + 6, stroke=INK, stroke_width=2)
     low, high = axis.x(speedup.low), axis.x(speedup.high)
     _add(svg, "line", x1=low, x2=high, y1=y, y2=y, stroke=colour, stroke_width=2)
-    _add(svg, "circle", cx=axis.x(speedup.median), cy=y, r=3.5, fill=colour)
+    x = axis.x(speedup.median)
+    if axis.low <= speedup.median <= axis.high:
+        _add(svg, "circle", cx=x, cy=y, r=3.5, fill=colour)
+    else:
+        tip = math.copysign(8, speedup.median - 1)
+        _add(svg, "path", d=f"M{x:.1f},{y - 4:.1f}v8l{tip},-4z", fill=colour)
     x = axis.left + AXIS_WIDTH + VALUE_WIDTH
-    _add(svg, "text", f"{speedup.median:.2f}x", x=x, y=baseline, text_anchor="end")
+    _add(svg, "text", speedup.factor(), x=x, y=baseline, text_anchor="end")
 
 
 def svg(report: Report) -> str | None:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Medians, ratios and their intervals. They assume no distribution, and shrug off bad samples.
 
-`median`, `paired_speedup` and `judge` give what bench/stats.c gives, and a test holds them to it.
+`median`, `paired_speedup` and `judge` are those of bench/stats.c.
 """
 
 import enum
@@ -31,7 +31,16 @@ class Estimate:
     def is_bounded(self) -> bool:
         return math.isfinite(self.high)
 
-    def interval(self, digits: int = 2) -> str:
+    @property
+    def _places(self) -> int:
+        """Two, or as many as give a small ratio two digits."""
+        return 1 - math.floor(math.log10(self.median)) if 0 < self.median < 0.1 else 2
+
+    def factor(self) -> str:
+        return f"{self.median:.{self._places}f}x"
+
+    def interval(self, digits: int | None = None) -> str:
+        digits = self._places if digits is None else digits
         return f"{self.low:.{digits}f}-{self.high:.{digits}f}" if self.is_bounded else "-"
 
     def as_json(self) -> dict[str, float | None]:

@@ -115,4 +115,7 @@ static __always_inline u64 clock_hw_read(const struct clock_hw_counter *counter)
 	return clock_hw_cycles_at(counter, layer_clock()) & clock_hw_mask(counter);
 }
 
+/* As rdtsc() is to rdtsc_ordered(): it need not wait for earlier instructions. */
+#define clock_hw_read_relaxed(counter) clock_hw_read(counter)
+
 #endif /* _ENV_CLOCK_CLOCK_HW_H */

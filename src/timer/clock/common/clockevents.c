@@ -18,7 +18,7 @@ DEFINE_PER_CPU(struct clock_event_device, tick_cpu_device);
 static void comparator_next_event(u64 ticks)
 {
 	trace_counter_read();
-	clock_hw_write_comparator(clock_hw_read(&clock_hw.counter) + ticks);
+	clock_hw_write_comparator(clock_hw_read_relaxed(&clock_hw.counter) + ticks);
 }
 
 static void clockevents_config(struct clock_event_device *dev, u64 hz, u64 max_ticks)
