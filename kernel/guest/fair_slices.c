@@ -7,7 +7,7 @@
 #include "lib/timer_list.h"
 #include "lib/timers.h"
 
-#define SYNOPSIS       "[TURNS]"
+#define LONG_SLICE     (100 * MSEC)
 #define SHORTEST_SLICE (150 * USEC)
 #define ROUND_TIME     (50 * MSEC)
 
