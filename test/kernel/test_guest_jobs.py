@@ -2,6 +2,7 @@
 """From the list of tests to the files and commands of a guest."""
 
 import shutil
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -50,12 +51,16 @@ class Jobs(unittest.TestCase):
 
 
 class Suite(unittest.TestCase):
-    def test_names_are_unique_and_own_programs_exist(self):
-        tests = [*suite.TESTS, suite.stress(1)]
-        self.assertEqual(len({test.name for test in tests}), len(tests))
-        for word in (word for test in tests for word in test.command):
-            if isinstance(word, OwnProgram):
-                self.assertTrue((Project().root / f"kernel/guest/{word.name}.c").is_file(), word)
+    def test_names_are_unique(self):
+        self.assertEqual(len({test.name for test in suite.TESTS}), len(suite.TESTS))
+
+    @unittest.skipUnless(shutil.which("gcc"), "gcc is not installed")
+    def test_own_programs_compile(self):
+        words = {word for test in (*suite.TESTS, suite.stress(1)) for word in test.command}
+        directory = Project().root / "kernel/guest"
+        sources = [f"{word.name}.c" for word in words if isinstance(word, OwnProgram)]
+        command = ["gcc", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", *sources]
+        subprocess.run([*command, *directory.glob("lib/*.c")], cwd=directory, check=True)
 
     def test_a_series_test_needs_its_series(self):
         for series, expected in (((), 0), (("hrtick",), 1)):
