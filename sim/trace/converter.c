@@ -112,8 +112,8 @@ static bool ended_well(struct child *child)
 
 	if (status > 0 && WIFSIGNALED(status))
 		return trace_fail(child->source.error, 0, converter->hint,
-				  "%s crashed on this file (%s)", converter->name,
-				  strsignal(WTERMSIG(status)));
+				  "the file seems cut short or damaged: %s ended with signal %d",
+				  converter->name, WTERMSIG(status));
 	return !status || trace_fail(child->source.error, 0, converter->hint,
 				     "%s could not read this file: %s", converter->name,
 				     last_log_line(child, text));

@@ -70,37 +70,50 @@ void dat_printer_flush(struct dat_printer *printer)
 	printer->used = 0;
 }
 
+/* Returns room for @size bytes, which is at most the buffer's. */
+static inline char *take_room(struct dat_printer *printer, size_t size)
+{
+	if (size > BUFFER_SIZE - printer->used)
+		dat_printer_flush(printer);
+	printer->used += size;
+	return printer->buffer + printer->used - size;
+}
+
 static inline void put_char(struct dat_printer *printer, char c)
 {
-	if (printer->used == BUFFER_SIZE)
-		dat_printer_flush(printer);
-	printer->buffer[printer->used++] = c;
+	*take_room(printer, 1) = c;
 }
 
 /* Up to a NUL or @size bytes. What would end the line becomes a blank. */
 static void put_bytes(struct dat_printer *printer, const char *text, size_t size)
 {
-	for (size_t i = 0; i < size && text[i]; i++)
-		put_char(printer, (char)(text[i] == '\n' ? ' ' : text[i]));
+	size_t length = strnlen(text, MIN(size, BUFFER_SIZE));
+	char *out = take_room(printer, length);
+
+	for (size_t i = 0; i < length; i++)
+		out[i] = (char)(text[i] == '\n' ? ' ' : text[i]);
 }
 
-static void put_text(struct dat_printer *printer, const char *text)
+/* For names that the library has parsed, which hold no newline. */
+static inline void put_text(struct dat_printer *printer, const char *text)
 {
-	put_bytes(printer, text, SIZE_MAX);
+	size_t length = MIN(strlen(text), BUFFER_SIZE);
+
+	memcpy(take_room(printer, length), text, length);
 }
 
-static inline void put_digits(struct dat_printer *printer, uint64_t value, unsigned int base,
-			      int width)
+/* Inline, so that @base is a constant. */
+static inline __attribute__((always_inline)) void put_digits(struct dat_printer *printer,
+							     uint64_t value, unsigned int base,
+							     int width)
 {
-	char digits[MAX_DIGITS];
-	int count = 0;
+	char digits[MAX_DIGITS], *end = digits + MAX_DIGITS, *first = end;
 
 	do {
-		digits[count++] = "0123456789abcdef"[value % base];
+		*--first = "0123456789abcdef"[value % base];
 		value /= base;
-	} while (value || count < width);
-	while (count)
-		put_char(printer, digits[--count]);
+	} while (value || end - first < width);
+	memcpy(take_room(printer, end - first), first, end - first);
 }
 
 static void put_decimal(struct dat_printer *printer, uint64_t value, int width)

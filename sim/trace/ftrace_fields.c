@@ -7,8 +7,8 @@
  * In every event the real key after a name is followed by more than COMM_MAX
  * bytes before a second name could repeat it, so scan_text() cannot be fooled.
  */
-static inline struct trace_task scan_task(struct scan *scan, const char *comm_key,
-					  const char *tid_key)
+static SCAN_INLINE struct trace_task scan_task(struct scan *scan, const char *comm_key,
+					       const char *tid_key)
 {
 	struct trace_task task;
 
@@ -17,7 +17,7 @@ static inline struct trace_task scan_task(struct scan *scan, const char *comm_ke
 	return task;
 }
 
-static inline int32_t scan_prio(struct scan *scan, const char *key)
+static SCAN_INLINE int32_t scan_prio(struct scan *scan, const char *key)
 {
 	return (int32_t)scan_int(scan, key, INT32_MIN, INT32_MAX);
 }
@@ -206,9 +206,20 @@ static void decode_hrtimer_expiry(struct scan *scan, struct trace_event *event)
 		event->hrtimer.now = scan_int(scan, " now=", 0, INT64_MAX);
 }
 
+/* A probe's own fields follow its place: "(function+0x0/0x90)", or "(caller <- function)". */
+static void skip_probe_place(struct scan *scan)
+{
+	scan_expect(scan, "(");
+	scan->pos += strcspn(scan->pos, ")");
+	scan_expect(scan, ")");
+}
+
 static void decode_local_timer(struct scan *scan, struct trace_event *event)
 {
-	scan_int(scan, "vector=", 0, INT32_MAX);
+	if (scan_peek(scan, "("))
+		skip_probe_place(scan);
+	else
+		scan_int(scan, "vector=", 0, INT32_MAX);
 }
 
 static void decode_tlb_flush(struct scan *scan, struct trace_event *event)
@@ -259,12 +270,46 @@ static void decode_csd_function(struct scan *scan, struct trace_event *event)
 	event->csd.id = scan_hex(scan, " csd=", UINT64_MAX);
 }
 
+static void decode_flush_mm(struct scan *scan, struct trace_event *event)
+{
+	uint64_t start, end;
+	int64_t shift;
+
+	skip_probe_place(scan);
+	scan_hex(scan, " mm=", UINT64_MAX);
+	start = scan_hex(scan, " start=", UINT64_MAX);
+	end = scan_hex(scan, " end=", UINT64_MAX);
+	shift = scan_int(scan, " shift=", 0, 63);
+	event->flush_call.freed_tables = scan_int(scan, " freed_tables=", 0, 1);
+	event->flush_call.pages = end > INT64_MAX || end < start ? TRACE_TLB_FLUSH_ALL :
+								   (int64_t)(end - start) >> shift;
+}
+
+static void decode_flush_batch(struct scan *scan, struct trace_event *event)
+{
+	skip_probe_place(scan);
+	scan_probe_cpumask(scan, " cpus=");
+	event->flush_call = (struct trace_flush_call){ .pages = TRACE_TLB_FLUSH_ALL };
+}
+
+/* As in sched_setaffinity(), 0 is the caller. */
+static int32_t scan_affinity_tid(struct scan *scan, const char *key, int32_t caller)
+{
+	int32_t tid = scan_tid(scan, key);
+
+	return tid || caller == TRACE_UNKNOWN ? tid : caller;
+}
+
+static void decode_set_affinity(struct scan *scan, struct trace_event *event)
+{
+	skip_probe_place(scan);
+	event->affinity.tid = scan_affinity_tid(scan, " pid=", event->tid);
+	event->affinity.allowed = scan_probe_cpumask(scan, " mask=");
+}
+
 static void decode_affinity(struct scan *scan, struct trace_event *event)
 {
-	int32_t tid = scan_tid(scan, "affinity pid=");
-
-	/* As in sched_setaffinity(), 0 is the caller. */
-	event->affinity.tid = tid || event->tid == TRACE_UNKNOWN ? tid : event->tid;
+	event->affinity.tid = scan_affinity_tid(scan, "affinity pid=", event->tid);
 	event->affinity.allowed = scan_cpumask(scan, " mask=0x");
 }
 
@@ -316,6 +361,9 @@ static const struct ftrace_decoder decoders[] = {
 	{ NAME("sched_process_exec"), TRACE_SCHED_PROCESS_EXEC, decode_exec, NULL, NULL },
 	{ NAME("sched_process_exit"), TRACE_SCHED_PROCESS_EXIT, decode_exit, NULL, NULL },
 	{ NAME("task_newtask"), TRACE_TASK_NEWTASK, decode_newtask, NULL, NULL },
+	{ NAME("flush_mm"), TRACE_FLUSH_CALL, decode_flush_mm, " freed_tables=#", NULL },
+	{ NAME("flush_batch"), TRACE_FLUSH_CALL, decode_flush_batch, "}", NULL },
+	{ NAME("set_affinity"), TRACE_AFFINITY, decode_set_affinity, "}", NULL },
 };
 
 const struct ftrace_decoder *ftrace_find_decoder(const char *name, size_t length)

@@ -117,6 +117,26 @@ struct trace_cpuset scan_cpumask(struct scan *scan, const char *key)
 	return set;
 }
 
+struct trace_cpuset scan_probe_cpumask(struct scan *scan, const char *key)
+{
+	struct trace_cpuset set = { .words = scan->cpuset_words };
+	unsigned int count = 0;
+
+	scan_expect(scan, key);
+	scan_expect(scan, "{");
+	do {
+		if (count == SCAN_CPUSET_WORDS) {
+			scan_fail(scan, SCAN_TOO_MANY_CPUS, key, scan->pos);
+			break;
+		}
+		scan->cpuset_words[count] = scan_hex_value(scan, key, UINT64_MAX);
+		if (scan->cpuset_words[count++])
+			set.nr_words = count;
+	} while (scan_accept(scan, ","));
+	scan_expect(scan, "}");
+	return set;
+}
+
 static void set_cpu(struct scan *scan, struct trace_cpuset *set, uint32_t cpu)
 {
 	set_digit(scan, set, cpu / 4, 1U << (cpu % 4));

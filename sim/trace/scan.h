@@ -14,6 +14,8 @@
 /* The longest task name that the kernel keeps. */
 #define COMM_MAX 15
 
+#define SCAN_INLINE inline __attribute__((always_inline))
+
 #define SCAN_MAX_STRINGS  2
 #define SCAN_CPUSET_WORDS (TRACE_MAX_CPUS / 64)
 
@@ -134,7 +136,7 @@ static inline bool scan_peek(const struct scan *scan, const char *text)
 }
 
 /* Step over @text if it comes next. */
-static inline bool scan_accept(struct scan *scan, const char *text)
+static SCAN_INLINE bool scan_accept(struct scan *scan, const char *text)
 {
 	if (!scan_peek(scan, text))
 		return false;
@@ -142,7 +144,7 @@ static inline bool scan_accept(struct scan *scan, const char *text)
 	return true;
 }
 
-static inline void scan_expect(struct scan *scan, const char *key)
+static SCAN_INLINE void scan_expect(struct scan *scan, const char *key)
 {
 	if (!scan_accept(scan, key))
 		scan_fail(scan, SCAN_MALFORMED, key, scan->pos);
@@ -188,24 +190,24 @@ static inline int64_t scan_number(struct scan *scan, const char *key, int64_t mi
 
 /* These step over @key and then its value. */
 
-static inline int64_t scan_int(struct scan *scan, const char *key, int64_t min, int64_t max)
+static SCAN_INLINE int64_t scan_int(struct scan *scan, const char *key, int64_t min, int64_t max)
 {
 	scan_expect(scan, key);
 	return scan_number(scan, key, min, max, SCAN_OUT_OF_RANGE);
 }
 
-static inline int32_t scan_tid(struct scan *scan, const char *key)
+static SCAN_INLINE int32_t scan_tid(struct scan *scan, const char *key)
 {
 	return (int32_t)scan_int(scan, key, 0, TRACE_MAX_TID);
 }
 
-static inline uint32_t scan_cpu(struct scan *scan, const char *key)
+static SCAN_INLINE uint32_t scan_cpu(struct scan *scan, const char *key)
 {
 	scan_expect(scan, key);
 	return (uint32_t)scan_number(scan, key, 0, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
 }
 
-static inline uint64_t scan_hex(struct scan *scan, const char *key, uint64_t max)
+static SCAN_INLINE uint64_t scan_hex(struct scan *scan, const char *key, uint64_t max)
 {
 	scan_expect(scan, key);
 	return scan_hex_value(scan, key, max);
@@ -220,6 +222,9 @@ struct trace_cpuset scan_cpumask(struct scan *scan, const char *key);
 /* A mask too, or what tools make of one: a list such as "1,4-6", or bytes. May be empty. */
 struct trace_cpuset scan_tool_cpumask(struct scan *scan, const char *key);
 
+/* An array of 64-bit words, lowest first: "{0xff,0x0}". */
+struct trace_cpuset scan_probe_cpumask(struct scan *scan, const char *key);
+
 /* One decimal CPU number. */
 struct trace_cpuset scan_cpu_as_set(struct scan *scan, const char *key);
 
@@ -228,8 +233,8 @@ struct trace_cpuset scan_cpu_as_set(struct scan *scan, const char *key);
  * the last @next_key that leaves at most @max bytes. If there is none (some
  * tools write longer names than the kernel), take the first one after that.
  */
-static inline const char *scan_text(struct scan *scan, const char *key, const char *next_key,
-				    size_t max)
+static SCAN_INLINE const char *scan_text(struct scan *scan, const char *key, const char *next_key,
+					 size_t max)
 {
 	char *text, *stop;
 

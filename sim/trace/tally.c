@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
 void tally_init(struct tally *tally, const char *format)
 {
 	tally->summary.format = format;
@@ -28,18 +30,28 @@ static void note_task(struct tally *tally, int32_t tid)
 	tally->summary.tasks++;
 }
 
-static uint32_t fnv1a(const char *name, size_t length)
+/* A word at a time. The last one overlaps the one before it. */
+static uint32_t hash_name(const char *name, size_t length)
 {
-	uint32_t hash = 2166136261U;
+	uint64_t hash = length, word = 0;
 
-	for (size_t i = 0; i < length; i++)
-		hash = (hash ^ (unsigned char)name[i]) * 16777619U;
-	return hash;
+	if (length < sizeof(word)) {
+		for (size_t i = 0; i < length; i++)
+			word = word << 8 | (unsigned char)name[i];
+	} else {
+		for (size_t i = 0; i + sizeof(word) < length; i += sizeof(word)) {
+			memcpy(&word, name + i, sizeof(word));
+			hash = (hash ^ word) * GOLDEN_RATIO;
+			hash ^= hash >> 32;
+		}
+		memcpy(&word, name + length - sizeof(word), sizeof(word));
+	}
+	return (hash ^ word) * GOLDEN_RATIO >> (64 - TALLY_SLOT_BITS);
 }
 
 static struct trace_event_count *find_or_add(struct tally *tally, const char *name, size_t length)
 {
-	uint32_t slot = fnv1a(name, length) % TALLY_SLOTS;
+	uint32_t slot = hash_name(name, length);
 	size_t index;
 
 	for (; tally->slots[slot]; slot = (slot + 1) % TALLY_SLOTS) {

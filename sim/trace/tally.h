@@ -5,7 +5,8 @@
 
 #include "trace_reader.h"
 
-#define TALLY_SLOTS (2 * TRACE_MAX_EVENT_NAMES)
+#define TALLY_SLOT_BITS 14
+#define TALLY_SLOTS	(1 << TALLY_SLOT_BITS) /* twice TRACE_MAX_EVENT_NAMES */
 
 /* Zeroed, then passed to tally_init(). Pages that a trace does not need stay untouched. */
 struct tally {

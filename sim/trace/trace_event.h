@@ -39,6 +39,7 @@ enum trace_event_type {
 	TRACE_LOCAL_TIMER_ENTRY, /* none */
 	TRACE_LOCAL_TIMER_EXIT, /* none */
 	TRACE_TLB_FLUSH, /* tlb_flush */
+	TRACE_FLUSH_CALL, /* flush_call */
 	TRACE_IPI_SEND_CPU, /* ipi */
 	TRACE_IPI_SEND_CPUMASK, /* ipi */
 	TRACE_CSD_QUEUE_CPU, /* csd */
@@ -169,6 +170,12 @@ struct trace_tlb_flush {
 	uint32_t reason; /* enum trace_tlb_reason; later kernels have more */
 };
 
+/* A probe of `schedlab record`: flush_mm, or flush_batch, which flushes everything. */
+struct trace_flush_call {
+	int64_t pages; /* or TRACE_TLB_FLUSH_ALL */
+	bool freed_tables;
+};
+
 /* A symbol is a bare name, or "0x..." if the trace has none. A null pointer is "". */
 struct trace_ipi {
 	struct trace_cpuset targets; /* one CPU for ipi_send_cpu; none if the text hides them */
@@ -183,7 +190,7 @@ struct trace_csd {
 	uint32_t target_cpu; /* queue; otherwise the event's CPU */
 };
 
-/* A workload's own note, "affinity pid=N mask=0xNN", written to trace_marker. */
+/* The probe set_affinity, or a note "affinity pid=N mask=0xNN" written to trace_marker. */
 struct trace_affinity {
 	int32_t tid;
 	struct trace_cpuset allowed; /* may name CPUs that the machine lacks */
@@ -209,6 +216,7 @@ struct trace_event {
 		struct trace_rseq rseq;
 		struct trace_hrtimer hrtimer;
 		struct trace_tlb_flush tlb_flush;
+		struct trace_flush_call flush_call;
 		struct trace_ipi ipi;
 		struct trace_csd csd;
 		struct trace_affinity affinity;

@@ -13,7 +13,7 @@ function(add_cli_test suite program)
     ENVIRONMENT "SCHEDLAB=$<TARGET_FILE:${program}>" LABELS quick TIMEOUT 600)
 endfunction()
 
-foreach(suite captures commands input launcher public sim)
+foreach(suite browser captures commands input launcher output public rtapp sim)
   add_cli_test(${suite} schedlab_cli)
 endforeach()
 
@@ -22,4 +22,5 @@ target_link_libraries(schedlab_broken PRIVATE schedlab_commands)
 add_cli_test(violation schedlab_broken)
 
 # These skip as a whole, before any test has run.
-set_tests_properties(cli.captures cli.public PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+set_tests_properties(cli.browser cli.captures cli.public PROPERTIES
+  SKIP_REGULAR_EXPRESSION "OK \\(skipped=")

@@ -6,7 +6,7 @@ set -euo pipefail
 here=$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")
 root=${here%/test/fuzz}
 build=$root/build/fuzz
-known=(trace replay queue cid timer tlb)
+known=(trace tool_text trace_dat replay rtapp queue cid timer tlb)
 max_saved=36
 
 usage() {
@@ -86,7 +86,10 @@ fuzz() {
 	local options=(-max_len=1024)
 
 	case $target in
-	trace | replay) options=(-max_len=4096 "-dict=$here/ftrace.dict") ;;
+	trace | tool_text | replay) options=(-max_len=4096 "-dict=$here/ftrace.dict") ;;
+	rtapp) options=(-max_len=1024 "-dict=$here/rtapp.dict") ;;
+	# libtracecmd believes any size in a file. Its process has a limit of its own.
+	trace_dat) options=(-max_len=32768 -malloc_limit_mb=1000000) ;;
 	queue) options=(-max_len=4096) ;;
 	esac
 	"$program" "${options[@]}" "-max_total_time=$seconds" -timeout=60 -print_final_stats=1 \

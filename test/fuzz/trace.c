@@ -1,10 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The trace reader: whatever the bytes, it keeps the promises of its two headers. */
+/*
+ * The trace reader: whatever the bytes, it keeps the promises of its two headers.
+ * The targets trace, tool_text and trace_dat differ in their corpora. A trace.dat
+ * is read in a child process, which gives libFuzzer no coverage and may die:
+ * that target checks that the parent then ends in time, with an error.
+ */
+#include <pthread.h>
 #include <string.h>
 
 #include <trace_reader.h>
 
 #include "fuzz.h"
+
+#ifndef FUZZ_TRACE_DAT
+#define FUZZ_TRACE_DAT 0
+#endif
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+
+static void leave_findings_to_parent(void)
+{
+	if (__sanitizer_set_death_callback)
+		__sanitizer_set_death_callback(NULL);
+}
+
+static __attribute__((constructor)) void prepare_for_children(void)
+{
+	pthread_atfork(NULL, NULL, leave_findings_to_parent);
+}
+
+static bool starts_with(const uint8_t *data, size_t size, const char *magic)
+{
+	return size >= strlen(magic) && memcmp(data, magic, strlen(magic)) == 0;
+}
+
+/* Forking is too slow for the targets of text, and perf is not ours to fuzz. */
+static bool is_for_this_target(const uint8_t *data, size_t size)
+{
+	return starts_with(data, size, "\027\010Dtracing") == FUZZ_TRACE_DAT &&
+	       !starts_with(data, size, "PERFILE2") && !starts_with(data, size, "2ELIFREP");
+}
 
 static void check_text(const char *text)
 {
@@ -151,10 +187,13 @@ static void check_error(const struct trace_error *error)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct trace_reader *reader = trace_open_memory("input", data, size);
 	uint64_t decoded = 0, line = 0;
+	struct trace_reader *reader;
 	struct trace_event event;
 
+	if (!is_for_this_target(data, size))
+		return 0;
+	reader = trace_open_memory("input", data, size);
 	fuzz_require(reader);
 	while (trace_next(reader, &event)) {
 		fuzz_require(event.line > line);

@@ -101,68 +101,42 @@ TEST_F(Captures, OddNamesLeaveTheChainOfSwitchesWhole)
 	EXPECT_EQ(links + running.size(), 125U);
 }
 
-TEST_F(Captures, PublicCounts)
+/* Times are left out, since only the binary file has nanoseconds. */
+TEST_F(Captures, OneBufferGivesTheSameEventsAsTextAndAsTraceDat)
 {
-	/* Declared CPUs, switches, wakeups, timer starts, wakings, tasks. */
-	const std::pair<std::string, std::string> files[] = {
-		{ "ftrace-4flags-1cpu.txt", "1|72|44|0|0|22" },
-		{ "ftrace-hrtimer-x86.txt", "0|28|12|21|12|12" },
-		{ "ftrace-function-stacks-arm32.txt.zst", "4|13431|7496|0|0|62" },
-		{ "atrace-tgid.txt.zst", "4|2582|1540|0|0|135" },
-		{ "systrace-escaped-noflags.txt", "0|58|33|0|0|12" },
-	};
+	Reading text = read("guest/same-buffer.txt.zst"), dat = read("guest/same-buffer.dat.zst");
 
-	for (const auto &[name, expected] : files) {
-		Reading got = read("public/" + name);
+	EXPECT_EQ(dat.counts, text.counts);
+	EXPECT_EQ(read("guest/same-buffer.report.txt.zst").counts, text.counts);
+	ASSERT_EQ(dat.events.size(), text.events.size());
+	for (size_t i = 0; i < text.events.size(); i++) {
+		const trace_event &a = dat.events[i], &b = text.events[i];
 
-		EXPECT_EQ(join(got.summary.declared_cpus, got.counts["sched_switch"],
-			       got.counts["sched_wakeup"], got.counts["hrtimer_start"],
-			       got.counts["sched_waking"], got.summary.tasks),
-			  expected)
-			<< name;
+		ASSERT_EQ(join(a.cpu, a.tid, a.flags.hardirq, a.flags.need_resched, dat.fields[i]),
+			  join(b.cpu, b.tid, b.flags.hardirq, b.flags.need_resched, text.fields[i]))
+			<< "line " << b.line;
 	}
 }
 
-/* Each task's time from switch-in to switch-out, on a trace of one CPU. */
-std::string run_times(const Reading &got)
+TEST_F(Captures, StatesOfLeavingTasks)
 {
-	std::map<int32_t, int64_t> run_ns;
-	std::string text;
-	int64_t since = 0;
-
-	for (const trace_event &event : got.events) {
-		if (event.type != TRACE_SCHED_SWITCH)
-			continue;
-		if (event.sched_switch.prev.tid)
-			run_ns[event.sched_switch.prev.tid] += event.time_ns - since;
-		since = event.time_ns;
-	}
-	for (const auto &[tid, ns] : run_ns)
-		text += " " + std::to_string(tid) + "=" + std::to_string(ns);
-	return text;
-}
-
-TEST_F(Captures, AwkwardForms)
-{
-	/* Switches, tasks, wakeups, first time, span, run times. */
-	const std::pair<std::string, std::string> files[] = {
-		{ "no-flags-column", "3|2|1|731204000100000|900000| 3101=300000 3102=600000" },
-		{ "seven-flags-rt", "4|2|1|88500000000|900000| 612=50000 1877=850000" },
-		{ "brackets-in-name", "3|2|1|15000000000|350000| 4410=100000 4411=250000" },
-		{ "key-like-name", "3|2|2|402100000000|520000| 5120=100000 5121=400000" },
-		{ "integer-timestamps", "3|2|1|52000100000|400750| 930=100250 931=300500" },
-		{ "idle-state-letter", "5|2|2|9250000000|600000| 208=70000 2750=530000" },
+	/* How often the task left runnable, preempted, blocked and dead. */
+	const std::tuple<std::string, int32_t, std::string> tasks[] = {
+		{ "forms/seven-flags-rt.txt", 1877, "0|1|1|0" },
+		{ "forms/idle-state-letter.txt", 208, "0|0|2|0" },
+		{ "forms/idle-state-letter.txt", 2750, "0|1|1|0" },
+		{ "forms/perf-odd-names.txt", 7310, "0|0|0|1" },
+		{ "forms/plugin-spaces-colons.txt", 96, "0|0|1|0" },
 	};
 
-	for (const auto &[name, expected] : files) {
-		Reading got = read("forms/" + name + ".txt");
-		const struct trace_summary &summary = got.summary;
+	for (const auto &[name, tid, expected] : tasks) {
+		int left[4] = {};
 
-		EXPECT_EQ(join(got.counts["sched_switch"], summary.tasks,
-			       got.counts["sched_wakeup"], summary.first_time_ns,
-			       summary.last_time_ns - summary.first_time_ns, run_times(got)),
-			  expected)
-			<< name;
+		for (const trace_event &event : read(name).events) {
+			if (event.type == TRACE_SCHED_SWITCH && event.sched_switch.prev.tid == tid)
+				left[event.sched_switch.prev_state]++;
+		}
+		EXPECT_EQ(join(left[0], left[1], left[2], left[3]), expected) << name;
 	}
 }
 

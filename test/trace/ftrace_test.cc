@@ -100,18 +100,6 @@ TEST(Ftrace, ClassifiesTaskStates)
 	}
 }
 
-std::string context_of(const trace_event &e)
-{
-	std::string flags = e.flags.present ? "+" : "-";
-
-	flags += e.flags.irqs_off ? "d" : "";
-	flags += e.flags.need_resched ? "n" : "";
-	flags += e.flags.hardirq ? "h" : "";
-	flags += e.flags.softirq ? "s" : "";
-	flags += e.flags.nmi ? "z" : "";
-	return join(e.tid, e.tgid, e.cpu, e.time_ns, flags, +e.flags.preempt_depth);
-}
-
 TEST(Ftrace, ReadsEachDialectOfTheColumns)
 {
 	const std::pair<std::string, std::string> dialects[] = {

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include <lzma.h>
 #include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -41,6 +42,30 @@ std::string zstd(const std::string &text)
 		ZSTD_compress2(context, packed.data(), packed.size(), text.data(), text.size()));
 	ZSTD_freeCCtx(context);
 	return packed;
+}
+
+std::string xz(const std::string &text)
+{
+	std::string packed(lzma_stream_buffer_bound(text.size()), '\0');
+	size_t size = 0;
+
+	EXPECT_EQ(lzma_easy_buffer_encode(0, LZMA_CHECK_CRC32, nullptr,
+					  reinterpret_cast<const uint8_t *>(text.data()),
+					  text.size(), reinterpret_cast<uint8_t *>(packed.data()),
+					  &size, packed.size()),
+		  LZMA_OK);
+	return packed.substr(0, size);
+}
+
+std::string zlib(const std::string &text)
+{
+	uLongf size = compressBound(text.size());
+	std::string packed(size, '\0');
+
+	EXPECT_EQ(compress(reinterpret_cast<Bytef *>(packed.data()), &size,
+			   reinterpret_cast<const Bytef *>(text.data()), text.size()),
+		  Z_OK);
+	return packed.substr(0, size);
 }
 
 std::string plain(const std::string &text)
@@ -88,7 +113,7 @@ TEST(Input, ReadsEachCompressionFromMemoryAndPipes)
 
 	ASSERT_EQ(expected.size(), 3000U);
 	ASSERT_EQ(expected.back(), "reed|7|120|blocked|moss|3099|120");
-	for (auto pack : { plain, gzip, zstd }) {
+	for (auto pack : { plain, gzip, xz, zstd }) {
 		std::string joined = pack(text.substr(0, 777)) + pack("") + pack(text.substr(777));
 
 		for (const Reading &got : { read_text(pack(text)), read_text(joined),
@@ -113,19 +138,56 @@ TEST(Input, AllowsPaddingAroundCompressedData)
 
 TEST(Input, ReportsTruncatedAndCorruptData)
 {
-	for (auto pack : { gzip, zstd }) {
-		const std::string name = pack == gzip ? "gzip" : "zstd";
+	for (auto pack : { gzip, xz, zstd }) {
+		const std::string name = pack == gzip ? "gzip" : (pack == xz ? "xz" : "zstd");
 		const std::string corrupt = "t:0: cannot unpack the " + name + " data: ";
 		std::string packed = pack(switches(20));
 
 		for (size_t kept = 4; kept < packed.size(); kept++)
 			ASSERT_EQ(read_text(packed.substr(0, kept)).error,
 				  "t:0: the " + name + " data is truncated");
-		EXPECT_EQ(read_text(packed + "trailing junk").error.substr(0, corrupt.size()),
+		EXPECT_EQ(read_text(packed + "trailing junk of some length")
+				  .error.substr(0, corrupt.size()),
 			  corrupt);
 		packed.back() ^= 1;
 		EXPECT_EQ(read_text(packed).error.substr(0, corrupt.size()), corrupt);
 	}
+}
+
+TEST(Input, UnpacksLayersUpToALimit)
+{
+	std::string packed = xz(zstd(gzip(gzip(switches(5)))));
+
+	EXPECT_EQ(read_text(packed).events.size(), 5U);
+	EXPECT_EQ(read_text(zstd(packed)).error,
+		  "t:0: compressed more often than the limit of 4 times");
+}
+
+TEST(Input, ReadsAtraceOutputPackedOrNot)
+{
+	const std::string preamble = "capturing trace... done\nTRACE:\n";
+
+	for (const std::string &body : { switches(5), zlib(switches(5)) + "\n" }) {
+		Reading got = read_pipe(preamble + body, 7);
+
+		EXPECT_EQ(join(got.error, got.summary.format, got.events.size(),
+			       got.summary.unreadable_lines),
+			  "|atrace|5|0");
+	}
+}
+
+TEST(Input, HandsJsonOnUnpacked)
+{
+	const std::string json = "\xef\xbb\xbf/* { */ // two\n{\n\t\"tasks\": {}\n}\n";
+	const std::string packed = xz(json);
+	trace_reader *reader = trace_open_memory("t", packed.data(), packed.size());
+	std::string bytes(100, '\0');
+
+	EXPECT_TRUE(trace_is_json(reader));
+	bytes.resize(trace_read_bytes(reader, bytes.data(), bytes.size()));
+	EXPECT_EQ(bytes, json);
+	trace_close(reader);
+	EXPECT_EQ(read_text("{\"a\":1}-7 [001] 1.5: " + switch_to("9") + "\n").events.size(), 1U);
 }
 
 TEST(Input, RefusesAZstdWindowThatWouldTakeGigabytes)
@@ -151,7 +213,7 @@ TEST(Input, LimitsTheLengthOfALine)
 TEST(Input, GivesUpOnEndlessTextThatIsNoTrace)
 {
 	EXPECT_EQ(read_pipe("y\ny\ny\n", 6, true).error,
-		  "<stdin>:1: not an ftrace event, and no event was found after it");
+		  "<stdin>:1: not a trace event, and no event was found after it");
 }
 
 TEST(Input, ExplainsInputWithoutEvents)
@@ -172,37 +234,20 @@ TEST(Input, ExplainsInputWithoutEvents)
 
 TEST(Input, NamesTheFormatsThatItDoesNotRead)
 {
-	const std::string report = "trace-cmd report output";
 	const std::pair<std::string, std::string> formats[] = {
-		{ "\027\010Dtracing6\0"s, "a trace.dat file" },
-		{ zstd("\027\010Dtracing7\0"s), "a trace.dat file" },
-		{ "PERFILE2h\0\0\0"s, "a perf.data file" },
-		{ "\3757zXZ\0\0\4"s, "xz data" },
 		{ "BZh91AY&SY", "bzip2 data" },
 		{ gzip(std::string(257, 'a') + "ustar\0"s), "a tar archive" },
-		{ zstd(gzip(switches(1))), "gzip data compressed again" },
 		{ "\xff\xfe#\0 \0"s, "UTF-16 text" },
 		{ "\0#\0 \0t"s, "UTF-16 text" },
 		{ "# tracer: nop\r#\r", "text whose lines end in a bare CR" },
-		{ "version = 6\ncpus=2\n" + switches(1), report },
-		{ line("sched_switch:         reed:7 [120] S ==> moss:9 [120]"), report },
-		{ switches(1) + "CPU:0 [12 EVENTS DROPPED]\n", report },
-		{ "  reed 2  7 [001]  10.000500:  sched:" + switch_to("9") + "\n",
-		  "perf script output" },
-		{ "  :-1    -1 [001]  10.000500:  4000 sched:sched_waking: comm=a\n",
-		  "perf script output" },
-		{ "/* two tasks */\n{\n\t\"tasks\": {}\n}\n", "JSON (such as an rt-app workload)" },
-		{ "{\"systemTraceEvents\":\"" + switches(1), "JSON (such as an rt-app workload)" },
-		{ "<!DOCTYPE html>\n" + switches(1), "an HTML page" },
-		{ "# tracer: nop\n# nop latency trace v1.1.5 on 6.12\n",
-		  "ftrace's latency format" },
+		{ "{\"systemTraceEvents\":\"# tracer: nop\\n\"}", "JSON" },
 		{ "# tracer: function_graph\n", "function_graph output" },
 	};
 
 	for (const auto &[data, name] : formats) {
 		Reading got = read_text(data);
 
-		EXPECT_NE(got.error.find(": this is " + name + ";"), std::string::npos)
+		EXPECT_NE(got.error.find(": this is " + name + ","), std::string::npos)
 			<< name << " gave: " << got.error;
 		EXPECT_NE(got.hint, "");
 	}

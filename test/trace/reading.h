@@ -90,6 +90,18 @@ inline std::string fields_of(const trace_event &e)
 	}
 }
 
+inline std::string context_of(const trace_event &e)
+{
+	std::string flags = e.flags.present ? "+" : "-";
+
+	flags += e.flags.irqs_off ? "d" : "";
+	flags += e.flags.need_resched ? "n" : "";
+	flags += e.flags.hardirq ? "h" : "";
+	flags += e.flags.softirq ? "s" : "";
+	flags += e.flags.nmi ? "z" : "";
+	return join(e.tid, e.tgid, e.cpu, e.time_ns, flags, +e.flags.preempt_depth);
+}
+
 struct Reading {
 	std::vector<trace_event> events; /* their pointers dangle: see fields */
 	Strings fields;
