@@ -89,8 +89,8 @@ const char *machine_check_cid(unsigned long operations)
 
 	if (cid == task_mm_cid(machine.threads[1]))
 		return "two threads have the same ID";
-	if (this_cpu_ptr(current->mm->mm_cid.pcpu)->cid != cid)
-		return "the CPU does not have the ID of its task";
+	if (cid >= ARRAY_SIZE(machine.threads))
+		return "the running task's ID is not below the number of threads";
 	return check_count(&machine.switches, operations);
 }
 

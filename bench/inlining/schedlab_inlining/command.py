@@ -153,6 +153,12 @@ def _run_kernel(options: argparse.Namespace, cc: list[Compiler], skipped: Skippe
     return kernel.run(cc, settings, skipped)
 
 
+def _text(report: matrix.Report | kernel.Report, verbose: bool) -> str:
+    if isinstance(report, matrix.Report):
+        return render.matrix_text(report, verbose)
+    return render.kernel_text(report, verbose)
+
+
 def _run(given: argparse.Namespace) -> int:
     options, skipped = _with_defaults(given), Skipped()
     chosen = compilers.select(options.cc, [ARCHES[name] for name in options.arch], skipped)
@@ -165,15 +171,9 @@ def _run(given: argparse.Namespace) -> int:
     if options.json:
         notes = {"notes": render.matrix_notes(report)} if isinstance(report, matrix.Report) else {}
         cli.print_json(report.as_json() | notes | {"skipped": skipped.entries})
-        return 0
-
-    if isinstance(report, matrix.Report):
-        print(render.matrix_text(report, options.verbose))
     else:
-        print(render.kernel_text(report, options.verbose))
-    for entry in skipped.entries:
-        print(render.skipped_text(entry))
-    return 0
+        print(_text(report, options.verbose), *map(render.skipped_text, skipped.entries), sep="\n")
+    return int(isinstance(report, matrix.Report) and report.has_wrong_result)
 
 
 def main(argv: Sequence[str]) -> int:

@@ -85,7 +85,7 @@ class Objects:
 @dataclass(frozen=True)
 class Images:
     compiler: Compiler
-    stock: dict[str, int]  # the bytes of "text" and of "image"
+    stock: dict[str, int]  # the bytes of "text", of its "functions" and of "image"
     patched: dict[str, int]
 
     def as_json(self) -> dict[str, object]:
@@ -166,9 +166,17 @@ def _image(workspace: Workspace, compiler: Compiler) -> dict[str, int]:
     """Of the kernel that `schedlab kernel build` makes, and in its directory."""
     with workspace.build(_toolchain(compiler), False, building.jobs()) as build:
         build.compile([build.image.name])
-        listing = programs.output([compiler.tool("size"), "-A", build.directory / "vmlinux"])
-        text = re.findall(rb"^\.text +(\d+)", listing, re.MULTILINE)
-        return {"text": int(text[0]), "image": build.image.stat().st_size}
+        command = [compiler.tool("objdump"), "-ht", str(build.directory / "vmlinux")]
+        listing = programs.output(command).decode(errors="replace")
+        [text] = re.findall(r"^ *\d+ \.text +([0-9a-f]+)", listing, re.MULTILINE)
+        # x86 pads .text to 2 MB, which hides any change.
+        functions = disassembly.Code(listing, compiler.arch.name).functions.values()
+        extents = {(each.start, each.size) for each in functions if each.start[0] == ".text"}
+        return {
+            "text": int(text, 16),
+            "functions": sum(size for _, size in extents),
+            "image": build.image.stat().st_size,
+        }
 
 
 def run(compilers: Sequence[Compiler], settings: Settings, skipped: Skipped) -> Report:

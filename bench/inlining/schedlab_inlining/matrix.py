@@ -87,6 +87,10 @@ class Report:
         return Controls.of(item for build in self.builds for item in build.cells.items())
 
     @property
+    def has_wrong_result(self) -> bool:
+        return any(build.program and not build.cells for build in self.builds)
+
+    @property
     def ns_per_tick(self) -> float:
         cell = next(cell for build in self.builds for cell in build.cells.values())
         return cell.ns.median / cell.ticks

@@ -153,7 +153,11 @@ def _object_rows(build: kernel.Objects, verbose: bool) -> Iterator[list[str]]:
 def kernel_text(report: kernel.Report, verbose: bool) -> str:
     sections = [(build.label, list(_object_rows(build, verbose))) for build in report.builds]
     for each in report.images:
-        parts = {"text": ".text of vmlinux", "image": each.compiler.arch.image}
+        parts = {
+            "text": ".text of vmlinux",
+            "functions": "its functions",
+            "image": each.compiler.arch.image,
+        }
         rows = [_change(name, each.stock[key], each.patched[key]) for key, name in parts.items()]
         sections.append((f"{each.compiler.label}, the kernel of `schedlab kernel build`", rows))
     notes = [
