@@ -45,6 +45,10 @@ def _membarrier(kind: str) -> Test:
     return Test(f"membarrier/{kind}", Program(name, (f"membarrier/{name}.c",)))
 
 
+def _tlb(name: str, option: str) -> Test:
+    return Test(f"tlb/{name}", Program(name, (f"tlb/{name}.c",)), (option,), series="tlb")
+
+
 def _timers_program(name: str, *runs: str) -> Program:
     # valid-adjtimex defines this function, and so does a static C library.
     flags = ("-Dclock_adjtime=own_clock_adjtime",) if name == "valid-adjtimex" else ()
@@ -135,6 +139,8 @@ TESTS = (
         OwnProgram("scftorture"),
         (Module("kernel/torture.ko"), Module("kernel/scftorture.ko"), "1000"),
     ),
+    _tlb("stale_tlb_test", "--hotplug"),
+    _tlb("preempt_wait_test", "--patch-alone"),
     # Last, since they leave the hrtick on.
     *_TIMER_TESTS,
 )
