@@ -293,6 +293,8 @@ static int fit_to_input(struct arguments *arguments)
 		return report_error(NULL, "--pid, --comm, --from and --to are only for traces");
 	if (arguments->strict && !generated)
 		trace_be_strict(simulation->reader);
+	if (arguments->strict && simulation->rtapp && simulation->rtapp->remarks)
+		return simulation_refuse_remark(simulation);
 	if (simulation->duration_ns && !simulation->rtapp)
 		return report_error(NULL, "--duration is only for rt-app files");
 

@@ -166,24 +166,29 @@ static void put_idle_mechanisms(FILE *out, struct json_object *json)
 
 static void put_mechanisms(FILE *out, struct json_object *json)
 {
+	static const char head[] =
+		"<table><tr><td></td><th><i class=without></i>without it</th>"
+		"<th><i class=new></i>with it</th><th>change</th><td></td></tr>\n";
+	bool any = false;
+
 	if (!get(json, "mechanisms"))
 		return;
 	fputs("<section id=mechanisms><h2>What each mechanism saved</h2>\n"
 	      "<p class=note>The new code, replayed with one mechanism off at a time. Mechanisms "
-	      "overlap, so the savings do not add up.</p>\n"
-	      "<table><tr><td></td><th><i class=without></i>without it</th>"
-	      "<th><i class=new></i>with it</th><th>change</th><td></td></tr>\n",
+	      "overlap, so the savings do not add up.</p>\n",
 	      out);
 	for (const struct feature *feature = features; feature < features + NR_ENV_FEATURES;
 	     feature++) {
 		if (!put_savings(NULL, json, feature->name))
 			continue;
 		fprintf(out,
-			"<tr class=group><th colspan=5><code>%s</code> <span>%s</span></th></tr>\n",
-			feature->name, feature->help);
+			"%s<tr class=group><th colspan=5><code>%s</code> <span>%s</span></th></tr>\n",
+			any ? "" : head, feature->name, feature->help);
 		put_savings(out, json, feature->name);
+		any = true;
 	}
-	fputs("</table>\n", out);
+	if (any)
+		fputs("</table>\n", out);
 	put_idle_mechanisms(out, json);
 	fputs("</section>\n", out);
 }

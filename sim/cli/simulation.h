@@ -44,6 +44,7 @@ void simulation_json_add_counts(struct json_object *json, const struct replay_co
 
 /* simulation_rtapp.c. The first returns an enum report_status; release @rtapp whatever that is. */
 int simulation_read_rtapp(const struct simulation *simulation, struct rtapp *rtapp);
+int simulation_refuse_remark(const struct simulation *simulation); /* the first, for --strict */
 void simulation_replay_rtapp(const struct simulation *simulation,
 			     const struct replay_options *options, struct rtapp_run *run,
 			     struct replay_result *result);

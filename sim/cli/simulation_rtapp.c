@@ -49,6 +49,14 @@ int simulation_read_rtapp(const struct simulation *simulation, struct rtapp *rta
 	return STATUS_OK;
 }
 
+int simulation_refuse_remark(const struct simulation *simulation)
+{
+	const struct rtapp_remark *remark = simulation->rtapp->remarks;
+
+	return report_error("Leave out --strict to simulate the rest.", "%s:%u: \"%s\" %s",
+			    file_name(simulation), remark->line, remark->key, remark->reason);
+}
+
 void simulation_replay_rtapp(const struct simulation *simulation,
 			     const struct replay_options *options, struct rtapp_run *run,
 			     struct replay_result *result)

@@ -231,9 +231,12 @@ static void put_process(FILE *out, const struct sketch *sketch,
 		changes += process->mode_changes[column];
 	fprintf(out, "<details%s><summary><b>", open ? " open" : "");
 	put_who(out, &process->leader);
-	fprintf(out, "</b> up to %" PRIu32 " thread%s, %" PRId64 " mode change%s</summary>\n",
-		process->most_threads, process->most_threads == 1 ? "" : "s", changes,
-		changes == 1 ? "" : "s");
+	if (process->most_threads == 1)
+		fputs("</b> one thread</summary>\n", out);
+	else
+		fprintf(out,
+			"</b> up to %" PRIu32 " threads, %" PRId64 " mode change%s</summary>\n",
+			process->most_threads, changes, changes == 1 ? "" : "s");
 	if (process->late)
 		fputs("<p class=note>Its beginning is left out: other processes had more to show "
 		      "then.</p>\n",

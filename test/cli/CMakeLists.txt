@@ -13,7 +13,7 @@ function(add_cli_test suite program)
     ENVIRONMENT "SCHEDLAB=$<TARGET_FILE:${program}>" LABELS quick TIMEOUT 600)
 endfunction()
 
-foreach(suite browser captures commands input launcher output public rtapp sim)
+foreach(suite browser captures commands input launcher output public record rtapp sim)
   add_cli_test(${suite} schedlab_cli)
 endforeach()
 
