@@ -141,6 +141,7 @@ TESTS = (
     ),
     _tlb("stale_tlb_test", "--hotplug"),
     _tlb("preempt_wait_test", "--patch-alone"),
+    Test("record", OwnProgram("record_test", library="sim/record"), setup=("--one-cpu",)),
     # Last, since they leave the hrtick on.
     *_TIMER_TESTS,
 )
