@@ -192,6 +192,9 @@ static bool digest(struct lookahead *ahead, struct event *event)
 		ahead->has_tick |= event->symbol == SYMBOL_TICK;
 		ahead->has_expiries = true;
 		return true;
+	case TRACE_FLUSH_CALL:
+		ahead->has_flush_calls = true;
+		return true;
 	case TRACE_CSD_QUEUE_CPU:
 		event->symbol = classify_symbol(trace->csd.function);
 		return true;
@@ -237,6 +240,7 @@ static void fill(struct lookahead *ahead)
 		    (ahead->run_times &&
 		     !run_times_note(ahead->run_times, &event->trace, ahead->range)))
 			ahead->ended = ahead->out_of_memory = true;
+		late_hrtick_note(&ahead->late_hrtick, event);
 	}
 }
 
@@ -268,7 +272,7 @@ bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader,
 		.timers.symbols.record_size = sizeof(struct timer_symbol),
 		.timers.last_cancels = calloc(TRACE_MAX_CPUS, sizeof(uint64_t)),
 	};
-	if (!ahead->ring || !ahead->timers.last_cancels)
+	if (!ahead->ring || !ahead->timers.last_cancels || !late_hrtick_init(&ahead->late_hrtick))
 		return false;
 	fill(ahead);
 	return !ahead->out_of_memory;
@@ -281,6 +285,7 @@ void lookahead_destroy(struct lookahead *ahead)
 	table_clear(&ahead->hints);
 	table_clear(&ahead->timers.symbols);
 	free(ahead->timers.last_cancels);
+	late_hrtick_destroy(&ahead->late_hrtick);
 	free(ahead->ring);
 }
 

@@ -7,6 +7,7 @@
 #ifndef SCHEDLAB_LOOKAHEAD_H
 #define SCHEDLAB_LOOKAHEAD_H
 
+#include "late_hrtick.h"
 #include "replay.h"
 
 #define LOOKAHEAD_EVENTS 16384
@@ -24,6 +25,8 @@ struct event {
 	struct trace_event trace; /* its CPU set stays, but see @keeps_names */
 	enum symbol symbol;
 	bool prev_is_named, next_is_named; /* in a switch, by the filter */
+	enum hrtick_update hrtick_update; /* in a switch and in the update that follows it */
+	int64_t hrtick_expires; /* in a switch, with HRTICK_STARTED */
 	void *copy; /* of the names, or of a CPU set that does not fit in @word */
 	uint64_t word;
 };
@@ -57,12 +60,14 @@ struct lookahead {
 	struct time_range range; /* the filter's, once there is an event */
 	bool has_range;
 	struct timer_habits timers;
+	struct late_hrtick late_hrtick;
 
 	/* These cover all events that have entered the window. */
 	bool has_was_armed; /* the kernel has the field, even if the text lacks it */
 	bool has_tick;
 	bool has_expiries;
 	bool has_ipis;
+	bool has_flush_calls;
 };
 
 /* Fills the window. Returns false if out of memory. */

@@ -90,6 +90,7 @@ struct op_queue {
 struct op_schedule {
 	uint32_t next;
 	int64_t slice_end; /* of @next */
+	bool end_is_shown; /* by an OP_INTERRUPT, even if @next is the running task */
 	/* Before the pick: timer starts and cancels, and this CPU's enqueues and dequeues. */
 	struct op_list inside;
 };

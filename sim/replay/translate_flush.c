@@ -3,6 +3,7 @@
  * One flush with remote CPUs is "remote ipi send", its requests and IPIs, and
  * then "local mm shootdown". Without remote CPUs it is the last alone. No event
  * says whether page tables were freed, but only then is a lazy CPU a target.
+ * With the probes of `schedlab record`, none of that has to be inferred.
  */
 #include "translator.h"
 
@@ -18,11 +19,9 @@ void send_flush(struct translator *tr, struct cpu *cpu)
 	tr->found.freeing_flushes += flush->op.flush.freed_tables;
 }
 
-static void begin_flush(struct translator *tr, struct cpu *cpu, const struct trace_event *event)
+static void begin_flush(struct translator *tr, struct cpu *cpu, int32_t tid, struct op_flush flush)
 {
-	int64_t pages = event->tlb_flush.pages;
-
-	ensure_running(tr, cpu, event->tid);
+	ensure_running(tr, cpu, tid);
 	settle(tr, cpu);
 	if (!cpu->task || !cpu->task->has_mm) {
 		tr->found.foreign_flushes++;
@@ -30,21 +29,42 @@ static void begin_flush(struct translator *tr, struct cpu *cpu, const struct tra
 	}
 	cpu->flush.held = true;
 	cpu->flush.op = make_op(tr, cpu, OP_FLUSH);
-	/* No pages: another flush had done this one's work, whatever its size was. */
-	cpu->flush.op.flush.pages = pages > 0 ? pages : OP_FLUSH_ALL;
+	cpu->flush.op.flush = flush;
+}
+
+static int64_t pages_or_all(int64_t pages)
+{
+	return pages > 0 ? pages : OP_FLUSH_ALL;
+}
+
+void translate_flush_call(struct translator *tr, struct cpu *cpu, const struct trace_event *event)
+{
+	const struct trace_flush_call *call = &event->flush_call;
+
+	begin_flush(tr, cpu, event->tid,
+		    (struct op_flush){ pages_or_all(call->pages), call->freed_tables });
+	send_flush(tr, cpu);
+}
+
+/* No pages: another flush had done this one's work, whatever its size was. */
+static void infer_flush(struct translator *tr, struct cpu *cpu, const struct trace_event *event)
+{
+	if (!tr->ahead.has_flush_calls)
+		begin_flush(tr, cpu, event->tid,
+			    (struct op_flush){ .pages = pages_or_all(event->tlb_flush.pages) });
 }
 
 void translate_flush(struct translator *tr, struct cpu *cpu, const struct trace_event *event)
 {
 	switch (event->tlb_flush.reason) {
 	case TRACE_TLB_REMOTE_SEND_IPI:
-		begin_flush(tr, cpu, event);
+		infer_flush(tr, cpu, event);
 		cpu->flush.sending = true;
 		break;
 	case TRACE_TLB_LOCAL_SHOOTDOWN:
 	case TRACE_TLB_LOCAL_MM_SHOOTDOWN:
 		if (!cpu->flush.sending)
-			begin_flush(tr, cpu, event);
+			infer_flush(tr, cpu, event);
 		send_flush(tr, cpu);
 		cpu->flush.sending = false;
 		break;

@@ -40,6 +40,13 @@ static void send_interrupt(struct translator *tr, struct cpu *cpu, const struct 
 
 	if (irq->state == IRQ_NONE)
 		return;
+	/* It is the traced kernel's lazy rearm at work, which each machine must get by itself. */
+	if (!irq->inside.count && hrtick_is_late(&tr->ahead.late_hrtick)) {
+		irq->state = IRQ_NONE;
+		if (schedule)
+			emit(tr, schedule);
+		return;
+	}
 	irq->op.interrupt = (struct op_interrupt){ list_of(&irq->inside), schedule };
 	if (schedule)
 		irq->op.excluded = schedule->excluded;
@@ -123,6 +130,39 @@ void enter_schedule(struct translator *tr, struct cpu *cpu)
 	cpu->slice_end = OP_NO_SLICE;
 }
 
+/* A kernel with a late hrtick has picked the same task again, and asks for @slice. */
+void repick(struct translator *tr, struct cpu *cpu, const struct op *slice)
+{
+	struct op op = make_op(tr, cpu, OP_SCHEDULE);
+
+	if (cpu->schedule.entered || cpu->schedule.inside.count)
+		settle(tr, cpu);
+	op.time = slice->time;
+	op.schedule.next = task_number(cpu->task);
+	op.schedule.slice_end = slice->queue.slice_end;
+	op.schedule.end_is_shown = true;
+	send_schedule(tr, cpu, &op, true);
+}
+
+/* An hrtick that the switch left alone was close enough to what the pick asked for. */
+static void take_late_pick(struct translator *tr, struct cpu *cpu, const struct event *event,
+			   struct op *schedule)
+{
+	int64_t end = cpu->slice_end;
+	struct op slice;
+
+	if (event->hrtick_update == HRTICK_STARTED) {
+		end = clocks_timer_time(&tr->clocks, event->hrtick_expires);
+		tr->found.slices++;
+	}
+	if (end == OP_NO_SLICE || event->hrtick_update == HRTICK_CANCELLED ||
+	    schedule->schedule.next == OP_IDLE_TASK)
+		return;
+	slice = slice_op(tr, cpu, end);
+	schedule->time = slice.time;
+	schedule->schedule.slice_end = slice.queue.slice_end;
+}
+
 /*
  * Of the hrtick starts before a switch, the last is the pick's. The others come
  * from the dequeue of a task that blocks, or from tasks that balancing pulls in.
@@ -147,8 +187,8 @@ static void take_pick(struct held_ops *inside, struct op *schedule, bool preempt
 	}
 }
 
-void finish_schedule(struct translator *tr, struct cpu *cpu, const struct task *next,
-		     bool preempted)
+void finish_schedule(struct translator *tr, struct cpu *cpu, const struct event *event,
+		     const struct task *next, bool preempted)
 {
 	struct held_ops *inside = &cpu->schedule.inside;
 	struct op op = make_op(tr, cpu, OP_SCHEDULE);
@@ -156,7 +196,10 @@ void finish_schedule(struct translator *tr, struct cpu *cpu, const struct task *
 	send_flush(tr, cpu);
 	op.schedule.next = task_number(next);
 	op.schedule.inside = list_of(inside);
-	take_pick(inside, &op, preempted);
+	if (hrtick_is_late(&tr->ahead.late_hrtick))
+		take_late_pick(tr, cpu, event, &op);
+	else
+		take_pick(inside, &op, preempted);
 	send_schedule(tr, cpu, &op, preempted);
 	forget_held(tr, inside);
 	cpu->slice_end = op.schedule.slice_end;

@@ -100,6 +100,9 @@ static void note_hrtick(const struct translator *tr)
 	note_if(found->slices, REPLAY_ASSUMPTION,
 		"Both variants get the slices that the traced hrtick was started for, and switch "
 		"tasks when the trace does.");
+	note_if(hrtick_is_late(&tr->ahead.late_hrtick), REPLAY_ASSUMPTION,
+		"The hrtick is updated after sched_switch, so the traced kernel has the new code. "
+		"Its interrupts that ran nothing are left for each variant to predict.");
 	assume(found->repicks, "Calls of schedule() that kept the task, where the new code is "
 			       "taken to ask for the rest of the old slice");
 	assume(found->reschedules, "Timer interrupts taken to end in schedule() with no softirq "
@@ -135,12 +138,15 @@ static void note_timers(const struct translator *tr)
 static void note_flushes(const struct translator *tr)
 {
 	const struct findings *found = &tr->found;
+	bool inferred = found->flushes && !tr->ahead.has_flush_calls;
 
-	note_if(found->flushes && tr->ahead.has_ipis, REPLAY_ASSUMPTION,
+	note_if(found->flushes && !inferred, REPLAY_ASSUMPTION,
+		"A flush, batched or not, is of the running task's mm.");
+	note_if(inferred && tr->ahead.has_ipis, REPLAY_ASSUMPTION,
 		"A flush is of the running task's mm, and freed page tables only if it had a "
 		"lazy CPU as a target: %" PRIu64 " of %" PRIu64 ".",
 		found->freeing_flushes, found->flushes);
-	note_if(found->flushes && !tr->ahead.has_ipis, REPLAY_ASSUMPTION,
+	note_if(inferred && !tr->ahead.has_ipis, REPLAY_ASSUMPTION,
 		"A flush is of the running task's mm. The trace has no IPI events to show which "
 		"flushes freed page tables, so lazy CPUs may be skipped too often.");
 	assume(found->foreign_flushes, "Flushes by tasks with no mm, which were left out");

@@ -236,8 +236,9 @@ static void retire_tid(struct translator *tr, struct cpu *cpu, int32_t tid)
 	release_task(tr, cpu, task);
 }
 
-void translate_switch(struct translator *tr, struct cpu *cpu, const struct trace_switch *sw)
+void translate_switch(struct translator *tr, struct cpu *cpu, const struct event *event)
 {
+	const struct trace_switch *sw = &event->trace.sched_switch;
 	bool preempted = sw->prev_state == TRACE_TASK_RUNNABLE ||
 			 sw->prev_state == TRACE_TASK_PREEMPTED;
 	struct task *prev = get_task(tr, cpu, sw->prev.tid);
@@ -261,7 +262,7 @@ void translate_switch(struct translator *tr, struct cpu *cpu, const struct trace
 		send_flush(tr, cpu);
 		exit_running_task(tr, cpu, false);
 	}
-	finish_schedule(tr, cpu, next, preempted);
+	finish_schedule(tr, cpu, event, next, preempted);
 	set_running(cpu, next);
 	if (dies)
 		release_task(tr, cpu, prev);

@@ -95,7 +95,7 @@ static struct timer *add_timer(struct translator *tr, uint64_t address)
 }
 
 /* The kernel read its clock before the event was stamped, so a short slice looks too short. */
-static struct op slice_op(struct translator *tr, struct cpu *cpu, int64_t slice_end)
+struct op slice_op(struct translator *tr, struct cpu *cpu, int64_t slice_end)
 {
 	struct op op = make_op(tr, cpu, OP_ENQUEUE);
 
@@ -114,13 +114,22 @@ static void note_hrtick(struct cpu *cpu, uint64_t address, int64_t slice_end)
 	cpu->slice_end = slice_end;
 }
 
+/* Such a kernel's enqueue starts only an hrtick that is not queued. */
+static bool is_late_repick(const struct translator *tr, const struct cpu *cpu)
+{
+	return hrtick_is_late(&tr->ahead.late_hrtick) &&
+	       (cpu->slice_end != OP_NO_SLICE || cpu->irq.state == IRQ_ENDED);
+}
+
 /* It counts as an enqueue until a switch shows that it was part of a schedule(). */
 static void start_hrtick(struct translator *tr, struct cpu *cpu, struct held_ops *held,
 			 const struct trace_hrtimer *start)
 {
 	struct op op = slice_op(tr, cpu, clocks_timer_time(&tr->clocks, start->expires));
 
-	if (held)
+	if (held == &cpu->schedule.inside && is_late_repick(tr, cpu))
+		repick(tr, cpu, &op);
+	else if (held)
 		hold_op(tr, cpu, held, &op);
 	else
 		emit(tr, &op);

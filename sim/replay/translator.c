@@ -199,7 +199,7 @@ static void dispatch(struct translator *tr, struct cpu *cpu, const struct event 
 
 	switch (trace->type) {
 	case TRACE_SCHED_SWITCH:
-		translate_switch(tr, cpu, &trace->sched_switch);
+		translate_switch(tr, cpu, event);
 		break;
 	case TRACE_SCHED_MIGRATE_TASK:
 		translate_migrate(tr, cpu, &trace->migrate);
@@ -240,6 +240,9 @@ static void dispatch(struct translator *tr, struct cpu *cpu, const struct event 
 		break;
 	case TRACE_LOCAL_TIMER_EXIT:
 		end_interrupt(tr, cpu);
+		break;
+	case TRACE_FLUSH_CALL:
+		translate_flush_call(tr, cpu, trace);
 		break;
 	case TRACE_TLB_FLUSH:
 		translate_flush(tr, cpu, trace);
@@ -291,6 +294,11 @@ static void translate_event(struct translator *tr, const struct event *event)
 	tr->line = trace->line;
 	tr->excluded = tr->ahead.filter && !passes_filter(tr, cpu, event);
 	tr->result->input.chosen_events += !tr->excluded && trace->type != TRACE_LOSS;
+
+	/* Its switch has had it. */
+	if (event->hrtick_update != HRTICK_UNCHANGED && trace->type != TRACE_SCHED_SWITCH &&
+	    hrtick_is_late(&tr->ahead.late_hrtick))
+		return;
 
 	resolve_cancel(tr, cpu, trace);
 	follow_context(tr, cpu, trace);

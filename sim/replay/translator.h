@@ -175,14 +175,15 @@ void hold_op(struct translator *tr, struct cpu *cpu, struct held_ops *held, cons
 void begin_interrupt(struct translator *tr, struct cpu *cpu, bool bracketed);
 void end_interrupt(struct translator *tr, struct cpu *cpu);
 void enter_schedule(struct translator *tr, struct cpu *cpu);
-void finish_schedule(struct translator *tr, struct cpu *cpu, const struct task *next,
-		     bool preempted);
+void repick(struct translator *tr, struct cpu *cpu, const struct op *slice);
+void finish_schedule(struct translator *tr, struct cpu *cpu, const struct event *event,
+		     const struct task *next, bool preempted);
 void settle(struct translator *tr, struct cpu *cpu);
 
 /* translate_tasks.c */
 void tasks_init(struct translator *tr);
 void ensure_running(struct translator *tr, struct cpu *cpu, int32_t tid);
-void translate_switch(struct translator *tr, struct cpu *cpu, const struct trace_switch *sw);
+void translate_switch(struct translator *tr, struct cpu *cpu, const struct event *event);
 void translate_newtask(struct translator *tr, struct cpu *cpu, const struct trace_event *event);
 void translate_fork(struct translator *tr, struct cpu *cpu, const struct trace_fork *fork);
 void translate_exec(struct translator *tr, struct cpu *cpu, const struct trace_exec *exec);
@@ -191,6 +192,7 @@ void translate_migrate(struct translator *tr, struct cpu *cpu, const struct trac
 void translate_affinity(struct translator *tr, struct cpu *cpu, const struct trace_event *event);
 
 /* translate_timers.c */
+struct op slice_op(struct translator *tr, struct cpu *cpu, int64_t slice_end);
 void translate_timer_start(struct translator *tr, struct cpu *cpu, const struct event *event);
 void translate_timer_cancel(struct translator *tr, struct cpu *cpu,
 			    const struct trace_event *event);
@@ -199,6 +201,7 @@ void resolve_cancel(struct translator *tr, struct cpu *cpu, const struct trace_e
 void timer_op_sent(struct translator *tr, const struct op *op);
 
 /* translate_flush.c */
+void translate_flush_call(struct translator *tr, struct cpu *cpu, const struct trace_event *event);
 void translate_flush(struct translator *tr, struct cpu *cpu, const struct trace_event *event);
 void translate_flush_request(struct translator *tr, struct cpu *cpu, const struct event *event);
 void translate_flush_ipi(struct translator *tr, struct cpu *cpu, const struct event *event);

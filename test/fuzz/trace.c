@@ -125,6 +125,9 @@ static void check_fields(const struct trace_event *event, const struct trace_sum
 	case TRACE_TLB_FLUSH:
 		fuzz_require(event->tlb_flush.pages >= TRACE_TLB_FLUSH_ALL);
 		break;
+	case TRACE_FLUSH_CALL:
+		fuzz_require(event->flush_call.pages >= TRACE_TLB_FLUSH_ALL);
+		break;
 	case TRACE_IPI_SEND_CPU:
 	case TRACE_IPI_SEND_CPUMASK:
 		check_cpuset(&event->ipi.targets);

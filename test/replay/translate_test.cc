@@ -81,6 +81,86 @@ TEST(Hrtick, AStartOutsideScheduleIsAnEnqueue)
 	EXPECT_EQ(replay.count(EV_CLOCKEVENT_PROGRAM), Both(3, 2));
 }
 
+/* As with_slice_until_3000(), from a kernel that updates the hrtick after the switch. */
+static Trace with_late_slice_until_3000()
+{
+	Trace trace(1);
+
+	trace.at(0).start(TICK, 4000);
+	trace.at(10).switch_to(1, "R").start(HRTICK, 3000).user_code();
+	return trace;
+}
+
+TEST(LateHrtick, AStartAfterTheSwitchIsItsPick)
+{
+	Trace trace = with_late_slice_until_3000();
+
+	trace.at(500).switch_to(2).flush(-1, 0).start(HRTICK, 3500);
+	Replay replay(trace.text);
+
+	ASSERT_TRUE(replay.passed());
+	EXPECT_EQ(replay.count(EV_CLOCKEVENT_PROGRAM), Both(4, 2));
+	EXPECT_EQ(replay.count(EV_TIMER_IN_PLACE), Both(0, 1));
+	EXPECT_NE(replay.note("updated after sched_switch"), "");
+}
+
+TEST(LateHrtick, ASwitchWithNoUpdateKeepsTheSliceAndACancelEndsIt)
+{
+	Trace trace = with_late_slice_until_3000();
+
+	trace.at(12).switch_to(2).user_code();
+	trace.at(20).switch_to(3).cancel(HRTICK);
+	Replay replay(trace.text);
+
+	ASSERT_TRUE(replay.passed());
+	EXPECT_EQ(replay.count(EV_HRTICK_FILTERED), Both(0, 1));
+	EXPECT_EQ(replay.count(EV_HRTICK_REQUEST), Both(2, 2));
+}
+
+TEST(LateHrtick, AnEmptyInterruptIsPredictedAndNotReplayed)
+{
+	Trace trace = with_late_slice_until_3000();
+
+	trace.at(500).switch_to(2).start(HRTICK, 3500);
+	trace.at(3002).enter_irq().leave_irq();
+	trace.at(3200).event("sched_process_exit: comm=t pid=2 prio=120");
+	Replay replay(trace.text);
+
+	ASSERT_TRUE(replay.passed());
+	EXPECT_EQ(replay.count(EV_TIMER_INTERRUPT), Both(0, 1));
+}
+
+TEST(LateHrtick, ARepickAfterTheInterruptSharesItsWrite)
+{
+	Trace trace = with_late_slice_until_3000();
+
+	trace.at(3002).enter_irq("dNh..").expire(HRTICK).leave_irq();
+	trace.at(3004).start(HRTICK, 3700).user_code();
+	Replay replay(trace.text);
+
+	ASSERT_TRUE(replay.passed());
+	EXPECT_EQ(replay.count(EV_CLOCKEVENT_PROGRAM).second, 3U);
+}
+
+TEST(FlushProbe, SaysWhetherALazyCpuIsATarget)
+{
+	for (int freed = 0; freed <= 1; freed++) {
+		Trace trace(2);
+
+		trace.at(0).switch_to(1).user_code().clone(2, TRACE_CLONE_VM);
+		trace.at(10, 1).switch_to(2).at(20, 1).switch_to(0);
+		trace.at(30).event("flush_mm: (flush_tlb_mm_range+0x0/0x9) mm=0x1 start=0x1000 "
+				   "end=0x3000 shift=12 freed_tables=%d",
+				   freed);
+		trace.flush(2, TRACE_TLB_REMOTE_SEND_IPI).flush(2, TRACE_TLB_LOCAL_MM_SHOOTDOWN);
+		Replay replay(trace.text);
+
+		ASSERT_TRUE(replay.passed());
+		EXPECT_EQ(replay.count(EV_TLB_IPI), Both(freed, freed));
+		EXPECT_EQ(replay.count(EV_TLB_SHOOTDOWN), Both(1, 1));
+	}
+}
+
 TEST(Hrtick, ARepickedSliceEndsThoughTheTraceDoesNotShowIt)
 {
 	Trace trace = with_slice_until_3000();
@@ -314,10 +394,10 @@ static bool run_one_task_on_two_cpus(machines *machines, void *context)
 	op op = {};
 
 	op.type = OP_FORK;
-	op.fork = { 1, OP_IDLE_TASK, OP_FORK_PROCESS };
+	op.fork = { 1, OP_IDLE_TASK, OP_FORK_PROCESS, nullptr };
 	EXPECT_TRUE(machines_execute(machines, &op));
 	op.type = OP_SCHEDULE;
-	op.schedule = { 1, OP_NO_SLICE, {} };
+	op.schedule = { 1, OP_NO_SLICE, false, {} };
 	EXPECT_TRUE(machines_execute(machines, &op));
 	op.cpu = 1;
 	op.line = 42;

@@ -55,6 +55,19 @@ std::vector<Sample> samples()
 		{ "local_timer_exit: vector=236", TRACE_LOCAL_TIMER_EXIT, "" },
 		{ "tlb_flush: pages:-1 reason:local mm shootdown (3)", TRACE_TLB_FLUSH, "-1|3" },
 		{ "tlb_flush: pages:33 reason:remote shootdown (1)", TRACE_TLB_FLUSH, "33|1" },
+		{ "local_timer_entry: (hrtimer_interrupt+0x0/0x2c0)", TRACE_LOCAL_TIMER_ENTRY, "" },
+		{ "local_timer_exit: (timer_handler+0x3c/0x50 <- hrtimer_interrupt)",
+		  TRACE_LOCAL_TIMER_EXIT, "" },
+		{ "flush_mm: (flush_tlb_mm_range+0x0/0x140) mm=0xffff888001 start=0x200000 "
+		  "end=0x800000 shift=21 freed_tables=1",
+		  TRACE_FLUSH_CALL, "3|1" },
+		{ "flush_mm: (flush_tlb_mm_range+0x0/0x140) mm=0xffff888001 start=0x0 "
+		  "end=0xffffffffffffffff shift=0 freed_tables=0",
+		  TRACE_FLUSH_CALL, "-1|0" },
+		{ "flush_batch: (arch_tlbbatch_flush+0x0/0xf0) cpus={0x6}", TRACE_FLUSH_CALL,
+		  "-1|0" },
+		{ "set_affinity: (sched_setaffinity+0x0/0x1a0) pid=0 mask={0x1,0x4,0x0}",
+		  TRACE_AFFINITY, "7|{ 0 66 }" },
 		{ "ipi_send_cpu: cpu=70 callsite=wakeup_preempt+0x36/0x70 callback=0x0",
 		  TRACE_IPI_SEND_CPU, "{ 70 }|wakeup_preempt|" },
 		{ "ipi_send_cpumask: cpumask=00000000,00000002,80000000,00000048 "

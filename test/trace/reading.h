@@ -76,6 +76,8 @@ inline std::string fields_of(const trace_event &e)
 		return join(e.hrtimer.id, e.hrtimer.function);
 	case TRACE_TLB_FLUSH:
 		return join(e.tlb_flush.pages, e.tlb_flush.reason);
+	case TRACE_FLUSH_CALL:
+		return join(e.flush_call.pages, e.flush_call.freed_tables);
 	case TRACE_IPI_SEND_CPU:
 	case TRACE_IPI_SEND_CPUMASK:
 		return join(e.ipi.targets, e.ipi.callsite, e.ipi.callback);

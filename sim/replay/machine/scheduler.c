@@ -108,7 +108,7 @@ static struct task_struct *pick_planned_task(struct rq *rq)
 	sim_now = op->time;
 	next = task_by_number(op->schedule.next);
 	end = next == rq->idle ? OP_NO_SLICE : op->schedule.slice_end;
-	note_slice(rq, end, next == rq->curr);
+	note_slice(rq, end, next == rq->curr && !op->schedule.end_is_shown);
 	rq->nr_running = next == rq->idle ? 0 : nr_queued(end);
 	if (next == rq->idle)
 		return next;
