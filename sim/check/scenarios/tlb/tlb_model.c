@@ -168,6 +168,6 @@ const struct check_subsystem tlb_subsystem = {
 	.each_step = check_each_step,
 	.at_rest = check_at_rest,
 	.outcome = outcome,
-	.model = "flush_tlb_func.c and the descriptor are written for the kernel; the rest of "
-		 "src/tlb follows Linux 6.12 with the series, and the hardware is a model",
+	.model = "flush_tlb_func.c and the descriptor are what the kernel compiles; the rest of "
+		 "src/tlb (dispatch, wait, switch) and the hardware are a model",
 };
