@@ -36,12 +36,14 @@ static __always_inline unsigned long hrtimer_rearm_deferred_user_irq(unsigned lo
 	return left;
 }
 
-/* With the hrtick off and no window open, these two store nothing to the runqueue. */
+/* With the hrtick off, a rearm has nothing to wait for, and the runqueue is not touched. */
 static __always_inline void hrtick_schedule_enter(struct rq *rq)
 {
 	trace_schedule_enter(rq);
-	if (sched_hrtick_on || test_thread_flag(TIF_HRTIMER_REARM))
+	if (sched_hrtick_on)
 		__hrtick_schedule_enter(rq);
+	else
+		hrtimer_rearm_deferred();
 }
 
 static __always_inline void hrtick_schedule_exit(struct rq *rq, bool switched)
