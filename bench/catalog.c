@@ -42,6 +42,7 @@ const struct benchmark benchmarks[] = {
 	{ "timerqueue/hold/1024", &queue, "hold", 1024 },
 	{ "timerqueue/hold/65536", &queue, "hold", 65536 },
 	{ "timerqueue/trace", &queue, "trace", 0 },
+	{ "hrtimer/restart/hrtick", &hrtimer, "hrtick", 64 },
 	{ "hrtimer/restart/first", &hrtimer, "first", 64 },
 	{ "hrtimer/restart/behind", &hrtimer, "behind", 64 },
 	{ "hrtimer/expiry-to-cycles", &hrtimer, "program", 0 },
@@ -66,5 +67,5 @@ const struct benchmark benchmarks[] = {
 	{},
 };
 
-const char headline_filter[] = "^timerqueue/(hrtick|hold)/64$|^hrtimer/restart/|/same-mm$|"
+const char headline_filter[] = "^timerqueue/(hrtick|hold)/64$|^hrtimer/restart/hrtick|/same-mm$|"
 			       "^cid/churn/wave/64$|^tlb/flush/page";

@@ -85,8 +85,7 @@ void summary_add_notes(struct summary *summary, const struct run *run)
 
 	add_warnings(summary, run);
 	if (run->options.variants)
-		note(summary,
-		     "Both arms were built alike, and run the loops of the present bench/.");
+		note(summary, "Both arms were built alike, and differ only in their sources.");
 	else
 		note(summary, "These are userspace times, not kernel speed-ups. Unless a note says "
 			      "otherwise, " BASELINE " is schedlab's model of that kernel.");

@@ -75,7 +75,7 @@ static void add_target(struct json_object *target, const struct comparison *comp
 {
 	report_json_string(target, "name", comparison->target->name);
 	report_json_real(target, "speedup", comparison->target->speedup);
-	report_json_bool(target, "met", comparison->target_met);
+	report_json_string(target, "outcome", comparison->outcome);
 }
 
 static void add_comparison(struct json_object *row, const struct run *run,

@@ -61,8 +61,7 @@ static void add_verdict(struct report_table *table, const struct comparison *row
 		snprintf(share, sizeof(share), " (%.0f%% in place)",
 			 100 * row->ours.in_place_share);
 	if (row->target)
-		snprintf(target, sizeof(target), "; %s: %s", row->target->name,
-			 row->target_met ? "met" : "missed");
+		snprintf(target, sizeof(target), "; %s: %s", row->target->name, row->outcome);
 	report_table_cell(table, "%s%s%s", verdict_names[row->verdict], share, target);
 }
 

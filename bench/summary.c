@@ -62,7 +62,7 @@ static struct comparison compare(const struct contest *contest, const struct arm
 
 	result.verdict = judge(result.speedup, result.control);
 	if (result.target)
-		result.target_met = target_is_met(result.target, result.speedup, result.verdict);
+		result.outcome = target_outcome(result.target, result.speedup, result.verdict);
 	return result;
 }
 

@@ -20,7 +20,7 @@ struct comparison {
 	struct estimate speedup, control;
 	enum verdict verdict;
 	const struct target *target;
-	bool target_met;
+	const char *outcome; /* of that target */
 };
 
 struct summary {

@@ -4,6 +4,9 @@
 #include "catalog.h"
 #include "targets.h"
 
+/* A noisy run finds no difference either, so a tie must rule out a speedup below this. */
+#define TIE_FLOOR 0.9
+
 static const struct target targets[] = {
 	{ "timerqueue/hrtick/", BASELINE, "1.5x", 1.5, false },
 	{ "timerqueue/hold/", BASELINE, "no slower", 1, true },
@@ -26,10 +29,14 @@ const struct target *target_for(const char *benchmark, const char *against)
 	return NULL;
 }
 
-/* A gain must be shown: the whole interval has to reach it. */
-bool target_is_met(const struct target *target, struct estimate speedup, enum verdict verdict)
+const char *target_outcome(const struct target *target, struct estimate speedup,
+			   enum verdict verdict)
 {
+	if (verdict == VERDICT_SLOWER)
+		return "missed";
 	if (target->tie_will_do)
-		return verdict != VERDICT_SLOWER;
-	return verdict == VERDICT_FASTER && speedup.low >= target->speedup;
+		return speedup.low >= TIE_FLOOR ? "met" : "unclear";
+	if (speedup.high < target->speedup)
+		return "missed";
+	return verdict == VERDICT_FASTER && speedup.low >= target->speedup ? "met" : "unclear";
 }

@@ -18,6 +18,8 @@ struct target {
 /* NULL if there is none. */
 const struct target *target_for(const char *benchmark, const char *against);
 
-bool target_is_met(const struct target *target, struct estimate speedup, enum verdict verdict);
+/* "met", "missed", or "unclear" if the interval leaves both open. */
+const char *target_outcome(const struct target *target, struct estimate speedup,
+			   enum verdict verdict);
 
 #endif /* SCHEDLAB_BENCH_TARGETS_H */

@@ -45,7 +45,7 @@ static struct hrtimer *start_timer(ktime_t expires)
 }
 
 /* The other timers start @others_at after the earliest expiry that ours can have. */
-static const char *setup(unsigned int size, ktime_t others_at)
+static const char *setup(unsigned int size, ktime_t others_at, ktime_t gap)
 {
 	if (env_boot(1, 0))
 		return NO_MEMORY;
@@ -54,7 +54,7 @@ static const char *setup(unsigned int size, ktime_t others_at)
 	random_state = RANDOM_SEED;
 
 	for (unsigned int i = 0; i < size - 1; i++) {
-		if (!start_timer(first_other + i * TIMER_GAP))
+		if (!start_timer(first_other + i * gap))
 			return NO_MEMORY;
 	}
 	timer = start_timer(origin);
@@ -63,12 +63,12 @@ static const char *setup(unsigned int size, ktime_t others_at)
 
 static const char *setup_first(unsigned int size)
 {
-	return setup(size, HRTICK_RANGE);
+	return setup(size, HRTICK_RANGE, TIMER_GAP);
 }
 
 static const char *setup_behind(unsigned int size)
 {
-	return setup(size, -TIMER_GAP);
+	return setup(size, -TIMER_GAP, TIMER_GAP);
 }
 
 static void run_restart(uint64_t operations)
@@ -77,6 +77,23 @@ static void run_restart(uint64_t operations)
 
 	while (operations--)
 		hrtimer_start(timer, origin + random_below(&random, HRTICK_RANGE), MODE);
+	random_state = random;
+}
+
+static const char *setup_hrtick(unsigned int size)
+{
+	return setup(size, TICK_PERIOD, TICK_PERIOD);
+}
+
+static void run_hrtick(uint64_t operations)
+{
+	ktime_t offset = hrtimer_get_expires(timer) - origin;
+	u64 random = random_state;
+
+	while (operations--) {
+		offset = next_hrtick(&random, offset);
+		hrtimer_start(timer, origin + offset, MODE);
+	}
 	random_state = random;
 }
 
@@ -103,7 +120,7 @@ static const char *check_restart(uint64_t operations, struct bench_outcome *outc
 static const char *setup_clock(unsigned int unused)
 {
 	last_time = 0;
-	return setup(1, HRTICK_RANGE);
+	return setup_first(1);
 }
 
 static void run_program(uint64_t operations)
@@ -143,6 +160,7 @@ static const char *check_read(uint64_t operations, struct bench_outcome *outcome
 }
 
 const struct bench_loop schedlab_bench_loops[] = {
+	{ "hrtick", setup_hrtick, run_hrtick, NULL, check_restart, env_shutdown },
 	{ "first", setup_first, run_restart, NULL, check_restart, env_shutdown },
 	{ "behind", setup_behind, run_restart, NULL, check_restart, env_shutdown },
 	{ "program", setup_clock, run_program, NULL, check_program, env_shutdown },

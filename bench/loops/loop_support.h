@@ -17,6 +17,10 @@
 #define TIMER_GAP    NSEC_PER_MSEC
 #define HRTICK_RANGE (4 * NSEC_PER_MSEC)
 
+/* As in the captures, where it moves on in small steps among timers that are a tick apart. */
+#define TICK_PERIOD (4 * NSEC_PER_MSEC)
+#define HRTICK_STEP (2 * NSEC_PER_MSEC)
+
 #define RANDOM_SEED 1
 
 /* Computed as the loop runs, since a branch predictor can learn a table. @limit is below 2^40. */
@@ -24,6 +28,13 @@ static __always_inline u64 random_below(u64 *state, u64 limit)
 {
 	*state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
 	return (*state >> 40) * limit >> 24;
+}
+
+/* The wrap stands for the tick's firing, after which the hrtick is ahead of it again. */
+static __always_inline ktime_t next_hrtick(u64 *random, ktime_t expires)
+{
+	expires += random_below(random, HRTICK_STEP);
+	return expires - (expires < 2 * TICK_PERIOD ? 0 : 2 * TICK_PERIOD);
 }
 
 /* What the code under test warned of, or NULL. */

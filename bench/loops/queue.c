@@ -15,9 +15,6 @@
 #define queue_modify_far queue_modify
 #endif
 
-#define TICK_PERIOD (4 * NSEC_PER_MSEC)
-#define HRTICK_STEP (2 * NSEC_PER_MSEC)
-
 static struct queue_head *queues;
 static struct queue_node *timers, *hrtick;
 static unsigned int nr_queues, nr_timers, nr_queued;
@@ -82,7 +79,6 @@ static const char *setup_dense(unsigned int size)
 	return fill_queue(size, TIMER_GAP);
 }
 
-/* The wrap stands for the tick's firing, after which the hrtick is ahead of it again. */
 static void run_hrtick(uint64_t operations)
 {
 	struct queue_head *queue = queues;
@@ -91,8 +87,7 @@ static void run_hrtick(uint64_t operations)
 	ktime_t expires = timer->expires;
 
 	while (operations--) {
-		expires += random_below(&random, HRTICK_STEP);
-		expires -= expires < 2 * TICK_PERIOD ? 0 : 2 * TICK_PERIOD;
+		expires = next_hrtick(&random, expires);
 		in_place += queue_modify(queue, timer, expires);
 	}
 	random_state = random;

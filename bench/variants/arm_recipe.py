@@ -53,7 +53,8 @@ class Recipe:
         includes = self._located("includes", tree)
         first = min((includes.index(each) for each in stale if each in includes), default=0)
         includes[first:] = components + [each for each in includes[first:] if each not in stale]
-        sources = [each for each in self._located("sources", tree) if each.parent not in stale]
+        listed = self._located("sources", tree)
+        sources = [each for each in listed if each.suffix == ".c" and each.parent not in stale]
 
         flags = [*building.KERNEL_CODE_FLAGS, *MODULE_FLAGS, *self._shared_flags()]
         flags += [f"-D{definition}" for definition in self.lists["definitions"]]

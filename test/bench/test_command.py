@@ -33,7 +33,9 @@ class Command(BenchTest):
                 self.assertAlmostEqual(row["in_place_share"], 0.75, delta=0.08)
             if row["name"].startswith("cid/switch/"):
                 met = row["verdict"] == "faster" and row["ci_low"] >= 2
-                self.assertEqual(row["target"], {"name": "2x", "speedup": 2, "met": met})
+                missed = row["verdict"] == "slower" or row["ci_high"] < 2
+                outcome = "met" if met else "missed" if missed else "unclear"
+                self.assertEqual(row["target"], {"name": "2x", "speedup": 2, "outcome": outcome})
 
         compare = [PROJECT / "bench/compare/schedlab-compare", "/dev/stdin", "--json"]
         shown = json.loads(subprocess.check_output(compare, input=json.dumps(report).encode()))

@@ -25,6 +25,7 @@ RUN_TO_RUN_FACTOR = 1.05
 YARDSTICK_FACTOR = 1.15
 
 _MACHINE_KEYS = ("cpu", "arch", "cpus", "platform", "governor", "compiler", "flags")
+_OUTCOMES = ("missed", "unclear", "met")
 
 Key = tuple[str, str]  # a benchmark and its peer
 
@@ -33,10 +34,10 @@ Key = tuple[str, str]  # a benchmark and its peer
 class _Target:
     name: str
     speedup: float
-    met: bool
+    outcome: str
 
     def __str__(self) -> str:
-        return f"{self.name}: {'met' if self.met else 'missed'}"
+        return f"{self.name}: {self.outcome}"
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ def _estimate(fields: Fields) -> Estimate:
 
 
 def _target(fields: Fields) -> _Target:
-    return _Target(fields.text("name"), fields.positive("speedup"), fields.flag("met"))
+    outcome = fields.one_of("outcome", *_OUTCOMES)
+    return _Target(fields.text("name"), fields.positive("speedup"), outcome)
 
 
 def _measured(row: Fields) -> _Measured:
@@ -95,14 +97,15 @@ def _median(values: Iterable[float | None]) -> float | None:
 
 
 def _pooled(runs: Sequence[_Measured]) -> _Measured:
-    """The interval takes in those of all the runs, and a target is met if all of them met it."""
+    """The interval takes in those of all the runs, and a target has the worst of their outcomes."""
     speedup = Estimate(
         statistics.median(run.speedup.median for run in runs),
         min(run.speedup.low for run in runs),
         max(run.speedup.high for run in runs),
     )
     ns, against_ns = _median(r.ns for r in runs), _median(r.against_ns for r in runs)
-    target = min((run.target for run in runs if run.target), key=lambda t: t.met, default=None)
+    targets = (run.target for run in runs if run.target)
+    target = min(targets, key=lambda each: _OUTCOMES.index(each.outcome), default=None)
     return _Measured(speedup, max(run.noise for run in runs), ns, against_ns, target)
 
 
