@@ -11,8 +11,8 @@ from pathlib import Path
 from schedlab_support import programs, ui
 from schedlab_support.errors import BadInput, CommandError
 
-from . import guest
-from .arch import Arch
+from . import guest, host_clock
+from .arch import X86_64, Arch
 from .outcome import Stage, Transcript
 
 ACCELERATORS = {"tcg": "tcg,thread=multi", "tcg-single": "tcg,thread=single", "kvm": "kvm"}
@@ -64,6 +64,8 @@ class Machine:
             boot_arguments.append(f"trace_event={','.join(trace_events)}")
         if self.accelerator != "kvm":
             boot_arguments += self.arch.emulation_arguments
+        if self.arch is X86_64 and self.accelerator not in ("kvm", COUNTING):
+            boot_arguments += host_clock.boot_arguments()
         cpu = "host" if self.accelerator == "kvm" else self.arch.cpu
         command = [
             self.arch.qemu,
