@@ -13,7 +13,7 @@ from schedlab_support import cli, ui
 from schedlab_support.errors import BadInput
 from schedlab_support.sources import Patch
 
-from . import builder, command, explorer, failure, replay, runner, sources
+from . import builder, command, explorer, failure, perfetto, replay, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, TIERS, Result, Scenario, Search
 
 # A quick scenario takes seconds. A change or a larger size can make it endless.
@@ -22,7 +22,17 @@ RANDOM_CPUS, RANDOM_TASKS = 4, 6
 FINGERPRINT_BITS = 128
 LINE_WIDTH = 96
 # The limits are harmless to a replay, which ends at once.
-REPLAY_OPTIONS = ("replay", "patch", "json", "verbose", "cc", "jobs", "time_limit", "memory_limit")
+REPLAY_OPTIONS = [
+    "replay",
+    "patch",
+    "json",
+    "verbose",
+    "perfetto",
+    "cc",
+    "jobs",
+    "time_limit",
+    "memory_limit",
+]
 
 EXAMPLES = """\
   schedlab check                          the quick tier of all three subsystems
@@ -60,6 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--time-limit", type=command.seconds, metavar="SECONDS", help="for all searches together")
     add("--memory-limit", type=cli.whole_number(1, 2**30), metavar="MB", help="likewise")
     add("--save", type=Path, metavar="FILE", help="where the counterexample goes")
+    perfetto.add_option(parser)
     add("--keep-going", action="store_true", help="do not stop at the first failure")
     add(
         "--ignore",
@@ -188,6 +199,7 @@ def _refuse_beside_replay(arguments: argparse.Namespace) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
+    perfetto.check_target(arguments)
     if arguments.replay:
         _refuse_beside_replay(arguments)
         return replay.run(arguments)
@@ -219,11 +231,12 @@ def _run(arguments: argparse.Namespace) -> int:
     )
 
     runs = [result.as_json() for result in results]
-    save_as = arguments.save
+    save_as, first = arguments.save, None
     for result, run in zip(results, runs, strict=True):
         if not result.has_story:
             continue
         found = failure.capture(result, patch.text if patch else None)
+        first = first or found
         path, save_as = failure.save(found, save_as), None
         run.update(counterexample=path and str(path), story=[asdict(row) for row in found.story])
         if not arguments.json:
@@ -231,6 +244,7 @@ def _run(arguments: argparse.Namespace) -> int:
             failure.show(found, verbose=arguments.verbose)
             if path:
                 print(failure.replay_hint(path))
+    perfetto.export(first, arguments)
 
     verdict = runner.overall_verdict(results)
     if arguments.json:

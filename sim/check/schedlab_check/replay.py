@@ -9,7 +9,7 @@ from schedlab_support import cli, ui
 from schedlab_support.errors import BadInput
 from schedlab_support.sources import Patch
 
-from . import builder, command, counterexample, explorer, failure, sources
+from . import builder, command, counterexample, explorer, failure, perfetto, sources
 from .counterexample import Counterexample
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, Result, Search
 
@@ -70,6 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
         if result.has_story:
             shown = failure.capture(result, saved.patch)
 
+    perfetto.export(shown, arguments)
     if arguments.json:
         story = [asdict(row) for row in shown.story]
         cli.print_json({"verdict": verdict, "runs": runs, "note": note, "story": story})

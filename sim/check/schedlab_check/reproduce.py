@@ -14,7 +14,7 @@ from schedlab_support.building import CompileError
 from schedlab_support.errors import BadInput
 from schedlab_support.sources import PROJECT, Patch, PatchError
 
-from . import builder, command, explorer, failure, runner, sources
+from . import builder, command, explorer, failure, perfetto, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Result, Search
 
 BUGS = PROJECT / "test/bugs"
@@ -77,6 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--memory", choices=("sc", "weak"), help="as for `schedlab check`")
     add("--shard", type=command.shard, metavar="I/N", help="this machine's share of the bugs")
     add("--save", type=Path, metavar="FILE", help="save the counterexample, for --replay")
+    perfetto.add_option(parser)
     add("--verbose", action="store_true", help="show every access in the story")
     return parser
 
@@ -142,8 +143,9 @@ def _reproduce(bug: Bug, arguments: argparse.Namespace, *, tell: bool) -> Json:
         "incomplete": not hit and any(result.verdict == INCOMPLETE for result in results),
         "problem": problem,
     }
-    if hit and tell and (arguments.save or not arguments.json):
-        found = failure.capture(hit, bug.patch.text)
+    found = failure.capture(hit, bug.patch.text) if hit and tell else None
+    perfetto.export(found, arguments)
+    if found:
         path = arguments.save and failure.save(found, arguments.save)
         if not arguments.json:
             print(f"{bug.name}: {bug.summary}\n")
@@ -182,8 +184,10 @@ def _run(arguments: argparse.Namespace) -> int:
         return 0
 
     single = [bug.name for bug in bugs] == [arguments.name]
-    if arguments.save and not single:
-        raise BadInput("--save needs the name of one bug")
+    for option in "save", "perfetto":
+        if getattr(arguments, option) and not single:
+            raise BadInput(f"--{option} needs the name of one bug")
+    perfetto.check_target(arguments)
     reports = []
     for bug in bugs:
         reports.append(_reproduce(bug, arguments, tell=single))
