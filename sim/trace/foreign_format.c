@@ -98,6 +98,18 @@ static bool starts_with_event(const char *pos, const char *end)
 	       ftrace_has_columns(line, line + length);
 }
 
+static bool is_unquoted_key(const char *pos, const char *end)
+{
+	const char *word = pos;
+
+	while (pos < end && is_word_char(*pos))
+		pos++;
+	if (pos == word)
+		return false;
+	pos = skip_json_space(pos, end);
+	return pos < end && *pos == ':';
+}
+
 bool looks_like_json(const char *data, size_t size)
 {
 	const char *end = data + size, *start, *pos;
@@ -111,7 +123,8 @@ bool looks_like_json(const char *data, size_t size)
 	if (*start != '{' && *start != '[')
 		return false;
 	pos = skip_json_space(start + 1, end);
-	if (pos < end && (!*pos || !strchr("\"'{}]", *pos)))
+	if (pos < end && (!*pos || !strchr("\"'{}]", *pos)) &&
+	    !(*start == '{' && is_unquoted_key(pos, end)))
 		return false;
 	return !starts_with_event(start, end);
 }

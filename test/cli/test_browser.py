@@ -12,9 +12,18 @@ import unittest
 from support import CommandTest
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --allow-file-access-from-files
-    --window-size=1200,900 --dump-dom""".split()
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--allow-file-access-from-files",
+    "--window-size=1200,900",
+    "--dump-dom",
+]
 
 NAME = "<script>document.title='owned'</script>"
 TASK = {"instance": 6, "loop": 20, "run": 3000, "sleep": 500}

@@ -252,12 +252,13 @@ class PublicFiles(RtAppTest):
                 found = self.sim(public / row["file"], "--verify")["input"]
                 file = found["rt_app"]
                 event = "run" if file["run_us"] else "runtime"
-                self.assertIn(
-                    f"{file['tasks']} tasks, {found['tasks']} threads, {found['total_events']} event "
-                    f"keys, {event} values sum to {file[event + '_us']} us, "
+                facts = [
+                    f"{file['tasks']} tasks, {found['tasks']} threads",
+                    f"{found['total_events']} event keys",
+                    f"{event} values sum to {file[event + '_us']} us",
                     f"duration {found['span_ns'] / 1e9:g} s",
-                    row["notes"],
-                )
+                ]
+                self.assertEqual(", ".join(facts), row["notes"].partition(";")[0])
                 self.assertGreater(min(thread["passes"] for thread in found["threads"]), 50)
 
     def test_default_loop(self):
