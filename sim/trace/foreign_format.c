@@ -41,15 +41,6 @@ const struct foreign_format foreign_json = { "JSON", HINT_RECORD };
 static const struct foreign_format function_graph = {
 	"function_graph output", "Write nop to current_tracer, then record again."
 };
-static const struct foreign_format carriage_returns = { "text whose lines end in a bare CR",
-							"Convert it with: tr '\\r' '\\n' < FILE" };
-
-static bool has_only_carriage_returns(const char *data, size_t size)
-{
-	size = MIN(size, MAX_FIRST_LINE);
-	return size && (*data == '#' || *data == ' ') && memchr(data, '\r', size - 1) &&
-	       !memchr(data, '\n', size);
-}
 
 const struct foreign_format *foreign_format_of_bytes(const char *data, size_t size)
 {
@@ -58,7 +49,7 @@ const struct foreign_format *foreign_format_of_bytes(const char *data, size_t si
 		    memcmp(data + magics[i].offset, magics[i].bytes, magics[i].size) == 0)
 			return &magics[i].format;
 	}
-	return has_only_carriage_returns(data, size) ? &carriage_returns : NULL;
+	return NULL;
 }
 
 const struct foreign_format *foreign_format_of_line(const char *line)

@@ -324,7 +324,7 @@ static void decode_print(struct scan *scan, struct trace_event *event)
 #define NAME(name) name, sizeof(name) - 1
 
 #define WHOLE_CPU    " target_cpu=0##" /* longer numbers are not padded */
-#define WHOLE_TIMER  "hrtimer=################"
+#define WHOLE_TIMER  "################"
 #define WHOLE_VECTOR "vector=###"
 
 /* The most frequent come first. */
@@ -360,7 +360,7 @@ static const struct ftrace_decoder decoders[] = {
 	{ NAME("sched_process_fork"), TRACE_SCHED_PROCESS_FORK, decode_fork, NULL, NULL },
 	{ NAME("sched_process_exec"), TRACE_SCHED_PROCESS_EXEC, decode_exec, NULL, NULL },
 	{ NAME("sched_process_exit"), TRACE_SCHED_PROCESS_EXIT, decode_exit, NULL, NULL },
-	{ NAME("task_newtask"), TRACE_TASK_NEWTASK, decode_newtask, NULL, NULL },
+	{ NAME("task_newtask"), TRACE_TASK_NEWTASK, decode_newtask, " oom_score_adj=0", NULL },
 	{ NAME("flush_mm"), TRACE_FLUSH_CALL, decode_flush_mm, " freed_tables=#", NULL },
 	{ NAME("flush_batch"), TRACE_FLUSH_CALL, decode_flush_batch, "}", NULL },
 	{ NAME("set_affinity"), TRACE_AFFINITY, decode_set_affinity, "}", NULL },

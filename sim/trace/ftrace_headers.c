@@ -140,11 +140,11 @@ static bool parse_tool_header(struct ftrace_text *text, struct scan *scan)
 }
 
 /* With several buffers or files, trace-cmd begins each line with "NAME: ". */
-static void skip_buffer_name(struct ftrace_text *text, struct scan *scan)
+static void skip_buffer_name(struct scan *scan)
 {
 	char *end = scan->pos + strcspn(scan->pos, " \t");
 
-	if (text->dialect.by_tool && end > scan->pos && end[-1] == ':' && *end)
+	if (end > scan->pos && end[-1] == ':' && *end)
 		scan->pos = skip_blanks(end);
 }
 
@@ -157,7 +157,7 @@ bool ftrace_parse_other_line(struct ftrace_text *text, struct scan *scan, struct
 		parse_comment(text, scan);
 		return false;
 	}
-	skip_buffer_name(text, scan);
+	skip_buffer_name(scan);
 	if (scan_peek(scan, "CPU:") && is_digit(scan->pos[strlen("CPU:")]))
 		return parse_lost_events(text, scan, event);
 	if (!*scan->pos || scan_peek(scan, "=> ") || parse_tool_header(text, scan))

@@ -91,7 +91,8 @@ static bool parse_fields(struct ftrace_text *text, struct scan *scan, const stru
 								   record->name_length);
 	bool by_perf = record->form.style == COLUMNS_PERF;
 
-	if (!text->line.has_newline && !(decoder && ftrace_fields_are_whole(decoder, scan)))
+	if (!text->line.has_newline &&
+	    (decoder ? !ftrace_fields_are_whole(decoder, scan) : !*scan->pos))
 		return leave_out_cut_line(text);
 	if (by_perf)
 		ftrace_note_tool(text, "perf script");

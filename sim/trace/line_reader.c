@@ -6,6 +6,19 @@
 #define ESCAPE	       '\033'
 #define NO_BREAK_SPACE "\xc2\xa0"
 
+void line_reader_init(struct line_reader *reader, struct byte_source *source)
+{
+	reader->source = source;
+	reader->bare_returns = !memchr(source->next, '\n', source->avail) &&
+			       memchr(source->next, '\r', source->avail);
+}
+
+static void replace_returns(char *chunk, const char *end)
+{
+	while ((chunk = memchr(chunk, '\r', end - chunk)))
+		*chunk = '\n';
+}
+
 /* Needs room: at most TRACE_MAX_LINE bytes may be pending. */
 static bool read_chunk(struct line_reader *reader)
 {
@@ -21,6 +34,8 @@ static bool read_chunk(struct line_reader *reader)
 	got = byte_source_read(reader->source, chunk, LINE_READER_CHUNK);
 	if (got < 0)
 		return false;
+	if (reader->bare_returns)
+		replace_returns(chunk, chunk + got);
 	if (memchr(chunk, '\0', got))
 		reader->saw_nul = true;
 	if (memchr(chunk, ESCAPE, got) || memchr(chunk, NO_BREAK_SPACE[0], got))

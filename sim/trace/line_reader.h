@@ -28,7 +28,7 @@ struct text_line {
 	bool continued; /* it ended as a line of a JavaScript string does */
 };
 
-/* Starts zeroed, but for @source. */
+/* Zeroed, then passed to line_reader_init(). */
 struct line_reader {
 	struct byte_source *source;
 	uint64_t lines_read;
@@ -36,11 +36,15 @@ struct line_reader {
 	size_t end; /* and the end of the data */
 	bool ended;
 	bool inside_long_line;
+	bool bare_returns; /* end the lines, as on old Macs */
 	/* Rare bytes are sought a chunk at a time, and in lines only once one was seen. */
 	bool saw_nul;
 	bool saw_decoration;
 	char buffer[TRACE_MAX_LINE + LINE_READER_CHUNK + 1];
 };
+
+/* @source has a full window. */
+void line_reader_init(struct line_reader *reader, struct byte_source *source);
 
 /* Returns false at the end and on failure. */
 bool line_reader_next(struct line_reader *reader, struct text_line *line);

@@ -53,7 +53,7 @@ const char *scan_symbol(struct scan *scan, const char *key)
 	char *name, *name_end;
 
 	scan_expect(scan, key);
-	if (scan_accept(scan, "(null)"))
+	if (scan_accept(scan, "(null)") || scan_accept(scan, "(nil)"))
 		return "";
 	name = scan->pos;
 	/* Some ABIs put a dot before the name of a function's code. */
@@ -208,11 +208,8 @@ void scan_finish(struct scan *scan)
 
 	if (!*next)
 		return;
-	if (scan->dialect->by_tool && is_blank(*next) &&
-	    strspn(skip_blanks(scan->pos), HEX_DIGITS) >= DIGITS_PER_GROUP)
-		return;
-	/* Anything else may be the next line, run into one that was cut inside a number. */
-	if (*next != ' ' || next[1 + strcspn(next + 1, " =")] != '=')
+	/* The next line may have run into one that was cut inside a number. It has a "TIME: ". */
+	if (!is_blank(*next) || (next[1 + strcspn(next + 1, " =")] != '=' && strstr(next, ": ")))
 		scan_fail(scan, SCAN_MALFORMED, "last", next);
 }
 

@@ -254,7 +254,7 @@ static SCAN_INLINE const char *scan_text(struct scan *scan, const char *key, con
 	return text;
 }
 
-/* After the last known field, only the end, another key=value or perf's address may come. */
+/* After the last known field, anything may follow a blank, except another event. */
 void scan_finish(struct scan *scan);
 
 /* Make the text and symbols that were scanned into C strings. This writes to the line. */

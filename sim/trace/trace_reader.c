@@ -45,8 +45,10 @@ static struct trace_reader *create(const char *name)
 static void attach(struct trace_reader *reader, struct byte_source *source)
 {
 	source = unwrap(source, &reader->wrapper);
-	reader->lines.source = source;
-	reader->is_json = source && looks_like_json(source->next, source->avail);
+	if (!source)
+		return;
+	line_reader_init(&reader->lines, source);
+	reader->is_json = looks_like_json(source->next, source->avail);
 }
 
 struct trace_reader *trace_open(const char *path)

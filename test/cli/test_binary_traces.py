@@ -3,7 +3,6 @@
 
 import gzip
 import json
-import os
 import random
 import shutil
 import subprocess
@@ -58,7 +57,7 @@ class TraceDatFiles(CommandTest):
         piped = self.sim("-", stdin=gzip.compress(small_dat()))
         piped["input"]["name"] = "-x"
         self.assertEqual(self.sim("--", "-x"), piped)
-        self.assertEqual(os.listdir(self.tmp), ["-x"])
+        self.assertEqual(list(self.tmp.iterdir()), [self.tmp / "-x"])
 
         self.env["TMPDIR"] = str(self.tmp / "absent")
         self.assert_refused("TMPDIR", "sim", "-", stdin=small_dat())

@@ -54,7 +54,7 @@ TEST(Dialects, RewordedAndRawFields)
 		{ "hrtimer_expire_entry: hrtimer=0x10 now=4 function=0xc010", "16|0xc010|4" },
 		{ "tlb_flush:  pages=-1 reason=local mm shootdown (3)", "-1|3" },
 		{ "tlb_flush:  reason=4 pages=0xffffffffffffffff", "-1|4" },
-		{ "ipi_send_cpumask:  cpumask=1,4,62-64 callsite=f+0x1b callback=0x0",
+		{ "ipi_send_cpumask:  cpumask=1,4,62-64 callsite=f+0x1b callback=(nil)",
 		  "{ 1 4 62 63 64 }|f|" },
 		{ "ipi_send_cpumask:  cpumask=00000000,00000012 callsite=f callback=g",
 		  "{ 1 4 }|f|g" },
@@ -121,10 +121,11 @@ TEST(Dialects, EachKernelsStates)
 
 TEST(Dialects, TraceCmdHeadersAndLosses)
 {
-	Reading got = read_cleanly("$ trace-cmd report\nversion = 6\nCPU 0 is empty\ncpus=6\n" +
-				   report(switch_to("9")) + "CPU:1 [12 EVENTS DROPPED]\n" +
-				   "side:  CPU:2 [EVENTS DROPPED]\n" +
-				   report("kernel_stack:   <stack trace >") + "=> f (c010)\n");
+	Reading got =
+		read_cleanly("$ trace-cmd report\nversion = 6\nCPU 0 is empty\na.dat: cpus=6\n" +
+			     report(switch_to("9")) + "CPU:1 [12 EVENTS DROPPED]\n" +
+			     "side:  CPU:2 [EVENTS DROPPED]\n" +
+			     report("kernel_stack:   <stack trace >") + "=> f (c010)\n");
 
 	EXPECT_EQ(got.fields, (Strings{ reed_to_moss, "12|0", "-1|0" }));
 	EXPECT_EQ(join(got.summary.format, got.summary.declared_cpus), "trace-cmd report|6");

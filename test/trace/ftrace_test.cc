@@ -207,6 +207,8 @@ TEST(Ftrace, ReadsFilesAsPeopleSaveThem)
 		"[run 2] Slow start, 4 CPUs: 12:30\n\n" + clean,
 		replace_all(clean, "\n", "\r\n"),
 		replace_all(clean, "\n", "\r\r\n"),
+		replace_all(clean, "\n", "\r"),
+		replace_all(clean, "next_prio=120", "next_prio=120 <- caf\xc3\xa9"),
 		replace_all(clean, "\n", " \t\n\n  \n    "),
 		replace_all(clean, "\n", "\\n\\\n"),
 		replace_all(clean, " ", "\xc2\xa0"),
@@ -245,7 +247,7 @@ TEST(Ftrace, CountsUnreadableLinesAndShowsTheFirst)
 TEST(Ftrace, NeverReadsACutLineAsAShorterOne)
 {
 	const std::string first = line(switch_to("9"));
-	Strings lasts = { "CPU:1 [LOST 300 EVENTS]\n", line("ce_program: expires=55") };
+	Strings lasts = { "CPU:1 [LOST 300 EVENTS]\n", line("ce_program:") };
 
 	for (const Sample &sample : samples())
 		lasts.push_back(line(sample.record));
@@ -259,6 +261,14 @@ TEST(Ftrace, NeverReadsACutLineAsAShorterOne)
 				<< last.substr(0, kept);
 		}
 	}
+}
+
+TEST(Ftrace, AnEventThatIsOnlyCountedNeedsNoEnd)
+{
+	std::string text = line("ce_program: expires=55");
+
+	text.pop_back();
+	EXPECT_EQ(read_text(text).counts, (Counts{ { "ce_program", 1 } }));
 }
 
 TEST(Ftrace, RefusesImpossibleNumbers)

@@ -239,7 +239,6 @@ TEST(Input, NamesTheFormatsThatItDoesNotRead)
 		{ gzip(std::string(257, 'a') + "ustar\0"s), "a tar archive" },
 		{ "\xff\xfe#\0 \0"s, "UTF-16 text" },
 		{ "\0#\0 \0t"s, "UTF-16 text" },
-		{ "# tracer: nop\r#\r", "text whose lines end in a bare CR" },
 		{ "{\"systemTraceEvents\":\"# tracer: nop\\n\"}", "JSON" },
 		{ "# tracer: function_graph\n", "function_graph output" },
 	};
