@@ -79,6 +79,12 @@ void simulation_replay_rtapp(const struct simulation *simulation,
 
 	replay_add_note(result, REPLAY_ASSUMPTION, "%s", workload_scheduler_assumption);
 	replay_add_note(result, REPLAY_ASSUMPTION, "%s", rtapp_assumption);
+	if (run->shared_timer_line)
+		replay_add_note(
+			result, REPLAY_ASSUMPTION,
+			"Several threads share the timer in line %u, since its ref does not "
+			"begin with \"unique\". Each use moves it on by a period.",
+			run->shared_timer_line);
 	if (run->missing_cpu_line)
 		replay_add_note(
 			result, REPLAY_NOTICE,

@@ -98,6 +98,8 @@ class Events(RtAppTest):
 
         self.assert_lasts(40, task("unique", more='"instance": 2,'))
         self.assert_lasts(80, task("shared", more='"instance": 2,'))
+        shared = self.simulate(task("Unique", more='"instance": 2,'))
+        self.assertIn("share the timer in line 2", shared["assumptions"][-1])
         self.assert_lasts(47, task("t", more='"delay": 7000,'))
         late = '"phases": {"late": {"run": 25000}},'
         self.assert_lasts(40, task("t", "absolute", late))

@@ -32,6 +32,7 @@ struct rtapp_run {
 	struct rtapp_thread_result *threads; /* in order of creation; the caller frees them */
 	uint32_t nr_threads;
 	uint32_t missing_cpu_line; /* of the first "cpus" that names one beyond the machine */
+	uint32_t shared_timer_line; /* of the first timer that a second thread used */
 	char standstill[256]; /* who waits for what, if nothing could run before the end */
 };
 

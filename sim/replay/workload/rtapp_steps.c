@@ -118,11 +118,24 @@ static void post_semaphore(struct world *world, struct object *semaphore)
 		semaphore->count++;
 }
 
+static int64_t *timer_target(struct world *world, struct thread *thread,
+			     const struct rtapp_step *step)
+{
+	struct rtapp_run *run = ((struct process *)world->context)->run;
+	struct object *timer;
+
+	if (step->object->kind == RTAPP_OWN_TIMER)
+		return &thread->own_timers[step->object->index];
+	timer = state_of(world, step->object);
+	timer->owner = timer->owner ?: thread;
+	if (timer->owner != thread && !run->shared_timer_line)
+		run->shared_timer_line = step->line;
+	return &timer->target;
+}
+
 static void await_period(struct world *world, struct thread *thread, const struct rtapp_step *step)
 {
-	int64_t *target = step->object->kind == RTAPP_OWN_TIMER ?
-				  &thread->own_timers[step->object->index] :
-				  &state_of(world, step->object)->target;
+	int64_t *target = timer_target(world, thread, step);
 
 	*target = (*target ?: thread->started_at) + step->ns;
 	if (*target > world->now) {

@@ -29,7 +29,7 @@ struct thread {
 /* A mutex, condition, barrier, semaphore or shared timer. */
 struct object {
 	STAILQ_HEAD(, thread) waiters;
-	struct thread *owner;
+	struct thread *owner; /* of a mutex; a timer's first user */
 	uint64_t count; /* a semaphore's value, or a barrier's arrivals */
 	uint32_t parties;
 	int64_t target; /* of a timer; 0 before its first use */
