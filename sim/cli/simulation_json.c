@@ -126,12 +126,12 @@ static void add_run_times(struct json_object *json, const struct run_times *time
 {
 	struct json_object *run_ns = report_json_object(json, "run_ns");
 	struct json_object *names = report_json_object(json, "names");
+	const struct run_time *task;
 
-	for (uint32_t number = 1; number <= times->tasks.nr_records; number++) {
-		const struct run_time *task = table_at(&times->tasks, number);
+	for (int32_t tid = 0; (task = run_times_next(times, &tid));) {
 		char id[16];
 
-		snprintf(id, sizeof(id), "%d", (int)task->entry.key);
+		snprintf(id, sizeof(id), "%d", tid);
 		report_json_count(run_ns, id, task->ns);
 		report_json_string(names, id, task->comm);
 	}

@@ -9,6 +9,7 @@
 
 #include "late_hrtick.h"
 #include "replay.h"
+#include "table.h"
 
 #define LOOKAHEAD_EVENTS 16384
 

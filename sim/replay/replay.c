@@ -78,8 +78,6 @@ enum replay_status replay_trace(struct trace_reader *reader, const struct replay
 	} else if (options->filter && !result->input.chosen_events && machines_running(&machines)) {
 		fail_unchosen(result, trace_summary(reader));
 	}
-	if (result->input.run_times)
-		run_times_sort(result->input.run_times);
 	return result->status;
 }
 

@@ -72,7 +72,7 @@ struct replay_input {
 	uint64_t lost_events;
 	uint64_t resyncs; /* times that a CPU ran another task than the trace had led to expect */
 	uint64_t chosen_events; /* decoded events that passed the filter */
-	struct run_times *run_times; /* sorted; NULL unless asked for */
+	struct run_times *run_times; /* NULL unless asked for */
 	const struct trace_summary *trace; /* event counts and the like; NULL for a workload */
 };
 

@@ -9,31 +9,34 @@ struct run_times *run_times_new(const struct filter *filter)
 {
 	struct run_times *times = calloc(1, sizeof(*times));
 
-	if (!times)
-		return NULL;
-	times->filter = filter;
-	times->tasks.record_size = sizeof(struct run_time);
+	if (times)
+		times->filter = filter;
 	return times;
 }
 
 void run_times_free(struct run_times *times)
 {
-	if (times)
-		table_clear(&times->tasks);
+	for (size_t i = 0; times && i < sizeof(times->pages) / sizeof(times->pages[0]); i++)
+		free(times->pages[i]);
 	free(times);
 }
 
 static bool charge(struct run_times *times, const struct trace_task *task, int32_t tgid, int64_t ns)
 {
+	struct run_time **page = &times->pages[task->tid / RUN_TIMES_PER_PAGE];
 	struct run_time *record;
 	size_t length;
 
 	if (!task->tid || !(filter_has_id(times->filter, task->tid, tgid) ||
 			    filter_has_comm(times->filter, task->comm)))
 		return true;
-	record = table_find(&times->tasks, task->tid) ?: table_add(&times->tasks, task->tid);
-	if (!record)
+	if (!*page)
+		*page = calloc(RUN_TIMES_PER_PAGE, sizeof(**page));
+	if (!*page)
 		return false;
+
+	record = &(*page)[task->tid % RUN_TIMES_PER_PAGE];
+	record->seen = true;
 	if (__builtin_add_overflow(record->ns, ns, &record->ns))
 		record->ns = INT64_MAX;
 	length = strnlen(task->comm, sizeof(record->comm) - 1);
@@ -64,16 +67,15 @@ bool run_times_note(struct run_times *times, const struct trace_event *event,
 	       (event->time_ns > range.to || charge(times, &sw->next, TRACE_UNKNOWN, 0));
 }
 
-static int compare_ids(const void *a, const void *b)
+const struct run_time *run_times_next(const struct run_times *times, int32_t *tid)
 {
-	const struct table_entry *const *left = a, *const *right = b;
+	while (++*tid <= TRACE_MAX_TID) {
+		const struct run_time *page = times->pages[*tid / RUN_TIMES_PER_PAGE];
 
-	return (int)((*left)->key - (*right)->key);
-}
-
-void run_times_sort(struct run_times *times)
-{
-	if (times->tasks.nr_records)
-		qsort(times->tasks.records, times->tasks.nr_records, sizeof(struct table_entry *),
-		      compare_ids);
+		if (!page)
+			*tid |= RUN_TIMES_PER_PAGE - 1;
+		else if (page[*tid % RUN_TIMES_PER_PAGE].seen)
+			return &page[*tid % RUN_TIMES_PER_PAGE];
+	}
+	return NULL;
 }

@@ -10,17 +10,19 @@
 #include <trace_event.h>
 
 #include "filter.h"
-#include "table.h"
+
+#define RUN_TIMES_PER_PAGE 256
 
 struct run_time {
-	struct table_entry entry; /* keyed by thread id */
 	int64_t ns;
-	char comm[32]; /* at its last switch; cut if some tool wrote more */
+	bool seen;
+	char comm[23]; /* at its last switch; cut if some tool wrote more */
 };
 
 struct run_times {
 	const struct filter *filter; /* other tasks and times are left out */
-	struct table tasks;
+	/* By thread id. Small records that outlive their tasks would fragment the heap. */
+	struct run_time *pages[TRACE_MAX_TID / RUN_TIMES_PER_PAGE + 1];
 	struct {
 		int32_t tid; /* 0 if idle or unknown */
 		int64_t since;
@@ -35,7 +37,7 @@ void run_times_free(struct run_times *times);
 bool run_times_note(struct run_times *times, const struct trace_event *event,
 		    struct time_range range);
 
-/* Put @times->tasks.records in order of id. No event may follow. */
-void run_times_sort(struct run_times *times);
+/* Step *@tid, which starts as 0, to the next task. Returns NULL after the last. */
+const struct run_time *run_times_next(const struct run_times *times, int32_t *tid);
 
 #endif /* SCHEDLAB_RUN_TIMES_H */
