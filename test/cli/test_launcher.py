@@ -35,6 +35,7 @@ endif()
 """
 
 SIM = "gcc libc6-dev cmake ninja-build pkg-config libjson-c-dev libzstd-dev zlib1g-dev"
+SIM += " liblzma-dev libtracecmd-dev libtraceevent-dev libtracefs-dev"
 BENCH = "g++ libbenchmark-dev libhwloc-dev liburcu-dev"
 
 
