@@ -23,13 +23,14 @@
 #define WAKEUPS_PER_ROUND 5
 
 /*
- * A stray interrupt rescues an unarmed CPU sooner or later, and a stalled host delays any wakeup.
- * But only a fault makes most of them this late.
+ * An idle CPU cannot check that it is armed, and a stray interrupt rescues it sooner or later. So
+ * it fails if most wakeups are this late. On a busy CPU, a starved host alone can do that.
  */
 #define VERY_LATE	(500 * MSEC)
 #define ENOUGH_TO_JUDGE 40
 
 static atomic_long wakeups, very_late;
+static bool idle;
 
 static void cyclic_setup(struct worker *worker)
 {
@@ -48,7 +49,7 @@ static long cyclic_round(struct worker *worker)
 		very_late += sleep_until(start + PERIOD) > VERY_LATE;
 		if (!timer_has_fired(decoy))
 			timer_wait(decoy, start);
-		if (++wakeups >= ENOUGH_TO_JUDGE && very_late > wakeups / 2)
+		if (++wakeups >= ENOUGH_TO_JUDGE && idle && very_late > wakeups / 2)
 			fail("%ld of %ld wakeups were more than %d ms late", (long)very_late,
 			     (long)wakeups, (int)(VERY_LATE / MSEC));
 	}
@@ -86,6 +87,7 @@ static void test_beside(const struct load *background, long goal, int cpus)
 {
 	tap_begin(background ? background->name : "idle");
 	wakeups = very_late = 0;
+	idle = !background;
 	for (int cpu = cpu_count() - 1; cpu >= 0 && cpus--; cpu--) {
 		workers_add(&cyclic, cpu, goal);
 		if (background)
@@ -106,6 +108,6 @@ int main(int argc, char **argv)
 	timer_test_plan(3);
 	test_beside(&busy_user, goal, cpus);
 	test_beside(&busy_kernel, goal, cpus);
-	test_beside(NULL, goal, cpus);
+	test_beside(NULL, goal > ENOUGH_TO_JUDGE ? goal : ENOUGH_TO_JUDGE, cpus);
 	return 0;
 }
