@@ -38,10 +38,18 @@ static __always_inline void switch_tasks(struct rq *rq, struct task_struct *prev
 	barrier();
 }
 
+/* layer_enter_cpu() saves and restores a whole context, which takes longer than what is timed. */
+static __always_inline void become_cpu(unsigned int cpu)
+{
+	this_context.cpu = cpu;
+	this_context.percpu_offset = layer_percpu_offset(cpu);
+	layer_set_current(cpu_rq(cpu)->curr);
+}
+
 static void run_on(struct task_struct *task, unsigned int cpu)
 {
 	move_queued_task(task, cpu);
-	layer_enter_cpu(cpu);
+	become_cpu(cpu);
 	schedule_to(task);
 	schedule_to(this_rq()->idle);
 }
@@ -59,7 +67,7 @@ static bool start_process(struct task_struct *first_two[2])
 			first_two[i] = task;
 		run_on(task, i % MACHINE_CPUS);
 	}
-	layer_enter_cpu(0);
+	become_cpu(0);
 	return true;
 }
 
@@ -138,9 +146,9 @@ static const char *setup_migration(unsigned int threads)
 
 	if (error)
 		return error;
-	layer_enter_cpu(1);
+	become_cpu(1);
 	schedule_to(others[1]);
-	layer_enter_cpu(0);
+	become_cpu(0);
 	return NULL;
 }
 
@@ -155,7 +163,7 @@ static void run_migration(uint64_t operations)
 		cpu ^= 1;
 		WRITE_ONCE(task->cpu, cpu);
 		cid_hook_migrate_to(cpu_rq(cpu), task);
-		layer_enter_cpu(cpu);
+		become_cpu(cpu);
 		switch_tasks(cpu_rq(cpu), others[cpu], task);
 	}
 }
@@ -171,7 +179,7 @@ static struct task_struct *main_thread, *workers[NR_CPUS];
 static void run_workers(void)
 {
 	for (unsigned int cpu = 0; cpu < nr_threads; cpu++) {
-		layer_enter_cpu(cpu);
+		become_cpu(cpu);
 		switch_tasks(this_rq(), current, workers[cpu]);
 	}
 }
@@ -188,7 +196,7 @@ static void start_workers(void)
 static void end_workers(void)
 {
 	for (unsigned int cpu = nr_threads; cpu--;) {
-		layer_enter_cpu(cpu);
+		become_cpu(cpu);
 		cid_hook_exit(workers[cpu]);
 		switch_tasks(this_rq(), workers[cpu], cpu ? this_rq()->idle : main_thread);
 	}

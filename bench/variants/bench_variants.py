@@ -59,7 +59,7 @@ def _run(libexec: Path, arguments: argparse.Namespace) -> int:
             _build(variants / "before", before, f"commit {commit}" if commit else "src/", recipes)
         _warn_if_alike(variants)
 
-        command = [libexec / "schedlab-bench", f"--variants={variants}", *arguments.rest]
+        command = [str(libexec / "schedlab-bench"), f"--variants={variants}", *arguments.rest]
         status = subprocess.run(command, check=False).returncode
     if status == -signal.SIGINT:
         raise KeyboardInterrupt

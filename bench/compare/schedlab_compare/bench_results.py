@@ -46,6 +46,7 @@ class _Measured:
     noise: float
     ns: float | None
     against_ns: float | None
+    in_place_share: float | None
     target: _Target | None
 
     @property
@@ -71,9 +72,10 @@ def _target(fields: Fields) -> _Target:
 
 def _measured(row: Fields) -> _Measured:
     noise = ratios.noise(_estimate(row.object("control"))) if row.has("control") else 1
-    ns, against_ns = (row.positive(k) if row.has(k) else None for k in ("ns", "against_ns"))
+    optional = ("ns", "against_ns", "in_place_share")
+    ns, against_ns, share = (row.positive(key) if row.has(key) else None for key in optional)
     target = _target(row.object("target")) if row.has("target") else None
-    return _Measured(_estimate(row), noise, ns, against_ns, target)
+    return _Measured(_estimate(row), noise, ns, against_ns, share, target)
 
 
 def _rows(side: Side) -> dict[Key, list[_Measured]]:
@@ -106,7 +108,8 @@ def _pooled(runs: Sequence[_Measured]) -> _Measured:
     ns, against_ns = _median(r.ns for r in runs), _median(r.against_ns for r in runs)
     targets = (run.target for run in runs if run.target)
     target = min(targets, key=lambda each: _OUTCOMES.index(each.outcome), default=None)
-    return _Measured(speedup, max(run.noise for run in runs), ns, against_ns, target)
+    share = _median(run.in_place_share for run in runs)
+    return _Measured(speedup, max(run.noise for run in runs), ns, against_ns, share, target)
 
 
 def _change(a: Sequence[_Measured], b: Sequence[_Measured]) -> tuple[Estimate, float]:
@@ -124,8 +127,9 @@ def _ns(value: float | None) -> str:
 
 def _shown(key: Key, measured: _Measured) -> Row:
     speedup, verdict, target = measured.speedup, measured.verdict, measured.target
+    share = f" ({measured.in_place_share:.0%} in place)" if measured.in_place_share else ""
     cells = [*key, _ns(measured.against_ns), _ns(measured.ns), speedup.factor()]
-    cells += [speedup.interval(), f"{measured.noise - 1:.1%}", verdict, str(target or "")]
+    cells += [speedup.interval(), f"{measured.noise - 1:.1%}", verdict + share, str(target or "")]
     data = {"name": key[0], "against": key[1], **speedup.as_json(), "verdict": verdict}
     mark = target.speedup if target else None
     return Row(" vs ".join(key), cells, data, speedup, verdict, measured.noise, mark)
