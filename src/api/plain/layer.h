@@ -9,10 +9,12 @@
 
 #define layer_event(event) ((void)0)
 
-#define rb_insert_color	      plain_rb_insert_color
-#define rb_erase	      plain_rb_erase
-#define rb_next		      plain_rb_next
-#define rb_erase_linked	      plain_rb_erase_linked
-#define timerqueue_linked_add plain_timerqueue_linked_add
+#define rb_insert_color		  plain_rb_insert_color
+#define rb_erase		  plain_rb_erase
+#define rb_next			  plain_rb_next
+#define rb_erase_linked		  plain_rb_erase_linked
+#define rb_swap_linked		  plain_rb_swap_linked
+#define timerqueue_linked_add	  plain_timerqueue_linked_add
+#define timerqueue_linked_requeue plain_timerqueue_linked_requeue
 
 #endif /* _API_PLAIN_LAYER_H */
