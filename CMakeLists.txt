@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 cmake_minimum_required(VERSION 3.25)
-project(schedlab VERSION 0.1.0 LANGUAGES C)
+project(schedlab VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "workbench for the hot paths around Linux's context switch")
+include(CMakeDependentOption)
+include(GNUInstallDirs)
 
 option(SCHEDLAB_TOOLS "Build the schedlab command" ${PROJECT_IS_TOP_LEVEL})
 option(SCHEDLAB_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SCHEDLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(SCHEDLAB_WERROR "Treat warnings as errors" $ENV{CI})
+cmake_dependent_option(SCHEDLAB_WERROR "Treat warnings as errors" "$ENV{CI}"
+                       PROJECT_IS_TOP_LEVEL OFF)
 set(SCHEDLAB_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(SCHEDLAB_BENCH OR SCHEDLAB_TESTS)
@@ -25,6 +29,9 @@ if(PROJECT_IS_TOP_LEVEL)
   # The kernel's level, so that the benchmarks measure what it would run.
   set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
   set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+  # Whatever the umask of the user who installs.
+  set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+      GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   find_program(CCACHE ccache)
   if(CCACHE)
     set(CMAKE_C_COMPILER_LAUNCHER ${CCACHE})
@@ -47,7 +54,7 @@ set(SCHEDLAB_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(SCHEDLAB_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/schedlab)
 set(SCHEDLAB_DATA_DIR ${PROJECT_BINARY_DIR}/share/schedlab)
 
-if(SCHEDLAB_TOOLS OR SCHEDLAB_BENCH OR SCHEDLAB_TESTS)
+if(SCHEDLAB_TOOLS OR SCHEDLAB_BENCH)
   find_package(PkgConfig REQUIRED)
 endif()
 
@@ -62,14 +69,15 @@ function(schedlab_add_subdirectories)
 endfunction()
 
 schedlab_add_subdirectories(src/api)
-if(SCHEDLAB_TOOLS OR SCHEDLAB_TESTS)
-  schedlab_add_subdirectories(sim/report sim/record sim/trace sim/rtapp sim/replay sim/timeline)
-endif()
 if(SCHEDLAB_TOOLS)
+  schedlab_add_subdirectories(sim/report sim/record sim/trace sim/rtapp sim/replay sim/timeline)
   schedlab_add_subdirectories(sim/check sim/cli kernel bench/compare bench/inlining bench/replay)
 endif()
 if(SCHEDLAB_BENCH)
   schedlab_add_subdirectories(bench)
+endif()
+if(SCHEDLAB_TOOLS)
+  add_subdirectory(sim/package) # after all that it installs
 endif()
 if(SCHEDLAB_TESTS)
   enable_testing()

@@ -1,11 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
-find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 # Nothing here is timed, and optimising GoogleTest's macros takes most of a build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
+
+if(CMAKE_CROSSCOMPILING)
+  set(SCHEDLAB_GOOGLETEST /usr/src/googletest CACHE PATH "GoogleTest's source, for a cross build")
+  set(BUILD_GMOCK OFF)
+  set(INSTALL_GTEST OFF)
+  add_subdirectory(${SCHEDLAB_GOOGLETEST} googletest EXCLUDE_FROM_ALL SYSTEM)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 set(SCHEDLAB_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared)
 
@@ -21,6 +29,10 @@ function(schedlab_add_test name)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+if(NOT SCHEDLAB_TOOLS)
+  # The library and the code inside it.
+  list(FILTER suites INCLUDE REGEX "/(api|cid|clock|env|queue|timer|tlb)/CMakeLists.txt$")
+endif()
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH dir)
   add_subdirectory(${dir})

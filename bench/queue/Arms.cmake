@@ -20,18 +20,21 @@ set_target_properties(bench-capture PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SCHEDL
 set(capture traces/pipe-counted-time.txt.zst)
 configure_file(${PROJECT_SOURCE_DIR}/sim/replay/${capture} ${SCHEDLAB_DATA_DIR}/${capture} COPYONLY)
 
-# Linux's files are unpacked into the build tree, once, and compiled as they are.
+# Linux's files are unpacked once, and compiled as they are. They go with the data, since an
+# installed `bench --patch` compiles them again.
 if(linux_tarball)
   set(linux_files lib/rbtree.c lib/timerqueue.c)
   foreach(header rbtree rbtree_augmented rbtree_types timerqueue timerqueue_types)
     list(APPEND linux_files include/linux/${header}.h)
   endforeach()
   list(TRANSFORM linux_files PREPEND linux-source-6.12/)
-  add_custom_command(OUTPUT ${linux_files} DEPENDS ${linux_tarball} VERBATIM
+  list(TRANSFORM linux_files PREPEND ${SCHEDLAB_DATA_DIR}/ OUTPUT_VARIABLE unpacked)
+  add_custom_command(OUTPUT ${unpacked} DEPENDS ${linux_tarball} VERBATIM
+    WORKING_DIRECTORY ${SCHEDLAB_DATA_DIR}
     COMMAND ${CMAKE_COMMAND} -E tar xf ${linux_tarball} --touch ${linux_files}
     COMMENT "Unpacking Linux's timer queue")
-  add_custom_target(bench-linux-files DEPENDS ${linux_files})
-  set(linux_dir ${CMAKE_CURRENT_BINARY_DIR}/linux-source-6.12)
+  add_custom_target(bench-linux-files DEPENDS ${unpacked})
+  set(linux_dir ${SCHEDLAB_DATA_DIR}/linux-source-6.12)
 endif()
 
 # TREE adds a red-black core, which is Linux's if there is one.

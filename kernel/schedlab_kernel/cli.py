@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from schedlab_support import ui
+from schedlab_support import sources, ui
 from schedlab_support.errors import BadInput, CommandError
 
 from . import arch, commands, matrix, qemu, record_commands, source, validation
@@ -105,7 +105,7 @@ def _compiler_options(parser: _Parser) -> None:
     add("--arch", choices=arch.ARCHES, default=arch.HOST.name, help="default: %(default)s")
     add("--cc", default="gcc", metavar="COMPILER", help="gcc (default), clang, gcc-13, ...")
     cores = len(os.sched_getaffinity(0))
-    add("-j", "--jobs", type=_count, default=cores, metavar="N", help="default: %(default)s")
+    add("-j", "--jobs", type=_count, default=cores, metavar="N", help="default: every core")
 
 
 def _build_options(parser: _Parser) -> None:
@@ -233,6 +233,7 @@ def _run(arguments: Sequence[str], words: Sequence[str]) -> commands.Reply:
     if words:
         options.program = [*options.program, *words]
     try:
+        sources.warn_of_unseen_edits()
         reply: commands.Reply = options.run(options)
     except BrokenPipeError:
         raise

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from schedlab_support import files, ui
 from schedlab_support.errors import BadInput
+from schedlab_support.sources import is_checkout
 
 from . import (
     counting,
@@ -206,6 +207,10 @@ def edit(options: Namespace) -> Reply:
 def export_series(options: Namespace) -> Reply:
     project = Project()
     series = project.select(options.series)
+    if not options.check and not is_checkout(project.root):
+        raise BadInput(
+            "export rewrites kernel/patches, so it needs a checkout", "There: ./run kernel export"
+        )
     if not options.tree:
         if options.since:
             raise BadInput("--since needs --tree")

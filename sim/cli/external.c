@@ -13,8 +13,8 @@
 #include "external.h"
 #include "layout.h"
 
-#define PREFIX	      "schedlab-"
-#define NEEDS_CHECKER "It needs Python 3.11 and a checkout. There: ./run check --help"
+#define PREFIX	     "schedlab-"
+#define NEEDS_PYTHON "It needs Python 3.11, and its script in " LAYOUT_LIBEXEC "."
 
 /* The project's own. Any other program with the prefix works too, without a summary. */
 static const struct known_command {
@@ -25,18 +25,16 @@ static const struct known_command {
 	{ "bench", "time old beside new, pinned, with confidence intervals",
 	  "It needs a build with Google Benchmark, hwloc and liburcu. In a checkout: ./run bench" },
 	{ "bench-checker", "measure the checker beside SPIN",
-	  "It needs spin, Python 3.11, and a checkout built with its benchmarks." },
+	  "It needs spin, Python 3.11, and a build with the benchmarks." },
 	{ "bench-replay", "time the replay of large traces, beside mawk and trace-cmd",
-	  "It needs Python 3.11 and a checkout. There: ./run bench-replay" },
-	{ "compare", "set saved results side by side, as a table or a plot",
-	  "It needs Python 3.11 and a checkout. There: ./run compare --help" },
+	  NEEDS_PYTHON },
+	{ "compare", "set saved results side by side, as a table or a plot", NEEDS_PYTHON },
 	{ "inlining", "compare compilers on the hot paths, with and without inlining",
-	  "It needs Python 3.11 and a checkout. There: ./run inlining --help" },
-	{ "check", "explore every interleaving of the code in src/", NEEDS_CHECKER },
-	{ "reproduce", "put a known bug back, and show its counterexample", NEEDS_CHECKER },
-	{ "mutate", "break the code mechanically, and list what nothing caught", NEEDS_CHECKER },
-	{ "kernel", "apply, build, boot and test the patches for Linux 6.12",
-	  "It needs Python 3.11 and a checkout. There: ./run kernel --help" },
+	  NEEDS_PYTHON },
+	{ "check", "explore every interleaving of the code in src/", NEEDS_PYTHON },
+	{ "reproduce", "put a known bug back, and show its counterexample", NEEDS_PYTHON },
+	{ "mutate", "break the code mechanically, and list what nothing caught", NEEDS_PYTHON },
+	{ "kernel", "apply, build, boot and test the patches for Linux 6.12", NEEDS_PYTHON },
 };
 
 static const struct known_command *find_known(const char *name)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
 set(public_headers ${PROJECT_SOURCE_DIR}/include)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
@@ -10,7 +10,7 @@ target_include_directories(schedlab_timerqueue PRIVATE ${public_headers}
 
 schedlab_add_module(schedlab SOURCES $<TARGET_OBJECTS:schedlab_timerqueue>
                     COMPONENTS api env env/sim cid timer env/rbtree tlb env/no-mmu)
-target_include_directories(schedlab PUBLIC ${public_headers})
+target_include_directories(schedlab PUBLIC $<BUILD_INTERFACE:${public_headers}>)
 target_compile_definitions(schedlab PRIVATE SCHEDLAB_VERSION="${PROJECT_VERSION}")
 target_link_options(schedlab PRIVATE LINKER:--version-script=${exports})
 set_target_properties(schedlab PROPERTIES
@@ -18,6 +18,20 @@ set_target_properties(schedlab PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_library(schedlab::schedlab ALIAS schedlab)
 
-install(TARGETS schedlab)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
+install(TARGETS schedlab EXPORT schedlab INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${public_headers}/schedlab TYPE INCLUDE)
+
+# The library has no dependency to find, so its exported target is all of the CMake package.
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/schedlab)
+write_basic_package_version_file(schedlabConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT schedlab NAMESPACE schedlab:: FILE schedlabConfig.cmake DESTINATION ${package})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/schedlabConfigVersion.cmake DESTINATION ${package})
+
+# Its paths are relative, so that the prefix can be chosen at install time, or moved.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
+           OUTPUT_VARIABLE headers_from_library)
+configure_file(schedlab.pc.in schedlab.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/schedlab.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

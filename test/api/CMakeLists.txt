@@ -15,7 +15,9 @@ target_link_libraries(library_example PRIVATE schedlab)
 
 add_test(NAME api_test.Packaging
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/packaging_test.py)
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 set(environment
+    EMULATOR=${emulator}
     LIBRARY=$<TARGET_FILE:schedlab> EXAMPLE=$<TARGET_FILE:library_example>
     EXAMPLE_OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/example.text SANITIZE=${SCHEDLAB_SANITIZE}
     CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} NM=${CMAKE_NM} READELF=${CMAKE_READELF})

@@ -48,7 +48,8 @@ class Packaging(unittest.TestCase):
             )
 
     def test_the_example_prints_what_the_manual_says(self):
-        self.assertEqual(output(environ["EXAMPLE"]), Path(environ["EXAMPLE_OUTPUT"]).read_text())
+        printed = output(*environ["EMULATOR"].split(), environ["EXAMPLE"])
+        self.assertEqual(printed, Path(environ["EXAMPLE_OUTPUT"]).read_text())
 
 
 if __name__ == "__main__":

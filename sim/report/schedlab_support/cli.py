@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 
-from . import ui
+from . import sources, ui
 from .errors import CommandError
 
 FORMAT_VERSION = 1
@@ -43,6 +43,7 @@ def main(
 ) -> int:
     arguments = parser.parse_args(argv)
     try:
+        sources.warn_of_unseen_edits()
         status = run(arguments)
         sys.stdout.flush()
     except CommandError as error:

@@ -5,21 +5,36 @@ import io
 import os
 import re
 import shutil
+import stat
 import subprocess
 import tarfile
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from . import files, programs
+from . import files, programs, ui
 from .errors import BadInput, CommandError
 
 # A checkout, or an installed copy of its folders.
 PROJECT = Path(__file__).resolve().parents[3]
 MAX_PATCH_BYTES = 16 << 20
+
+
+def is_checkout(root: Path) -> bool:
+    """An installed copy has no launcher."""
+    return all(os.access(root / name, os.F_OK) for name in ("run", "src/Modules.cmake"))
+
+
+def warn_of_unseen_edits() -> None:
+    """Or the user would take a verdict on the installed sources for one on their own."""
+    if is_checkout(PROJECT):
+        return
+    with suppress(FileNotFoundError):  # The working directory may have been removed.
+        for folder in filter(is_checkout, (Path.cwd(), *Path.cwd().parents)):
+            ui.warn(f"this schedlab uses its installed sources; for those in {folder}, use ./run")
 
 
 class PatchError(BadInput):
@@ -67,6 +82,9 @@ class Tree:
         with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
             for folder in self.folders:
                 shutil.copytree(self.root / folder, Path(scratch) / folder)
+            # The originals may be installed read-only.
+            for path in Path(scratch).rglob("*"):
+                path.chmod(path.stat().st_mode | stat.S_IWUSR)
             yield replace(self, root=Path(scratch))
 
     @contextmanager
