@@ -51,7 +51,7 @@ class Cost:
 def _spawn(command: Command) -> Cost:
     discard = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     started = time.perf_counter()
-    pid = os.posix_spawnp(command[0], list(command), os.environ, file_actions=discard)
+    pid = os.posix_spawnp(command[0], tuple(command), os.environ, file_actions=discard)
     _, status, usage = os.wait4(pid, 0)
     if status:
         raise CommandError(f"{command[0]} failed", " ".join(map(str, command)))

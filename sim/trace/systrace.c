@@ -74,7 +74,11 @@ static char *find_end(const struct systrace *page, const struct text_line *line)
 	}
 	if (page->part != PAGE_TRACE)
 		return end;
-	return end == text && !ftrace_has_columns(line->start, line->end) ? end : NULL;
+	if (!ftrace_has_columns(text, line->end))
+		return end;
+	/* After an event, only as the last thing on the line. */
+	end = line->end - strlen(closing);
+	return starts_with(end, closing) && !strstr(text, "tracing_mark_write: ") ? end : NULL;
 }
 
 bool systrace_filter(struct systrace *page, struct text_line *line)
@@ -86,7 +90,10 @@ bool systrace_filter(struct systrace *page, struct text_line *line)
 		return false;
 	end = find_end(page, line);
 	if (end) {
+		while (end > line->start && is_blank(end[-1]))
+			end--;
 		line->end = end;
+		line->has_newline = true;
 		*end = '\0';
 	}
 

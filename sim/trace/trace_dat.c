@@ -80,9 +80,14 @@ static void advance(struct merge *merge)
 
 static bool clock_has_unit(struct tracecmd_input *file)
 {
+	static const char *const tickers[] = { "counter", "uptime", "x86-tsc", "ppc-tb" };
 	const char *clock = tracecmd_get_trace_clock ? tracecmd_get_trace_clock(file) : NULL;
 
-	return !clock || (strcmp(clock, "counter") != 0 && strcmp(clock, "uptime") != 0);
+	for (size_t i = 0; clock && i < sizeof(tickers) / sizeof(tickers[0]); i++) {
+		if (strcmp(clock, tickers[i]) == 0)
+			return false;
+	}
+	return true;
 }
 
 static off_t log_size(void)

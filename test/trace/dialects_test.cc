@@ -194,6 +194,10 @@ TEST(Dialects, SystracePage)
 	ASSERT_EQ(got.fields, Strings{ reed_to_moss });
 	EXPECT_EQ(join(got.summary.format, got.summary.events, got.events[0].line),
 		  "systrace|2|15");
+	EXPECT_EQ(read_cleanly(open + "# tracer: nop\n</script>-7 [001] 1.5: " + switch_to("9") +
+			       " </script>")
+			  .fields,
+		  Strings{ reed_to_moss });
 	EXPECT_EQ(read_text(viewer).error, "t:0: this HTML page has no block of kernel events");
 }
 
