@@ -68,6 +68,9 @@ class Compare(unittest.TestCase):
         self.save("b.json", result(row("x", 2, ns=15, against_ns=30)))
         self.assertEqual(self.verdicts("a.json", "b.json"), {"x": (1, SAME)})
         self.assertIn("The peer's own time changed", self.compare("a.json", "b.json"))
+        # Load does not slow two arms quite alike.
+        self.save("b.json", result(row("x", 1.6, ns=18.75, against_ns=30)))
+        self.assertEqual(self.verdicts("a.json", "b.json"), {"x": (0.8, SAME)})
 
     def test_with_enough_runs_the_run_is_the_sample(self):
         for i, scattered in enumerate((1, 2, 3, 4)):

@@ -20,7 +20,7 @@ from .model import Report, Row, Side
 # With this many a side, the runs themselves are samples enough for an interval.
 ENOUGH_RUNS = 4
 # With fewer, nothing measures what differs from one process to the next, such as its addresses.
-RUN_TO_RUN_FACTOR = 1.05
+RUN_TO_RUN_FACTOR = 1.1
 # A yardstick whose own time changes by more than this deserves a note.
 YARDSTICK_FACTOR = 1.15
 
@@ -112,13 +112,20 @@ def _pooled(runs: Sequence[_Measured]) -> _Measured:
     return _Measured(speedup, max(run.noise for run in runs), ns, against_ns, share, target)
 
 
+def _drift(a: Sequence[_Measured], b: Sequence[_Measured]) -> float:
+    """The factor between the peer's own times: same against same, from one side to the other."""
+    old, new = _pooled(a).against_ns, _pooled(b).against_ns
+    return max(old / new, new / old) if old and new else 1
+
+
 def _change(a: Sequence[_Measured], b: Sequence[_Measured]) -> tuple[Estimate, float]:
     """B's speedup over A, and the factor that it must exceed to count."""
     if min(len(a), len(b)) >= ENOUGH_RUNS:
         over_peer = ([run.speedup.median for run in runs] for runs in (b, a))
         return ratios.unpaired_speedup(*over_peer), statistics.median(r.noise for r in (*a, *b))
     old, new = _pooled(a), _pooled(b)
-    return ratios.quotient(new.speedup, old.speedup), max(old.noise, new.noise, RUN_TO_RUN_FACTOR)
+    noise = max(old.noise, new.noise, RUN_TO_RUN_FACTOR, _drift(a, b))
+    return ratios.quotient(new.speedup, old.speedup), noise
 
 
 def _ns(value: float | None) -> str:
@@ -149,11 +156,6 @@ def _compared(key: Key, a: Sequence[_Measured], b: Sequence[_Measured]) -> Row:
     }
     cells += [speedup.interval(), verdict]
     return Row(" vs ".join(key), cells, data, speedup, verdict, noise)
-
-
-def _yardstick_moved(a: Sequence[_Measured], b: Sequence[_Measured]) -> bool:
-    old, new = _pooled(a).against_ns, _pooled(b).against_ns
-    return bool(old and new and max(old / new, new / old) > YARDSTICK_FACTOR)
 
 
 def _listed(lead: str, keys: Iterable[Key]) -> list[str]:
@@ -214,11 +216,14 @@ class BenchResults:
         if any(min(len(old[key]), len(new[key])) < ENOUGH_RUNS for key in shared):
             notes.append(
                 f"With fewer than {ENOUGH_RUNS} runs a side, a change within "
-                f"{RUN_TO_RUN_FACTOR - 1:.0%} does not count. For a finer answer, give more runs, "
-                "or use bench --against."
+                f"{RUN_TO_RUN_FACTOR - 1:.0%}, or within that of the peer's own time, does not "
+                "count. For a finer answer, give more runs, or use bench --against."
             )
-        moved = (key for key in shared if _yardstick_moved(old[key], new[key]))
-        notes += _listed("The peer's own time changed, through load or shared code", moved)
+        if moved := sum(_drift(old[key], new[key]) > YARDSTICK_FACTOR for key in shared):
+            notes.append(
+                f"The peer's own time changed by over {YARDSTICK_FACTOR - 1:.0%} in {moved} of "
+                f"{len(shared)} rows. The load differed, or code that both arms share."
+            )
         notes += _listed("Only in A", (key for key in old if key not in new))
         notes += _listed("Only in B", (key for key in new if key not in old))
         for label, side in (("A", a), ("B", b)):
