@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ftrace_fields.h"
 
+#include <stdlib.h>
+
 #include "task_state.h"
 
 /*
@@ -323,16 +325,16 @@ static void decode_print(struct scan *scan, struct trace_event *event)
 
 #define NAME(name) name, sizeof(name) - 1
 
-#define WHOLE_CPU    " target_cpu=0##" /* longer numbers are not padded */
-#define WHOLE_TIMER  "################"
-#define WHOLE_VECTOR "vector=###"
+#define WHOLE_CPU     " target_cpu=0##" /* longer numbers are not padded */
+#define WHOLE_POINTER "################"
+#define WHOLE_VECTOR  "vector=###"
 
 /* The most frequent come first. */
 static const struct ftrace_decoder decoders[] = {
 	{ NAME("sched_switch"), TRACE_SCHED_SWITCH, decode_switch, " next_prio=1##",
 	  decode_reworded_switch },
 	{ NAME("hrtimer_start"), TRACE_HRTIMER_START, decode_hrtimer_start, " was_armed=#", NULL },
-	{ NAME("hrtimer_cancel"), TRACE_HRTIMER_CANCEL, decode_hrtimer, WHOLE_TIMER, NULL },
+	{ NAME("hrtimer_cancel"), TRACE_HRTIMER_CANCEL, decode_hrtimer, WHOLE_POINTER, NULL },
 	{ NAME("sched_waking"), TRACE_SCHED_WAKING, decode_wakeup, WHOLE_CPU,
 	  decode_reworded_wakeup },
 	{ NAME("sched_wakeup"), TRACE_SCHED_WAKEUP, decode_wakeup, WHOLE_CPU,
@@ -341,7 +343,7 @@ static const struct ftrace_decoder decoders[] = {
 	{ NAME("rseq_update"), TRACE_RSEQ_UPDATE, decode_rseq, " mm_cid=0", NULL },
 	{ NAME("hrtimer_expire_entry"), TRACE_HRTIMER_EXPIRE_ENTRY, decode_hrtimer_expiry, NULL,
 	  NULL },
-	{ NAME("hrtimer_expire_exit"), TRACE_HRTIMER_EXPIRE_EXIT, decode_hrtimer, WHOLE_TIMER,
+	{ NAME("hrtimer_expire_exit"), TRACE_HRTIMER_EXPIRE_EXIT, decode_hrtimer, WHOLE_POINTER,
 	  NULL },
 	{ NAME("local_timer_entry"), TRACE_LOCAL_TIMER_ENTRY, decode_local_timer, WHOLE_VECTOR,
 	  NULL },
@@ -350,9 +352,11 @@ static const struct ftrace_decoder decoders[] = {
 	{ NAME("sched_migrate_task"), TRACE_SCHED_MIGRATE_TASK, decode_migrate, NULL, NULL },
 	{ NAME("ipi_send_cpu"), TRACE_IPI_SEND_CPU, decode_ipi, NULL, NULL },
 	{ NAME("ipi_send_cpumask"), TRACE_IPI_SEND_CPUMASK, decode_ipi, NULL, NULL },
-	{ NAME("csd_queue_cpu"), TRACE_CSD_QUEUE_CPU, decode_csd_queue, NULL, NULL },
-	{ NAME("csd_function_entry"), TRACE_CSD_FUNCTION_ENTRY, decode_csd_function, NULL, NULL },
-	{ NAME("csd_function_exit"), TRACE_CSD_FUNCTION_EXIT, decode_csd_function, NULL, NULL },
+	{ NAME("csd_queue_cpu"), TRACE_CSD_QUEUE_CPU, decode_csd_queue, WHOLE_POINTER, NULL },
+	{ NAME("csd_function_entry"), TRACE_CSD_FUNCTION_ENTRY, decode_csd_function, WHOLE_POINTER,
+	  NULL },
+	{ NAME("csd_function_exit"), TRACE_CSD_FUNCTION_EXIT, decode_csd_function, WHOLE_POINTER,
+	  NULL },
 	{ NAME("tracing_mark_write"), TRACE_AFFINITY, decode_affinity, NULL, NULL },
 	{ NAME("print"), TRACE_AFFINITY, decode_print, NULL, NULL },
 	{ NAME("sched_wakeup_new"), TRACE_SCHED_WAKEUP_NEW, decode_wakeup, WHOLE_CPU,
@@ -395,19 +399,36 @@ void ftrace_decode(const struct ftrace_decoder *decoder, struct scan *scan,
 		*scan = retry;
 }
 
-static bool ends_like(const struct scan *scan, const char *pattern)
+static bool ends_like(const char *start, const char *end, const char *pattern)
 {
-	if (!pattern || (size_t)(scan->end - scan->pos) < strlen(pattern))
+	if (!pattern || (size_t)(end - start) < strlen(pattern))
 		return false;
-	for (const char *text = scan->end - strlen(pattern); *text; text++, pattern++) {
+	for (const char *text = end - strlen(pattern); *text; text++, pattern++) {
 		if (*pattern == '#' ? hex_digit(*text) < 0 : *text != *pattern)
 			return false;
 	}
 	return true;
 }
 
-bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const struct scan *scan)
+bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const char *start,
+			     const char *end, const struct trace_event *event)
 {
-	return ends_like(scan, decoder->whole_ending) ||
-	       (decoder->decode_reworded && (ends_like(scan, "#]") || ends_like(scan, " CPU:0##")));
+	const char *last_word = memrchr(start, ' ', end - start) ?: start;
+
+	if (ends_like(start, end, decoder->whole_ending))
+		return true;
+	switch (event->type) {
+	case TRACE_IPI_SEND_CPU:
+	case TRACE_IPI_SEND_CPUMASK:
+		/* A symbol's offset is not used. */
+		return strchr(last_word, '+') || strcmp(last_word, " callback=0x0") == 0;
+	case TRACE_HRTIMER_EXPIRE_ENTRY:
+		/* A time that has lost a digit is nowhere near the timestamp. */
+		if (strncmp(last_word, " now=", strlen(" now=")) == 0)
+			return llabs(event->hrtimer.now - event->time_ns) < event->time_ns / 2;
+		return strchr(last_word, '/');
+	default:
+		return decoder->decode_reworded &&
+		       (ends_like(start, end, "#]") || ends_like(start, end, " CPU:0##"));
+	}
 }

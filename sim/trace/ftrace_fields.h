@@ -5,6 +5,8 @@
 
 #include "scan.h"
 
+#define AFFINITY_MARKER "affinity pid="
+
 struct ftrace_decoder {
 	const char *name;
 	size_t name_length;
@@ -24,7 +26,8 @@ const struct ftrace_decoder *ftrace_find_decoder(const char *name, size_t length
 void ftrace_decode(const struct ftrace_decoder *decoder, struct scan *scan,
 		   struct trace_event *event);
 
-/* Does the rest of the line show that it is whole, though its newline is missing? */
-bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const struct scan *scan);
+/* Does the text that gave @event show that it is whole, though its newline is missing? */
+bool ftrace_fields_are_whole(const struct ftrace_decoder *decoder, const char *start,
+			     const char *end, const struct trace_event *event);
 
 #endif /* SCHEDLAB_FTRACE_FIELDS_H */

@@ -84,6 +84,16 @@ static bool only_count(struct ftrace_text *text, const struct record *record,
 	return false;
 }
 
+/* A marker's text is free. But on a last line, it may be an affinity marker that was cut. */
+static bool is_other_marker(const struct ftrace_text *text, const struct scan *scan)
+{
+	if (scan->fault != SCAN_MALFORMED)
+		return false;
+	return text->line.has_newline ||
+	       (strcmp(scan->fault_key, AFFINITY_MARKER) == 0 &&
+		strncmp(scan->fault_value, AFFINITY_MARKER, strlen(scan->fault_value)) != 0);
+}
+
 static bool parse_fields(struct ftrace_text *text, struct scan *scan, const struct record *record,
 			 struct trace_event *event)
 {
@@ -91,8 +101,7 @@ static bool parse_fields(struct ftrace_text *text, struct scan *scan, const stru
 								   record->name_length);
 	bool by_perf = record->form.style == COLUMNS_PERF;
 
-	if (!text->line.has_newline &&
-	    (decoder ? !ftrace_fields_are_whole(decoder, scan) : !*scan->pos))
+	if (!text->line.has_newline && !*scan->pos)
 		return leave_out_cut_line(text);
 	if (by_perf)
 		ftrace_note_tool(text, "perf script");
@@ -104,8 +113,11 @@ static bool parse_fields(struct ftrace_text *text, struct scan *scan, const stru
 
 	scan->pos = skip_blanks(scan->pos);
 	ftrace_decode(decoder, scan, event);
-	if (scan->fault == SCAN_MALFORMED && decoder->type == TRACE_AFFINITY)
+	if (decoder->type == TRACE_AFFINITY && is_other_marker(text, scan))
 		return only_count(text, record, event);
+	if (!text->line.has_newline &&
+	    (scan->fault || !ftrace_fields_are_whole(decoder, record->name, scan->end, event)))
+		return leave_out_cut_line(text);
 	if (scan->fault)
 		return ftrace_report_fault(text, scan, decoder->name);
 	if (!count_event(text, record, event))

@@ -255,6 +255,11 @@ TEST(Ftrace, NeverReadsACutLineAsAShorterOne)
 		for (size_t kept = 1; kept < last.size() - 1; kept++) {
 			Reading got = read_text(first + last.substr(0, kept));
 
+			/* A cut inside a symbol's offset loses nothing. */
+			if (last.find('+', last.find(" callback=")) < kept) {
+				ASSERT_EQ(got.fields, read_text(first + last).fields);
+				continue;
+			}
 			ASSERT_EQ(join(got.error, got.summary.events, got.events.size(),
 				       got.summary.last_line_cut, got.summary.unreadable_lines),
 				  "|1|1|1|0")
@@ -263,12 +268,18 @@ TEST(Ftrace, NeverReadsACutLineAsAShorterOne)
 	}
 }
 
-TEST(Ftrace, AnEventThatIsOnlyCountedNeedsNoEnd)
+TEST(Ftrace, ALastLineThatShowsItsEndNeedsNoNewline)
 {
-	std::string text = line("ce_program: expires=55");
+	for (const char *record : { "ce_program: expires=55", "tracing_mark_write: E|7",
+				    "hrtimer_expire_entry: hrtimer=ff function=f now=10000499123",
+				    "hrtimer_expire_entry: hrtimer=0xff now=4 function=f/0x0",
+				    "ipi_send_cpu: cpu=1 callsite=f callback=0x0",
+				    "csd_function_exit: func=f, csd=ffff000000000010" }) {
+		std::string text = line(record);
 
-	text.pop_back();
-	EXPECT_EQ(read_text(text).counts, (Counts{ { "ce_program", 1 } }));
+		text.pop_back();
+		EXPECT_EQ(read_text(text).summary.events, 1U) << record;
+	}
 }
 
 TEST(Ftrace, RefusesImpossibleNumbers)
