@@ -311,7 +311,7 @@ static void decode_set_affinity(struct scan *scan, struct trace_event *event)
 
 static void decode_affinity(struct scan *scan, struct trace_event *event)
 {
-	event->affinity.tid = scan_affinity_tid(scan, "affinity pid=", event->tid);
+	event->affinity.tid = scan_affinity_tid(scan, AFFINITY_MARKER, event->tid);
 	event->affinity.allowed = scan_cpumask(scan, " mask=0x");
 }
 
