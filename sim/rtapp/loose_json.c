@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "loose_json.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,9 +82,9 @@ static bool skip_blanks(struct parser *parser)
 /* Returns 0, which no string may hold, unless there are four hexadecimal digits. */
 static uint32_t parse_code_unit(struct parser *parser)
 {
-	char digits[5] = "";
+	char digits[5];
 
-	memcpy(digits, parser->at, strnlen(parser->at, 4));
+	snprintf(digits, sizeof(digits), "%.4s", parser->at);
 	if (strspn(digits, DIGITS "abcdefABCDEF") != 4)
 		return 0;
 	parser->at += 4;
@@ -105,7 +106,7 @@ static char *put_utf8(char *out, uint32_t code)
 static uint32_t parse_escape(struct parser *parser)
 {
 	static const char names[] = "\"'\\/bfnrt", values[] = "\"'\\/\b\f\n\r\t";
-	const char *name = memchr(names, *parser->at, strlen(names));
+	const char *name = *parser->at ? strchr(names, *parser->at) : NULL;
 	uint32_t high, low;
 
 	if (name) {

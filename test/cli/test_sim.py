@@ -118,6 +118,7 @@ class Options(CommandTest):
                 self.assertTrue(result["verified"])
 
     def test_bad_options(self):
+        (self.tmp / "a").write_bytes(SMALL_TRACE)
         pools = "--workload", "pools"
         for message, *args in [
             ("sim needs an input",),

@@ -7,7 +7,10 @@ from decimal import Decimal
 
 
 def read_tracks(path):
-    """By (group, track): slices as (start, end, name), and a counter's (time, value). In ns."""
+    """By (group, track): slices as (start, end, name), and a counter's (time, value). In ns.
+
+    Groups are known by their names, so the input must not use a task id twice.
+    """
     events = json.loads(path.read_text(encoding="utf-8"), parse_float=Decimal)["traceEvents"]
     names = {}
     for event in events:
