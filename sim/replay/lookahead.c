@@ -29,6 +29,7 @@ static enum symbol classify_symbol(const char *name)
 		{ "inactive_task_timer", SYMBOL_SCHED_TIMER },
 		{ "flush_tlb_func", SYMBOL_FLUSH },
 		{ "on_each_cpu_cond_mask", SYMBOL_FLUSH },
+		{ "on_each_cpu_cond_mask_preemptible", SYMBOL_FLUSH },
 		{ "smp_call_function_many_cond", SYMBOL_FLUSH },
 	};
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What `record` refuses. These never trace this machine: `schedlab kernel test` has a guest do it."""
+"""What `record` refuses. None of this traces the machine: `kernel test` has a guest do that."""
 
 import os
 import shutil

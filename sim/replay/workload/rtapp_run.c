@@ -157,7 +157,7 @@ static void cut_short(struct world *world, struct process *process)
 {
 	struct rtapp_run *run = process->run;
 
-	if (world->earliest[1]->due == NEVER)
+	if (world->earliest[1] >> 32 == NEVER)
 		explain_standstill(world, process);
 	else if (run->duration_ns == RTAPP_FOREVER)
 		process_fail(world, 0, HINT_SHORTEN, "the workload lasts more than %d seconds",

@@ -54,11 +54,14 @@ static int64_t next_expiry(const struct cpu *cpu)
 	return TAILQ_EMPTY(&cpu->timers) ? NEVER : TAILQ_FIRST(&cpu->timers)->op.expires;
 }
 
-static void play_match(struct world *world, uint32_t node)
+/* The tree holds keys, not CPUs, and the winner stays in a register on its way up. */
+static void play_matches(struct world *world, const struct cpu *cpu)
 {
-	struct cpu *a = world->earliest[2 * node], *b = world->earliest[2 * node + 1];
+	due_key key = (due_key)cpu->due << 32 | cpu->id;
+	uint32_t node = world->nr_cpus + cpu->id;
 
-	world->earliest[node] = a->due < b->due || (a->due == b->due && a->id < b->id) ? a : b;
+	for (world->earliest[node] = key; node > 1; world->earliest[node /= 2] = key)
+		key = MIN(key, world->earliest[node ^ 1]);
 }
 
 void world_update(struct world *world, struct cpu *cpu)
@@ -70,8 +73,7 @@ void world_update(struct world *world, struct cpu *cpu)
 	if (due == cpu->due)
 		return;
 	cpu->due = due;
-	for (uint32_t node = (world->nr_cpus + cpu->id) / 2; node; node /= 2)
-		play_match(world, node);
+	play_matches(world, cpu);
 }
 
 /*
@@ -154,7 +156,7 @@ static void run_step(struct world *world, struct task *task)
 
 bool world_advance(struct world *world)
 {
-	struct cpu *cpu = world->earliest[1];
+	struct cpu *cpu = &world->cpus[(uint32_t)world->earliest[1]];
 
 	if (!world->nr_tasks || world->stopped || cpu->due > world->end)
 		return false;
@@ -182,10 +184,8 @@ static void init_cpus(struct world *world)
 		TAILQ_INIT(&cpu->queue);
 		timer_init_cpu(cpu);
 		balance_note_load(world, cpu);
-		world->earliest[world->nr_cpus + id] = cpu;
+		play_matches(world, cpu);
 	}
-	for (uint32_t node = world->nr_cpus; node-- > 1;)
-		play_match(world, node);
 	world->this_cpu = world->cpus;
 }
 
@@ -201,7 +201,7 @@ bool world_init(struct world *world, struct machines *machines, const struct wor
 		.slice_ns = fair_slice_ns(run->cpus),
 		.nr_cpus = run->cpus,
 		.cpus = calloc(run->cpus, sizeof(struct cpu)),
-		.earliest = calloc(2 * (size_t)run->cpus, sizeof(struct cpu *)),
+		.earliest = calloc(2 * (size_t)run->cpus, sizeof(due_key)),
 		.tasks = calloc(max_tasks, sizeof(struct task)),
 		.interrupt.ops = calloc(max_ops, sizeof(struct op)),
 		.schedule.ops = calloc(max_ops, sizeof(struct op)),

@@ -106,6 +106,9 @@ struct op_buffer {
 	size_t count;
 };
 
+/* A CPU's next event above its id. */
+typedef unsigned __int128 due_key;
+
 struct world {
 	struct machines *machines;
 	void *context; /* the program's own */
@@ -119,7 +122,7 @@ struct world {
 	uint32_t nr_cpus;
 	struct cpu *cpus;
 	struct cpu *this_cpu;
-	struct cpu **earliest; /* a tournament tree: the root is 1, the leaves start at nr_cpus */
+	due_key *earliest; /* a tournament tree: the root is 1, the leaves start at nr_cpus */
 	struct cpu_set idle;
 	struct cpu_set overloaded;
 
