@@ -31,9 +31,7 @@ class Spin(unittest.TestCase):
         self.assertTrue(report.passed, report.error)
         self.assertGreater(len(report.outcomes), 1000)
         self.assertEqual(outcomes(scenario, reduce=False), report.outcomes)
-        # A known limit: the reductions merge away the moment in which a task that waits for the
-        # mutex can be switched out with the mode settled. Afterwards that takes a preemption.
-        self.assertEqual(len(report.outcomes ^ outcomes(scenario)), 3)
+        self.assertEqual(outcomes(scenario), report.outcomes)
 
     def test_both_get_stuck_with_a_direct_handover(self):
         with sources.Tree().patched(Patch.read(BUG)) as tree:

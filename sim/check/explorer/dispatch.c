@@ -6,7 +6,8 @@
  * so it can always be thought of as happening later. Undoing one of them can be
  * thought of as happening earlier. So a step is any number of the first kind,
  * one access that others can see, and any number of the second kind, with the
- * guarded accesses anywhere among them (Lipton's reduction).
+ * guarded accesses anywhere among them (Lipton's reduction). Unlocking a mutex
+ * cannot be thought of as earlier, since a task that finds it held goes to sleep.
  */
 #include <stdarg.h>
 #include <stdio.h>
@@ -232,7 +233,7 @@ static unsigned long serve(struct frame *frame)
 		take_lock(frame);
 		break;
 	case CALL_UNLOCK:
-		point(frame, false);
+		point(frame, machine.committed && lock_is_mutex(frame));
 		let_others_in();
 		lock_release(frame);
 		break;

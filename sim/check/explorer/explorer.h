@@ -108,6 +108,7 @@ size_t percpu_unit_bytes(void);
 void lock_init(struct layer_lock *lock, const char *name);
 bool lock_blocks(const struct frame *frame);
 bool lock_is_ordered(const struct frame *frame);
+bool lock_is_mutex(const struct frame *frame);
 void lock_acquire(const struct frame *frame);
 void lock_release(const struct frame *frame);
 const struct layer_lock *lock_at(unsigned int index);

@@ -11,6 +11,7 @@ struct known_lock {
 	const char *name;
 	int rank;
 	u8 index; /* in locks[], plus one */
+	bool is_mutex; /* known once it has been taken */
 };
 
 /* Many are never taken, and those need no place among the MAX_LOCKS. */
@@ -119,6 +120,11 @@ bool lock_is_ordered(const struct frame *frame)
 	return ordered;
 }
 
+bool lock_is_mutex(const struct frame *frame)
+{
+	return locks[lock_index(frame->a)].is_mutex;
+}
+
 void lock_acquire(const struct frame *frame)
 {
 	const struct lock_rule *order = machine.scenario->subsystem->lock_order;
@@ -132,6 +138,7 @@ void lock_acquire(const struct frame *frame)
 		machine_fail(order[rank].irqs_off, "%s is taken with interrupts on",
 			     locks[index].name);
 
+	locks[index].is_mutex = frame_call(frame) == CALL_MUTEX_LOCK;
 	lock->owner = machine.context + 1;
 	if (machine.context == HOST_CONTEXT)
 		return;
