@@ -29,9 +29,6 @@ if(PROJECT_IS_TOP_LEVEL)
   # The kernel's level, so that the benchmarks measure what it would run.
   set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
   set(CMAKE_CXX_FLAGS_RELEASE "-O2")
-  # Whatever the umask of the user who installs.
-  set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
-      GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   find_program(CCACHE ccache)
   if(CCACHE)
     set(CMAKE_C_COMPILER_LAUNCHER ${CCACHE})
