@@ -11,6 +11,7 @@ endfunction()
 
 add_script(ratios)
 add_script(compare)
+add_script(compare_boots)
 
 if(NOT TARGET schedlab-bench)
   return()

@@ -1,13 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-import io
 import json
-import tempfile
-import unittest
-from contextlib import chdir, redirect_stderr, redirect_stdout
-from pathlib import Path
 from xml.etree import ElementTree
 
-from schedlab_compare.command import main
+from comparing import CompareCase
 
 MACHINE = {"cpu": "Example 9", "cpus": 8, "compiler": "gcc 12", "mitigations": {"mds": "off"}}
 SAME = "no measurable difference"
@@ -22,23 +17,10 @@ def result(*rows, **machine):
     return {"format_version": 1, "machine": MACHINE | machine, "comparisons": list(rows)}
 
 
-class Compare(unittest.TestCase):
+class Compare(CompareCase):
     def setUp(self):
-        self.cwd = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        super().setUp()
         self.save("a.json", result(row("x", 2)))
-
-    def save(self, name, document):
-        path = self.cwd / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(document if isinstance(document, bytes) else json.dumps(document).encode())
-
-    def compare(self, *args, status=0):
-        out, err = io.StringIO(), io.StringIO()
-        with chdir(self.cwd), redirect_stdout(out), redirect_stderr(err):
-            self.assertEqual(main(args), status, err.getvalue())
-        said, silent = (err, out) if status == 2 else (out, err)
-        self.assertEqual(silent.getvalue(), "")
-        return said.getvalue()
 
     def verdicts(self, *args):
         rows = json.loads(self.compare(*args, "--json"))["comparisons"]

@@ -20,7 +20,8 @@ EXAMPLES = """\
   schedlab bench --json > a.json        then edit, and save b.json likewise
   schedlab compare a.json b.json
   schedlab compare old-*.json --vs new-*.json --plot change.svg
-  schedlab compare a.json --markdown"""
+  schedlab compare a.json --markdown
+  schedlab compare stock/ patched/ --cover-letter    boots, from `schedlab kernel measure`"""
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -32,6 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--vs", nargs="+", action="extend", type=Path, metavar="B", help="the second side")
     add("--force", action="store_true", help="compare results of unlike machines or compilers")
     add("--markdown", action="store_true", help="print the table as Markdown")
+    add("--cover-letter", action="store_true", help="print it as narrow plain text, for a mail")
     add("--plot", type=Path, metavar="FILE.svg", help="also draw the ratios")
     add("--into", type=Path, metavar="FILE.md", help="also replace the table in this page")
     add("--fail-if-slower", action="store_true", help="exit with 1 if any row is slower")
@@ -69,8 +71,10 @@ def _write_files(arguments: argparse.Namespace, kind: Kind, report: Report) -> N
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    if arguments.json and arguments.markdown:
-        raise BadInput("--json and --markdown both print the result", "Choose one.")
+    forms = [name for name in ("json", "markdown", "cover_letter") if vars(arguments)[name]]
+    if len(forms) > 1:
+        first, second = (f"--{name.replace('_', '-')}" for name in forms[:2])
+        raise BadInput(f"{first} and {second} both print the result", "Choose one.")
     # This also keeps a slip from overwriting a result.
     if arguments.plot and arguments.plot.suffix.lower() != ".svg":
         raise BadInput(f"--plot {arguments.plot}: the plot is SVG, so its name must end in .svg")
@@ -93,6 +97,8 @@ def _run(arguments: argparse.Namespace) -> int:
                 "notes": report.notes,
             }
         )
+    elif arguments.cover_letter:
+        print(text.cover_letter(report))
     else:
         print(text.markdown(report) if arguments.markdown else text.plain(report))
     slower = any(row.verdict == Verdict.SLOWER for row in report.rows)

@@ -31,6 +31,7 @@ class Report:
     rows: list[Row]
     axis: str  # what the plotted ratio is
     notes: list[str] = field(default_factory=list)
+    brief: Sequence[int] | None = None  # the columns that fit a mail, if not all
 
 
 class Kind(Protocol):

@@ -8,9 +8,10 @@ from schedlab_support.documents import Fields
 from schedlab_support.errors import BadInput
 
 from .bench_results import BenchResults
+from .measure_results import MeasureResults
 from .model import Kind, Side
 
-KINDS: tuple[Kind, ...] = (BenchResults(),)
+KINDS: tuple[Kind, ...] = (BenchResults(), MeasureResults())
 
 
 def _files(path: Path) -> list[Path]:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A report as text: for a terminal, as Markdown, and inside a page of documentation."""
+"""A report as text: for a terminal, for a mail, as Markdown, and inside a page of documentation."""
 
 import sys
 import textwrap
@@ -14,6 +14,7 @@ from .model import Report
 MAX_PAGE_BYTES = 16 << 20
 _COLOURS = {Verdict.FASTER: ui.GREEN, Verdict.SLOWER: ui.RED}
 _BULLET = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
+_MAIL = textwrap.TextWrapper(72, "", "  ", break_long_words=False, break_on_hyphens=False)
 
 
 def _cells(report: Report) -> list[list[str]]:
@@ -28,6 +29,18 @@ def plain(report: Report) -> str:
     notes = [line for note in report.notes for line in _BULLET.wrap(tables.printable(note))]
     blocks = list(map(tables.printable, report.conditions)), table, notes
     return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def cover_letter(report: Report) -> str:
+    """Plain and narrow. No line starts with a dash, which could pass for a part of a patch."""
+    columns = report.brief or range(len(report.headings))
+    cells = [[row[column] for column in columns] for row in _cells(report)]
+    table = tables.aligned(cells, "".join(report.alignment[column] for column in columns))
+    conditions, notes = (
+        [line for text in texts for line in _MAIL.wrap(tables.printable(text))]
+        for texts in (report.conditions, report.notes)
+    )
+    return "\n\n".join("\n".join(block) for block in (conditions, table, notes) if block)
 
 
 def markdown(report: Report) -> str:
