@@ -106,7 +106,7 @@ int main(int argc, char **argv)
 {
 	struct interrupts interrupts = { 0 };
 	struct timer_list start, list;
-	long long writes, switches;
+	long long writes, switches, elapsed;
 	char *program;
 	int code;
 
@@ -122,7 +122,9 @@ int main(int argc, char **argv)
 	write_text(INTERRUPTS "/tracing_on", "1");
 	writes = device_writes();
 	switches = context_switches();
+	elapsed = now(CLOCK_MONOTONIC);
 	code = run_program(argv + 1);
+	elapsed = now(CLOCK_MONOTONIC) - elapsed;
 	switches = context_switches() - switches;
 	writes = device_writes() - writes;
 	write_text(INTERRUPTS "/tracing_on", "0");
@@ -137,6 +139,7 @@ int main(int argc, char **argv)
 	       writes);
 	printf("\"interrupts\": %lld, \"empty_interrupts\": %lld", interrupts.all,
 	       interrupts.empty);
+	printf(", \"elapsed_ns\": %lld", elapsed);
 	for (int i = 0; i < NR_TIMER_COUNTERS; i++) {
 		if (list.counter[i] != NOT_COUNTED)
 			printf(", \"%s\": %lld", timer_counter_names[i], list.counter[i]);

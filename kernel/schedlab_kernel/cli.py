@@ -14,7 +14,17 @@ from typing import NoReturn
 from schedlab_support import sources, ui
 from schedlab_support.errors import BadInput, CommandError
 
-from . import arch, commands, matrix, qemu, record_commands, source, validation
+from . import (
+    arch,
+    commands,
+    matrix,
+    measuring,
+    packaging,
+    qemu,
+    record_commands,
+    source,
+    validation,
+)
 
 FORMAT_VERSION = 1
 
@@ -127,6 +137,49 @@ def _guest_options(parser: _Parser) -> None:
     add("--timeout", type=_seconds, metavar="SECONDS", help="for the boot and for each program")
 
 
+def _time_switch_option(parser: _Parser) -> None:
+    text = "add the patch that times finish_task_switch(), to both kernels"
+    parser.add_argument("--time-switch", action="store_true", help=text)
+
+
+def _package_options(parser: _Parser) -> None:
+    _tree_options(parser)
+    _compiler_options(parser)
+    _time_switch_option(parser)
+    add = parser.add_argument
+    add("--config", type=_path, metavar="FILE", help="default: the running kernel's")
+    add("--lsmod", type=_path, metavar="FILE", help="build only the modules in this lsmod output")
+    add("--debug-info", action="store_true", help="keep the config's debug information and BTF")
+    add("-o", "--output", type=_path, default="packages", metavar="DIR", help="default: packages")
+    add("--no-deb", action="store_true", help="make only the plain images and modules")
+    add("--no-stock", action="store_true", help="make only the patched kernel")
+    only = parser.add_mutually_exclusive_group().add_argument
+    only("--kit-only", action="store_true", help="make no kernel")
+    only("--configure-only", action="store_true", help="stop at the configs, and print their paths")
+
+
+def _measure_options(parser: _Parser) -> None:
+    add = parser.add_argument
+    parts = f"{', '.join(measuring.PARTS)} (default: all)"
+    add("parts", nargs="*", metavar="PART", help=parts)
+    output = "a new file, or with --qemu a directory (default: in measurements/)"
+    add("-o", "--output", type=_path, metavar="PATH", help=output)
+    add("--quick", action="store_true", help="short runs, to try it out; implied by emulation")
+    add(
+        "--samples", type=_count, metavar="N", help="of each experiment (default: 7; quick: 3)"
+    )
+    add("--cpu", metavar="N", help="for switch and slices (default: an isolated one, or the last)")
+    add("--platform", choices=("hardware", "virtual", "emulation"), help="if the guess is wrong")
+    add("--keep-governor", action="store_true", help="do not set the governor to performance")
+    add("--qemu", action="store_true", help="boot the stock and the patched kernel, and compare")
+    add("--boots", type=_count, metavar="N", help="of each, in turn (default: 1)")
+    add("--busybox", type=_path, metavar="FILE", help="the guest's shell (default: Debian's)")
+    _time_switch_option(parser)
+    _guest_options(parser)
+    # The kit flips static keys and sets probes, which multi-threaded emulation may not survive.
+    parser.set_defaults(accel="tcg-single", cpus=4)
+
+
 def _parser() -> _Parser:
     layout = argparse.RawDescriptionHelpFormatter
     top = _RaisingParser(prog="schedlab kernel", description=_OVERVIEW, formatter_class=layout)
@@ -200,6 +253,13 @@ def _parser() -> _Parser:
     add("--keep", type=_path, metavar="DIR", help="save the traces there")
     add("--markdown", action="store_true", help="print the tables as Markdown")
     add("loads", nargs="*", metavar="LOAD", help=f"{', '.join(validation.LOADS)} (default: all)")
+
+    job = "build a stock and a patched kernel for a real machine, with a kit to measure them"
+    example = "--arch arm64 --config config-of-the-target"
+    _package_options(command("package", packaging.package, job, example))
+
+    job = "test and measure the running kernel, or two in QEMU"
+    _measure_options(command("measure", measuring.measure, job, "--qemu --arch arm64"))
 
     job = "compile the touched files in other configurations"
     parser = command("matrix", commands.compile_matrix, job, "no-smp clang")

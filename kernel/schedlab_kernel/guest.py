@@ -58,16 +58,40 @@ def require_compiler(arch: Arch) -> None:
         raise BadInput(f"{arch.gcc} has no static C library", hint)
 
 
+def _compile(arch: Arch, prefix: Path, sources: Sequence[Path], flags: Sequence[str]) -> list[Path]:
+    """Apart from linking, since ccache keeps only objects."""
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    objects = [prefix.with_name(f"{prefix.name}-{source.stem}.o") for source in sources]
+    for source, target in zip(sources, objects, strict=True):
+        programs.output(["ccache", arch.gcc, "-O2", "-Wall", *flags, "-c", source, "-o", target])
+    return objects
+
+
+def _link(arch: Arch, program: Path, objects: Sequence[Path]) -> Path:
+    programs.output([arch.gcc, "-static", "-pthread", "-s", *objects, "-lm", "-o", program])
+    return program
+
+
 def compile_program(
     arch: Arch, program: Path, sources: Sequence[Path], flags: Sequence[str] = ()
 ) -> Path:
-    """Compile and link in separate steps, since ccache keeps only objects."""
-    program.parent.mkdir(parents=True, exist_ok=True)
-    objects = [program.with_name(f"{program.name}-{source.stem}.o") for source in sources]
-    for source, target in zip(sources, objects, strict=True):
-        programs.output(["ccache", arch.gcc, "-O2", "-Wall", *flags, "-c", source, "-o", target])
-    programs.output([arch.gcc, "-static", "-pthread", "-s", *objects, "-lm", "-o", program])
-    return program
+    return _link(arch, program, _compile(arch, program, sources, flags))
+
+
+def compile_programs(
+    arch: Arch,
+    directory: Path,
+    mains: Sequence[Path],
+    library: Sequence[Path],
+    flags: Sequence[str],
+) -> list[Path]:
+    """A program named after each of `mains`. They share the library's objects."""
+    shared = _compile(arch, directory / "lib", library, flags)
+    own = _compile(arch, directory / "main", mains, flags)
+    return [
+        _link(arch, directory / main.stem, [start, *shared])
+        for main, start in zip(mains, own, strict=True)
+    ]
 
 
 def check_program(path: Path, arch: Arch) -> None:

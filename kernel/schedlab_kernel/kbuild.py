@@ -25,6 +25,8 @@ _ENVIRONMENT = {
     "KBUILD_BUILD_USER": "schedlab",
     "KBUILD_BUILD_VERSION": "1",
     "LC_ALL": "C",
+    # When it is unset, a git tree adds a plus sign to the release.
+    "LOCALVERSION": "",
 }
 
 
@@ -48,7 +50,7 @@ class Toolchain:
         programs.require(_TOOLS | {self.arch.gcc: self.arch.package_of("gcc")} | own)
 
 
-def _settings(text: str) -> dict[str, str]:
+def settings(text: str) -> dict[str, str]:
     """Read a config. A later line overrides an earlier one, and 'is not set' reads as n."""
     found = re.findall(r"^(?:(CONFIG_\w+)=(.*?)|# (CONFIG_\w+) is not set)\s*$", text, re.M)
     return {name or unset: value if name else "n" for name, value, unset in found}
@@ -56,10 +58,10 @@ def _settings(text: str) -> dict[str, str]:
 
 def unmet(wanted: str, config: str) -> list[str]:
     """Kconfig drops a setting whose dependencies are missing, and does not say so."""
-    actual = _settings(config)
+    actual = settings(config)
     return [
         f"{name}={value}"
-        for name, value in _settings(wanted).items()
+        for name, value in settings(wanted).items()
         if actual.get(name, "n") != value
     ]
 

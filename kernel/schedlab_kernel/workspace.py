@@ -24,15 +24,15 @@ class Workspace:
     linux_patches: tuple[patch.Patch, ...] = ()
 
     @contextmanager
-    def tree(self) -> Iterator[Path]:
-        """Yield a source tree with the series applied."""
+    def tree(self, prefix: str = "") -> Iterator[Path]:
+        """Yield a source tree with the series applied. In the cache, each prefix has its own."""
         if self.user_tree:
             usertree.apply(self.project, self.user_tree, self.series)
             yield self.user_tree
             return
         patches = [*self.project.patches(self.series), *self.linux_patches]
         source.check_version(self.cache.base(), self.project.base_version)
-        with self.cache.tree(label(self.series), patches) as tree:
+        with self.cache.tree(prefix + label(self.series), patches) as tree:
             yield tree
 
     def fragments(self, toolchain: Toolchain, debug: bool) -> list[Path]:

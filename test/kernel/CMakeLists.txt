@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # None of these builds a kernel: `schedlab kernel test` does that.
-foreach(name trees linux_patch objects guest_jobs counts verdicts command_line series series_on_linux)
+foreach(name trees linux_patch objects guest_jobs counts verdicts command_line series series_on_linux
+        kit user_config)
   add_test(NAME kernel.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(kernel.${name} PROPERTIES

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/timex.h>
 #include <unistd.h>
@@ -24,9 +25,15 @@ struct policy {
 	uint64_t runtime, deadline, period;
 };
 
+/* The C library would count the empty slots that a server's firmware lists as well. */
 int cpu_count(void)
 {
-	return sysconf(_SC_NPROCESSORS_CONF);
+	char present[256];
+	int last = 0;
+
+	read_text("/sys/devices/system/cpu/present", present, sizeof(present));
+	sscanf(present, "0-%d", &last);
+	return last + 1;
 }
 
 long long context_switches(void)
@@ -155,7 +162,19 @@ static void set_policy(struct policy policy)
 
 void set_fair_slice(int64_t slice)
 {
-	set_policy((struct policy){ .policy = SCHED_OTHER, .runtime = slice });
+	set_policy((struct policy){
+		.policy = SCHED_OTHER,
+		.nice = getpriority(PRIO_PROCESS, 0),
+		.runtime = slice,
+	});
+}
+
+int64_t fair_slice(void)
+{
+	struct policy policy = { 0 };
+
+	need(!syscall(SYS_sched_getattr, 0, &policy, sizeof(policy), 0), "sched_getattr");
+	return policy.runtime;
 }
 
 void set_fifo(void)

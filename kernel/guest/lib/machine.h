@@ -41,6 +41,8 @@ void steer_clock(long ppm);
 
 /* The calling thread's policy. */
 void set_fair_slice(int64_t slice);
+/* 0 before Linux 6.12, which ignores the above. */
+int64_t fair_slice(void);
 void set_fifo(void);
 void set_deadline(int64_t runtime, int64_t period);
 

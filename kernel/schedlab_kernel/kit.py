@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The kit for a machine under test: kit/measure.sh and its static programs, as one tar file."""
+
+import hashlib
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from schedlab_support import files, programs, ui
+from schedlab_support.cache import cached
+
+from . import guest, patch, source, suite
+from .arch import Arch
+from .jobs import Program
+from .kbuild import Build, Toolchain
+from .project import Project
+
+DIRECTORY = "schedlab-kit"
+SCRIPT = f"{DIRECTORY}/measure.sh"
+TIME_SWITCH_PATCH = Project().root / "kernel/kit/time-switch.patch"
+
+_KERNEL = Project().root / "kernel"
+_FROM_GUEST = ("pipe_load", "count_timers", "wakeups", "fair_slices")
+_SELFTESTS = (
+    *("basic_test", "param_test_mm_cid", "mm_cid_test", "stale_tlb_test"),
+    *("membarrier_test_single_thread", "membarrier_test_multi_thread"),
+)
+_SELFTEST_DIR = "tools/testing/selftests"
+_SELFTEST_FOLDERS = (f"{_SELFTEST_DIR}/rseq", f"{_SELFTEST_DIR}/membarrier")
+# The C library's copies may be too old for the selftests. These two work as they stand.
+_HEADERS = ("include/uapi/linux/auxvec.h", "include/uapi/linux/membarrier.h")
+_FROM_LINUX = (*_SELFTEST_FOLDERS, f"{_SELFTEST_DIR}/kselftest.h", "tools/include", *_HEADERS)
+
+
+def file_name(arch: Arch) -> str:
+    return f"{DIRECTORY}-{arch.name}.tar.gz"
+
+
+def _selftest_patches() -> list[patch.Patch]:
+    """Those of every series: the kit is the same for all kernels."""
+    folders = (*_SELFTEST_FOLDERS, f"{_SELFTEST_DIR}/tlb")
+    found = []
+    for each in Project().patches(Project().all_series()):
+        if diffs := {path: diff for path, diff in each.diffs.items() if path.startswith(folders)}:
+            found.append(replace(each, diffs=diffs))
+    return found
+
+
+def _linux_files(cache: source.Cache) -> Path:
+    """The whole source if it is unpacked already. Otherwise only the little that is needed."""
+    whole, part = cache.directory / "base", cache.directory / "kit-base"
+    if whole.exists():
+        return whole
+    with closing(files.Lock(part).take()):
+        if not part.exists():
+            ui.step(f"Taking the selftests out of {cache.tarball}")
+            with files.new_directory(part) as partial:
+                source.unpack(cache.tarball, partial, _FROM_LINUX)
+    return part
+
+
+def _compile_selftests(arch: Arch, cache: source.Cache, scratch: Path) -> list[Path]:
+    linux, tree = _linux_files(cache), scratch / "linux"
+    for name in _FROM_LINUX:
+        target = tree / name.replace("include/uapi", "usr/include")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if (linux / name).is_dir() else shutil.copy)(linux / name, target)
+    files.write(tree, patch.result(tree, _selftest_patches()))
+
+    build = Build(tree, tree, Toolchain(arch), jobs=1)
+    known = {t.program.name: t.program for t in suite.TESTS if isinstance(t.program, Program)}
+    return [known[name].compile(build, scratch) for name in _SELFTESTS]
+
+
+def _compile_own(arch: Arch, scratch: Path) -> list[Path]:
+    mains = sorted(_KERNEL.glob("kit/*.c")) + [_KERNEL / f"guest/{name}.c" for name in _FROM_GUEST]
+    library = sorted([*_KERNEL.glob("guest/lib/*.c"), *_KERNEL.glob("kit/lib/*.c")])
+    return guest.compile_programs(arch, scratch, mains, library, ["-Wextra", "-D_GNU_SOURCE="])
+
+
+def _pack(target: Path, contents: dict[str, Path]) -> None:
+    def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
+        member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+        # A board without a clock would find any other time to be in the future.
+        member.mtime = 1
+        member.mode = 0o644 if member.name.endswith("/about") else 0o755
+        return member
+
+    with tarfile.open(target, "w:gz", compresslevel=6) as tar:
+        for name, path in contents.items():
+            tar.add(path.resolve(), f"{DIRECTORY}/{name}", filter=anonymous)
+
+
+def _digest(parts: Sequence[bytes]) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:12]
+
+
+def build(arch: Arch, cache: source.Cache) -> Path:
+    """Return the kit's tar file, which is made again only when something in it would change."""
+    guest.require_compiler(arch)
+    sources = [
+        *_KERNEL.glob("kit/**/*.[ch]"),
+        *_KERNEL.glob("guest/lib/*.[ch]"),
+        *(_KERNEL / f"guest/{name}.c" for name in _FROM_GUEST),
+        _KERNEL / "kit/measure.sh",
+    ]
+    # Results are comparable if this is equal. The selftests have no bearing on them.
+    compiler = programs.output([arch.gcc, "--version"])
+    identity = _digest([compiler, *(path.read_bytes() for path in sorted(sources))])
+    key: list[str | bytes] = ["kit", arch.name, identity, Path(__file__).read_bytes()]
+    with_selftests = cache.tarball.is_file()
+    if with_selftests:
+        key += [cache.directory.name, *(each.diff for each in _selftest_patches())]
+    else:
+        ui.warn(f"without {cache.tarball}, the kit lacks Linux's selftests; see --source")
+
+    def make(target: Path) -> None:
+        ui.step(f"Building the kit for {arch.name}")
+        with tempfile.TemporaryDirectory() as name:
+            scratch = Path(name)
+            built = _compile_own(arch, scratch)
+            built += _compile_selftests(arch, cache, scratch) if with_selftests else []
+            (scratch / "about").write_text(f"{arch.name} {identity}\n")
+            contents = {"measure.sh": _KERNEL / "kit/measure.sh", "about": scratch / "about"}
+            _pack(target, contents | {f"bin/{path.name}": path for path in built})
+
+    return cached(key, ".tar.gz", make)

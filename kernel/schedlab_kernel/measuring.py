@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`measure`: run the kit on this machine, or in guests of the stock and the patched kernel."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from schedlab_support import files, programs, ui
+from schedlab_support.errors import BadInput, CommandError
+
+from . import busybox, guest, kit, outcome, patch, qemu, source
+from .arch import ARCHES, HOST
+from .commands import Reply, chosen_machine, chosen_toolchain, chosen_workspace
+from .kbuild import Build
+from .project import STOCK, Project
+from .workspace import Workspace, guest_directory
+
+PARTS = (
+    *("tests", "switch", "hackbench", "timers", "threads"),
+    *("pgbench", "madvise", "wakeups", "slices"),
+)
+_TIMEOUT = 3600
+_COMPARE = Project().root / "bench/compare/schedlab-compare"
+_GUEST_OPTIONS = ("boots", "busybox", "time_switch", "patch", "linux_patch", "tree", "debug")
+
+# What a user does on a machine with nothing but busybox. $0 is the kit's tar file.
+_IN_GUEST = f"""\
+export PATH=/bin && /bin/busybox --install -s /bin && cd /tmp && tar -xzf "$0" &&
+exec sh {kit.SCRIPT} --json "$@"
+"""
+
+
+def stock_and_patched(options: Namespace) -> dict[str, Workspace]:
+    """Only --time-switch goes into both. With nothing to patch, there is only the stock kernel."""
+    patched = chosen_workspace(options)
+    if options.time_switch and options.tree:
+        raise BadInput("--time-switch is for the cached trees, and would stay in yours")
+    timing = (patch.read_plain(kit.TIME_SWITCH_PATCH),) if options.time_switch else ()
+    stock = Workspace(replace(patched.project, change=None), patched.cache, (), None, timing)
+    patched = replace(patched, linux_patches=(*patched.linux_patches, *timing))
+    return {"stock": stock} if patched == stock else {"stock": stock, "patched": patched}
+
+
+def _script_arguments(options: Namespace) -> list[str]:
+    for part in options.parts:
+        if part not in PARTS:
+            raise BadInput(f"there is no part '{part}'", f"Choose from: {', '.join(PARTS)}")
+    words = [
+        f"--{name.replace('_', '-')}" for name in ("quick", "keep_governor") if vars(options)[name]
+    ]
+    for name in ("samples", "cpu", "platform"):
+        words += [] if vars(options)[name] is None else [f"--{name}={vars(options)[name]}"]
+    return [*words, *options.parts]
+
+
+def _compare(*arguments: str | Path) -> str:
+    return programs.output([sys.executable, _COMPARE, *arguments]).decode().rstrip()
+
+
+def _run_script(command: Sequence[str | Path]) -> tuple[int, bytes]:
+    """Whatever stops this process, the script gets the time to put its settings back."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as script:
+        try:
+            output = script.communicate()[0]
+        finally:
+            script.terminate()
+            script.wait()
+    return script.returncode, output
+
+
+def _measure_here(options: Namespace) -> Reply:
+    for name in _GUEST_OPTIONS:
+        if vars(options)[name]:
+            raise BadInput(f"--{name.replace('_', '-')} needs --qemu")
+    if not ARCHES[options.arch].native:
+        raise BadInput(f"--arch: this machine is {HOST.name}", "To emulate another, add --qemu.")
+    arguments = _script_arguments(options)
+    if options.series:
+        arguments.append(f"--series={','.join(Project().select(options.series)) or STOCK}")
+    if options.output:
+        arguments.append(f"--output={options.output}")
+
+    archive = kit.build(ARCHES[options.arch], source.Cache(options.cache, options.source))
+    with tempfile.TemporaryDirectory() as scratch:
+        programs.output(["tar", "-xzf", archive, "-C", scratch])
+        code, output = _run_script(["sh", Path(scratch) / kit.SCRIPT, *arguments])
+    if not output:
+        kind = BadInput if code == BadInput.exit_code else CommandError
+        raise kind("the measurement did not finish")
+    path = Path(output.decode(errors="surrogateescape").removesuffix("\n"))
+    ui.say(f"The result is in {path}")
+    return Reply(json.loads(path.read_bytes()), "" if options.json else _compare(path), code)
+
+
+def kit_job(archive: Path, shell: Path, arguments: Sequence[str], timeout: float) -> guest.Job:
+    words = ("sh", "-c", _IN_GUEST, guest.path_inside(archive), *arguments)
+    return guest.Job(shell, words, timeout, (archive,))
+
+
+def boot_and_measure(
+    kernel: Workspace, build: Build, machine: qemu.Machine, job: guest.Job
+) -> tuple[bytes, bool]:
+    """Return the result file, and whether all in it passed."""
+
+    def pass_progress_on(_: int, kind: guest.Report, payload: bytes) -> None:
+        if kind is guest.Report.STDERR:
+            sys.stderr.buffer.write(payload)
+            sys.stderr.flush()
+
+    outcomes = outcome.judge(kernel.boot(build, machine, [job], pass_progress_on))
+    for each in outcomes:
+        if each.status in outcome.KERNEL_FAULTS:
+            problem = f"{each.status} in the guest; see {guest_directory(build)}"
+            raise CommandError(problem, each.console)
+    script = outcomes[-1].stage
+    if not script.stdout:
+        kind = BadInput if script.exit_code == BadInput.exit_code else CommandError
+        raise kind("the measurement did not finish in the guest")
+    return bytes(script.stdout), not script.exit_code
+
+
+def _results_directory(options: Namespace) -> Path:
+    stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
+    path: Path = options.output or Path(f"measurements/qemu-{options.arch}-{stamp}")
+    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+        raise BadInput(f"--output: {path} exists already", "Name a new or empty directory.")
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _measure_in_guests(options: Namespace) -> Reply:
+    kernels, machine = stock_and_patched(options), chosen_machine(options)
+    arguments, emulated = _script_arguments(options), machine.accelerator != "kvm"
+    if options.platform:
+        raise BadInput("--platform: with --qemu, it follows from --accel")
+    # Longer runs would only make better times, and those of emulation are withheld.
+    arguments += ["--platform=emulation", "--quick"] if emulated else ["--platform=virtual"]
+    shell = options.busybox or busybox.find(machine.arch, options.cache)
+    guest.check_program(shell, machine.arch)
+    directory = _results_directory(options)
+
+    passed = True
+    with tempfile.TemporaryDirectory() as scratch:
+        # It answers only to this name.
+        shell = Path(shutil.copy(shell, Path(scratch) / "busybox"))
+        archive = kit.build(machine.arch, kernels["stock"].cache)
+        # In turn, so that a drift of the host falls on both sides.
+        for boot in range(1, (options.boots or 1) + 1):
+            for side, kernel in kernels.items():
+                series = f"--series={','.join(kernel.series) or STOCK}"
+                job = kit_job(archive, shell, [series, *arguments], options.timeout or _TIMEOUT)
+                with kernel.build(chosen_toolchain(options), options.debug, options.jobs) as build:
+                    build.compile()
+                    result, ok = boot_and_measure(kernel, build, machine, job)
+                files.write(directory, {f"{side}/boot-{boot}.json": files.Content(result)})
+                passed &= ok
+
+    ui.say(f"The results are in {directory}")
+    sides = [directory.resolve() / side for side in kernels]
+    data = {"output": str(directory), "verdict": "pass" if passed else "fail"}
+    comparison = json.loads(_compare(*sides, "--json"))
+    return Reply(data | {"comparison": comparison}, _compare(*sides), int(not passed))
+
+
+def measure(options: Namespace) -> Reply:
+    return _measure_in_guests(options) if options.qemu else _measure_here(options)
