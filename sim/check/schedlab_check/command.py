@@ -2,7 +2,6 @@
 """What the check, reproduce and mutate commands share: options and colours."""
 
 import argparse
-import math
 import sys
 
 from schedlab_support import building, cli, ui
@@ -11,15 +10,7 @@ from .explorer import FAIL, INCOMPLETE, PASS
 
 _COLOURS = {PASS: ui.GREEN, FAIL: ui.RED, INCOMPLETE: ui.YELLOW}
 
-
-def seconds(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 < value < 1e9:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a number of seconds above 0")
-    return value
+seconds = cli.duration("seconds", limit=10**9 - 1)
 
 
 def shard(text: str) -> slice:

@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import math
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -19,6 +20,21 @@ def whole_number(low: int, high: int) -> Callable[[str], int]:
         if not (text.isascii() and text.isdigit() and len(text) < 21 and low <= int(text) <= high):
             raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from {low} to {high}")
         return int(text)
+
+    return parse
+
+
+def duration(unit: str, limit: float = math.inf) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not 0 < value < math.inf:
+            raise argparse.ArgumentTypeError(f"'{text}' is not a number of {unit} above 0")
+        if value > limit:
+            raise argparse.ArgumentTypeError(f"'{text}' is more than {limit} {unit}")
+        return value
 
     return parse
 

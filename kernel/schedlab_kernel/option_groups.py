@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The options of `schedlab kernel`, in the groups that its commands combine."""
+
+import argparse
+import os
+from pathlib import Path
+
+from schedlab_support import cli
+
+from . import arch, measuring, qemu, source
+
+_Parser = argparse.ArgumentParser
+
+
+def path(text: str) -> Path:
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text).expanduser().resolve()
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def add_source(parser: _Parser) -> None:
+    parser.add_argument(
+        "--source",
+        type=path,
+        default=source.DEBIAN_TARBALL,
+        metavar="TARBALL",
+        help="the stock Linux 6.12.y (default: %(default)s)",
+    )
+
+
+def add_cache(parser: _Parser) -> None:
+    add_source(parser)
+    parser.add_argument(
+        "--cache",
+        type=path,
+        default=source.default_cache(),
+        metavar="DIR",
+        help="where trees and builds are kept (default: %(default)s)",
+    )
+
+
+def add_tree(parser: _Parser) -> None:
+    add_cache(parser)
+    add = parser.add_argument
+    add("--tree", type=path, metavar="DIR", help="patch and use this tree, not a cached one")
+    add("--patch", type=path, metavar="FILE", help="try a git diff of src/ without applying it")
+    add(
+        "--linux-patch",
+        type=path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="put this patch of Linux on top of the series, for this command only; may be repeated",
+    )
+
+
+def add_compiler(parser: _Parser) -> None:
+    add = parser.add_argument
+    add("--arch", choices=arch.ARCHES, default=arch.HOST.name, help="default: %(default)s")
+    add("--cc", default="gcc", metavar="COMPILER", help="gcc (default), clang, gcc-13, ...")
+    cores = len(os.sched_getaffinity(0))
+    add("-j", "--jobs", type=count, default=cores, metavar="N", help="default: every core")
+
+
+def add_build(parser: _Parser) -> None:
+    add_tree(parser)
+    add_compiler(parser)
+    parser.add_argument("--debug", action="store_true", help="add lockdep, KASAN and other checks")
+
+
+def add_guest(parser: _Parser) -> None:
+    add_build(parser)
+    add = parser.add_argument
+    add("--cpus", type=count, default=8, metavar="N", help="virtual CPUs (default: %(default)s)")
+    add(
+        "--accel",
+        choices=qemu.ACCELERATORS,
+        default="tcg",
+        help="emulate with a thread per CPU or one in all, or use hardware (default: %(default)s)",
+    )
+    add(
+        "--timeout",
+        type=cli.duration("seconds"),
+        metavar="SECONDS",
+        help="for the boot and for each program",
+    )
+
+
+def _add_time_switch(parser: _Parser) -> None:
+    text = "add the patch that times finish_task_switch(), to both kernels"
+    parser.add_argument("--time-switch", action="store_true", help=text)
+
+
+def add_package(parser: _Parser) -> None:
+    add_tree(parser)
+    add_compiler(parser)
+    _add_time_switch(parser)
+    add = parser.add_argument
+    add("--config", type=path, metavar="FILE", help="default: the running kernel's")
+    add("--lsmod", type=path, metavar="FILE", help="build only the modules in this lsmod output")
+    add("--debug-info", action="store_true", help="keep the config's debug information and BTF")
+    add("-o", "--output", type=path, default="packages", metavar="DIR", help="default: packages")
+    add("--no-deb", action="store_true", help="make only the plain images and modules")
+    add("--no-stock", action="store_true", help="make only the patched kernel")
+    only = parser.add_mutually_exclusive_group().add_argument
+    only("--kit-only", action="store_true", help="make no kernel")
+    only("--configure-only", action="store_true", help="stop at the configs, and print their paths")
+
+
+def add_measure(parser: _Parser) -> None:
+    add = parser.add_argument
+    parts = f"{', '.join(measuring.PARTS)} (default: all)"
+    add("parts", nargs="*", metavar="PART", help=parts)
+    output = "a new file, or with --qemu a directory (default: in measurements/)"
+    add("-o", "--output", type=path, metavar="PATH", help=output)
+    add("--quick", action="store_true", help="short runs, to try it out; implied by emulation")
+    add("--samples", type=count, metavar="N", help="of each experiment (default: 7; quick: 3)")
+    add("--cpu", metavar="N", help="for switch and slices (default: an isolated one, or the last)")
+    add("--platform", choices=("hardware", "virtual", "emulation"), help="if the guess is wrong")
+    add("--keep-governor", action="store_true", help="do not set the governor to performance")
+    add("--qemu", action="store_true", help="boot the stock and the patched kernel, and compare")
+    add("--boots", type=count, metavar="N", help="of each, in turn (default: 1)")
+    add("--busybox", type=path, metavar="FILE", help="the guest's shell (default: Debian's)")
+    _add_time_switch(parser)
+    add_guest(parser)
+    # The kit flips static keys and sets probes, which multi-threaded emulation may not survive.
+    parser.set_defaults(accel="tcg-single", cpus=4)
