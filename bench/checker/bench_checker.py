@@ -114,14 +114,11 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="schedlab bench-checker",
-        description="Measure the checker beside SPIN, on the concurrency-ID protocol.\n\n"
-        "Example:\n  schedlab bench-checker --rounds 15 --json",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
+    parser = cli.new_parser(
+        "bench-checker",
+        "Measure the checker beside SPIN, on the concurrency-ID protocol.",
+        "  schedlab bench-checker --rounds 15 --json",
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(
         "--rounds",
         type=cli.whole_number(1, 1000),

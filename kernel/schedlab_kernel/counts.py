@@ -4,6 +4,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from schedlab_support import tables
+
 from .project import STOCK
 
 SOURCE = "QEMU with -icount on one virtual CPU, not hardware"
@@ -82,11 +84,8 @@ def _cell(value: float | None, layout: str) -> str:
     return "-" if value is None else format(value, layout)
 
 
-def _columns(lines: Sequence[Sequence[str]]) -> list[str]:
-    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-    return [
-        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in lines
-    ]
+def _columns(lines: tables.Rows) -> list[str]:
+    return tables.aligned(lines, "l" + "r" * (len(lines[0]) - 1))
 
 
 def table(rows: Sequence[Row], arch: str) -> str:

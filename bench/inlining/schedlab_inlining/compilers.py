@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The compilers to compare: finding them, aiming them at a target, and leaving out bad ones."""
 
-import functools
 import os
 import re
 import shutil
@@ -37,8 +36,8 @@ class Compiler(building.Compiler):
         programs.require({tool: self.arch.package_of("gcc").replace("gcc", "binutils")})
         return tool
 
-    def accepts(self, flag: str) -> bool:
-        return _accepts(self, flag) if self.target_flags else super().accepts(flag)
+    def accepts(self, *flags: str) -> bool:
+        return super().accepts(*self.target_flags, *flags)
 
     def macro(self, name: str) -> str:
         macros = self.ask(*self.target_flags, "-dM", "-E", "-xc", os.devnull)
@@ -47,15 +46,6 @@ class Compiler(building.Compiler):
 
     def as_json(self) -> dict[str, object]:
         return {"cc": self.name, "version": self.version, "arch": self.arch.name}
-
-
-@functools.cache
-def _accepts(compiler: Compiler, flag: str) -> bool:
-    try:
-        compiler.ask(*compiler.target_flags, "-Werror", flag, "-fsyntax-only", "-xc", os.devnull)
-    except CommandError:
-        return False
-    return True
 
 
 @dataclass

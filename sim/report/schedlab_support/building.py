@@ -58,8 +58,8 @@ class Compiler:
         programs.require({tool: "binutils"})
         return tool
 
-    def accepts(self, flag: str) -> bool:
-        return _accepts(self.command, flag)
+    def accepts(self, *flags: str) -> bool:
+        return _accepts(self.command, flags)
 
 
 @functools.cache
@@ -69,9 +69,9 @@ def _ask(command: str, arguments: tuple[str, ...]) -> str:
 
 
 @functools.cache
-def _accepts(command: str, flag: str) -> bool:
+def _accepts(command: str, flags: tuple[str, ...]) -> bool:
     programs.require({command: "gcc"})
-    probe = [command, "-Werror", flag, "-fsyntax-only", "-xc", os.devnull]
+    probe = [command, "-Werror", *flags, "-fsyntax-only", "-xc", os.devnull]
     return subprocess.run(probe, capture_output=True, check=False).returncode == 0
 
 

@@ -99,11 +99,6 @@ class Fields:
             raise self.wrong(key, "a number above 0")
         return float(self.document[key])
 
-    def positives(self, key: str) -> list[float]:
-        if not all(map(_is_positive, self.items(key))):
-            raise self.wrong(key, "a list of numbers above 0")
-        return [float(value) for value in self.items(key)]
-
     def object(self, key: str) -> "Fields":
         return Fields(f"{self.where}: {key}", self._get(key, dict, "an object"))
 
