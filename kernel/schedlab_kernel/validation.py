@@ -112,7 +112,7 @@ def simulator() -> Path:
 
 
 def _predict(schedlab: Path, recording: Recording) -> dict[str, Any]:
-    command = [schedlab, "sim", "--json", "--strict", "-"]
+    command: programs.Command = [schedlab, "sim", "--json", "--strict", "-"]
     result: dict[str, Any] = json.loads(
         programs.output(command, stdin=without_answers(recording.trace))
     )
