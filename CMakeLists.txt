@@ -65,6 +65,12 @@ function(schedlab_add_subdirectories)
   endforeach()
 endfunction()
 
+# A link, since a script finds the sources from its own real path.
+function(schedlab_add_script name script)
+  file(MAKE_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${SCHEDLAB_LIBEXEC_DIR}/${name} SYMBOLIC)
+endfunction()
+
 schedlab_add_subdirectories(src/api)
 if(SCHEDLAB_TOOLS)
   schedlab_add_subdirectories(sim/report sim/record sim/trace sim/rtapp sim/replay sim/timeline)

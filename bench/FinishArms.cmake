@@ -69,7 +69,5 @@ function(finish_arms)
     add_layouts(${arm})
     add_recipe(${arm})
   endforeach()
-  file(MAKE_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/variants/bench-variants
-       ${SCHEDLAB_LIBEXEC_DIR}/bench-variants SYMBOLIC)
+  schedlab_add_script(bench-variants variants/bench-variants)
 endfunction()

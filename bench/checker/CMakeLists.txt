@@ -1,4 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only
-file(MAKE_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/schedlab-bench-checker
-     ${SCHEDLAB_LIBEXEC_DIR}/schedlab-bench-checker SYMBOLIC)
+schedlab_add_script(schedlab-bench-checker schedlab-bench-checker)

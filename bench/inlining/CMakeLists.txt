@@ -2,9 +2,7 @@
 #
 # `schedlab inlining` compiles harness/ and paths/ itself, with the compilers that it compares.
 
-file(MAKE_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/schedlab-inlining
-     ${SCHEDLAB_LIBEXEC_DIR}/schedlab-inlining SYMBOLIC)
+schedlab_add_script(schedlab-inlining schedlab-inlining)
 
 if(NOT SCHEDLAB_TESTS)
   return()

@@ -2,10 +2,8 @@
 #
 # `schedlab check` builds the checker itself, from the sources as they are at that moment.
 
-file(MAKE_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
 foreach(command check reproduce mutate)
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/schedlab-check
-       ${SCHEDLAB_LIBEXEC_DIR}/schedlab-${command} SYMBOLIC)
+  schedlab_add_script(schedlab-${command} schedlab-check)
 endforeach()
 
 if(NOT SCHEDLAB_TESTS)
