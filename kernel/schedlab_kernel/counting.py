@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from schedlab_support import programs, ui
+from schedlab_support import ui
 from schedlab_support.errors import CommandError
 
 from . import guest, outcome, qemu
@@ -64,9 +64,8 @@ def measure(kernel: Workspace, toolchain: Toolchain, jobs: int, machine: qemu.Ma
         outcomes = outcome.judge(kernel.boot(build, machine, guest_jobs, show_progress))
     for each in outcomes:
         if each.status is not Status.PASS:
-            evidence = each.console or programs.tail(each.stage.stderr.decode(errors="replace"))
             problem = f"{each.status} while counting {_name(kernel)}; see {guest_directory(build)}"
-            raise CommandError(problem, evidence)
+            raise CommandError(problem, each.evidence)
     trips_off, trips_on, timers_off, timers_on = map(_last_object, outcomes[1:])
     return [
         Row(_name(kernel), hrtick=False, ping_pong=trips_off, groups=timers_off),

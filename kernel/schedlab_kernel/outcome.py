@@ -81,6 +81,10 @@ class Outcome:
     stage: Stage
     console: str = ""  # for a warning, panic or hang: the part that shows it
 
+    @property
+    def evidence(self) -> str:
+        return self.console or programs.tail(self.stage.stderr.decode(errors="replace"))
+
 
 def judge(transcript: Transcript) -> list[Outcome]:
     """One outcome for each stage. The last one to start also answers for the power-off."""

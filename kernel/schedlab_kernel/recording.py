@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from schedlab_support import programs
 from schedlab_support.errors import CommandError
 
 from . import outcome, qemu
@@ -53,7 +52,6 @@ def record(
     outcomes = outcome.judge(workspace.boot(build, machine, jobs, lambda *_: None))
     for each in outcomes:
         if each.status is not Status.PASS:
-            evidence = each.console or programs.tail(each.stage.stderr.decode(errors="replace"))
             where = f"{label(workspace.series)}; see {guest_directory(build)}"
-            raise CommandError(f"{each.status} while recording on {where}", evidence)
+            raise CommandError(f"{each.status} while recording on {where}", each.evidence)
     return [Recording.of(each) for each in outcomes[1:]]
