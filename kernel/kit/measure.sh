@@ -221,7 +221,7 @@ hrtick_state() {
 # set_hrtick on|off|default. A failure leaves its cause in $reason.
 set_hrtick() {
 	case $1/$(hrtick_state) in
-	default/* | on/on | off/off) return ;;
+	default/* | on/on | off/off) return 0 ;;
 	on/off) change $features NO_HRTICK HRTICK && return ;;
 	off/on) change $features HRTICK NO_HRTICK && return ;;
 	esac

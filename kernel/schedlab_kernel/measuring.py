@@ -121,8 +121,7 @@ def boot_and_measure(
             raise CommandError(problem, each.console)
     script = outcomes[-1].stage
     if not script.stdout:
-        kind = BadInput if script.exit_code == BadInput.exit_code else CommandError
-        raise kind("the measurement did not finish in the guest")
+        raise CommandError("the measurement did not finish in the guest")
     return bytes(script.stdout), not script.exit_code
 
 
@@ -140,6 +139,8 @@ def _measure_in_guests(options: Namespace) -> Reply:
     arguments, emulated = _script_arguments(options), machine.accelerator != "kvm"
     if options.platform:
         raise BadInput("--platform: with --qemu, it follows from --accel")
+    if options.cpu not in (None, *map(str, range(machine.cpus))):
+        raise BadInput(f"--cpu: the guest has CPUs 0 to {machine.cpus - 1}")
     # Longer runs would only make better times, and those of emulation are withheld.
     arguments += ["--platform=emulation", "--quick"] if emulated else ["--platform=virtual"]
     shell = options.busybox or busybox.find(machine.arch, options.cache)

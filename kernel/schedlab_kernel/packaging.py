@@ -109,7 +109,8 @@ def _package(build: Build, config: UserConfig, options: Namespace) -> dict[str, 
     if shutil.which("depmod", path="/sbin:/usr/sbin"):
         tools.pop("depmod", None)
     programs.require(tools)
-    build.compile(["all", build.image.name])
+    ui.step(f"Building {build.image} and its modules")
+    build.make("all", build.image.name)
     release = (build.directory / "include/config/kernel.release").read_text().strip()
     _write_plain(build, settings, options.output / release)
     made = {"release": release, "directory": str(options.output / release)}
