@@ -13,7 +13,10 @@ function(add_cli_test suite program)
     ENVIRONMENT "SCHEDLAB=$<TARGET_FILE:${program}>" LABELS quick TIMEOUT 600)
 endfunction()
 
-foreach(suite browser captures commands input launcher output public record rtapp sim)
+file(GLOB suites CONFIGURE_DEPENDS test_*.py)
+list(TRANSFORM suites REPLACE ".*/test_(.*)\\.py$" "\\1")
+list(REMOVE_ITEM suites violation)
+foreach(suite ${suites})
   add_cli_test(${suite} schedlab_cli)
 endforeach()
 
