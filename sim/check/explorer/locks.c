@@ -54,7 +54,7 @@ void lock_init(struct layer_lock *lock, const char *name)
 		return;
 	if (nr_initialised == UINT8_MAX)
 		machine_give_up(ESCAPE_LIMIT, "there are too many locks");
-	initialised[nr_initialised++] = (struct known_lock){ lock, name, rank_of(name), 0 };
+	initialised[nr_initialised++] = (struct known_lock){ lock, name, .rank = rank_of(name) };
 	shadow->lock = nr_initialised;
 }
 
