@@ -39,15 +39,15 @@ static void choose_mitigation(bool wanted)
 static bool read_switch_time(int cpu, struct switch_time *time)
 {
 	FILE *file = fopen(SWITCH_TIME, "re");
-	int listed = -1;
+	int listed;
 
 	if (!file)
 		return false;
-	while (listed != cpu) {
+	do {
 		if (fscanf(file, " cpu%d %llu %llu %llu", &listed, &time->switches, &time->tail,
 			   &time->empty) != 4)
 			fail("%s has no line for CPU %d", SWITCH_TIME, cpu);
-	}
+	} while (listed != cpu);
 	fclose(file);
 	return true;
 }

@@ -40,19 +40,28 @@ state() {
     echo ===
 }
 
+# With the hrtick on and the probes set, the load hangs.
+mv schedlab-kit/bin/pipe_load .
+cat >schedlab-kit/bin/pipe_load <<'END'
+#!/bin/sh
+grep -q ' HRTICK ' /sys/kernel/debug/sched/features || exec /tmp/pipe_load "$@"
+echo >/tmp/hanging
+sleep 600
+END
+chmod +x schedlab-kit/bin/pipe_load
+mkfifo hanging
+
 state
 {
-    until grep -q ' HRTICK ' /sys/kernel/debug/sched/features && pidof pipe_load >/dev/null; do
-        sleep 0.05
-    done
-    kill -STOP $(pidof pipe_load)
+    read -r _ <hanging
     state
     kill -INT "-$(cat pid)"
 } &
-setsid sh -c 'echo $$ >pid; exec sh schedlab-kit/measure.sh --quick -o a.json switch timers'
+setsid sh -c 'echo $$ >pid; exec sh schedlab-kit/measure.sh "$@"' - \
+    --quick --samples 1 -o a.json switch timers
 echo $? ===
 state
-pidof pipe_load count_timers supervise
+pidof sleep count_timers supervise
 echo ===
 cat a.json
 """

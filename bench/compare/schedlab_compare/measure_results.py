@@ -118,7 +118,7 @@ def _change(a: _Series, b: _Series) -> tuple[Estimate | None, str, Verdict]:
             f"{_percent(ratio.low)}..{_percent(ratio.high)}",
             ratios.judge(_inverse(ratio)),
         )
-    if not all(a.samples):
+    if not all(a.samples) or min(len(a.samples), len(b.samples)) == 1:
         return Estimate(ratio.median), "-", unproven
     low, high = min(b.samples) / max(a.samples), max(b.samples) / min(a.samples)
     return Estimate(ratio.median), f"({_percent(low)}..{_percent(high)})", unproven
