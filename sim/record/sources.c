@@ -40,7 +40,7 @@ const struct source record_sources[] = {
 #endif
 
 	/* What the kernel made of all that, to hold the replay against. */
-	{ "ce_program", .function = "clockevents_program_event", .arguments = "expires=$arg2:s64",
+	{ "ce_program", .function = "clockevents_program_event",
 	  .without = "the kernel's own device writes are not counted" },
 	{ "rseq_update", .system = "rseq",
 	  .without = "the kernel's own concurrency IDs are not seen" },
