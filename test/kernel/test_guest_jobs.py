@@ -60,6 +60,8 @@ class Suite(unittest.TestCase):
         directory = Project().root / "kernel/guest"
         sources = [f"{word.name}.c" for word in words if isinstance(word, OwnProgram)]
         command = ["gcc", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", *sources]
+        libraries = {word.library for word in words if isinstance(word, OwnProgram)} - {None}
+        command += [f"-I{Project().root / library}" for library in libraries]
         subprocess.run([*command, *directory.glob("lib/*.c")], cwd=directory, check=True)
 
     def test_a_series_test_needs_its_series(self):
