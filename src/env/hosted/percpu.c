@@ -19,7 +19,6 @@
 #include <linux/percpu.h>
 
 #define MIN_CELL_BYTES 16UL
-#define CLEAR_BATCH    64
 #define NR_CELL_SIZES  3 /* 16, 32 and 64 bytes */
 
 struct chunk {
@@ -33,10 +32,7 @@ struct free_cell {
 };
 
 struct cell_pool {
-	struct free_cell *freed; /* still as their last users left them */
-	size_t nr_freed;
-	char *cleared[CLEAR_BATCH];
-	size_t nr_cleared;
+	struct free_cell *freed;
 	char *fresh;
 	size_t fresh_bytes;
 };
@@ -112,41 +108,26 @@ static unsigned int cell_order(size_t size)
 	return order;
 }
 
-static bool is_clear(const char *cell, size_t cell_bytes)
+/* Writes only the copies that were used, so that the others stay unmapped. */
+static void clear_cell(char *cell, size_t cell_bytes)
 {
-	uint64_t any = 0, word;
+	static const char zeroes[MIN_CELL_BYTES << (NR_CELL_SIZES - 1)];
 
-	for (size_t at = 0; at < cell_bytes; at += sizeof(word)) {
-		memcpy(&word, cell + at, sizeof(word));
-		any |= word;
-	}
-	return !any;
-}
-
-/*
- * Each copy of a cell is on a page of its own, so one walk over the CPUs serves
- * many cells. Writes only the copies that were used: the others stay unmapped.
- */
-static void clear_batch(struct cell_pool *pool, size_t cell_bytes)
-{
-	for (; pool->nr_cleared < CLEAR_BATCH; pool->nr_freed--) {
-		pool->cleared[pool->nr_cleared++] = (char *)pool->freed;
-		pool->freed = pool->freed->next;
-	}
-	for (size_t unit = 0; unit < chunk_bytes; unit += PERCPU_UNIT_BYTES) {
-		for (size_t i = 0; i < CLEAR_BATCH; i++) {
-			if (!is_clear(pool->cleared[i] + unit, cell_bytes))
-				memset(pool->cleared[i] + unit, 0, cell_bytes);
-		}
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++, cell += PERCPU_UNIT_BYTES) {
+		if (memcmp(cell, zeroes, cell_bytes) != 0)
+			memset(cell, 0, cell_bytes);
 	}
 }
 
 static char *take_cell(struct cell_pool *pool, size_t cell_bytes)
 {
-	if (!pool->nr_cleared && pool->nr_freed >= CLEAR_BATCH)
-		clear_batch(pool, cell_bytes);
-	if (pool->nr_cleared)
-		return pool->cleared[--pool->nr_cleared];
+	char *cell = (char *)pool->freed;
+
+	if (cell) {
+		pool->freed = pool->freed->next;
+		clear_cell(cell, cell_bytes);
+		return cell;
+	}
 	if (!pool->fresh_bytes) {
 		pool->fresh = map_chunk();
 		if (!pool->fresh)
@@ -182,6 +163,5 @@ void layer_free_percpu(void *ptr, size_t size)
 	pthread_mutex_lock(&percpu_lock);
 	cell->next = pool->freed;
 	pool->freed = cell;
-	pool->nr_freed++;
 	pthread_mutex_unlock(&percpu_lock);
 }
