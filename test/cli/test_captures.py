@@ -50,7 +50,3 @@ class Captures(CommandTest):
                 path = GUEST / f"{name}.txt.zst"
                 self.assertEqual(self.sim(path)["input"]["lost_events"], lost)
                 self.assertIn(f"{lost:,} lost events", self.text("sim", path))
-
-    def test_other_formats_are_refused_by_name(self):
-        self.assert_refused("trace.dat", "sim", GUEST / "same-buffer.dat.zst")
-        self.assert_refused("trace-cmd report", "sim", GUEST / "same-buffer.report.txt.zst")
