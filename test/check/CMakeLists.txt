@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # These build the checker as `schedlab check` does, through its cache.
-set(path ${PROJECT_SOURCE_DIR}/sim/check:${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/report)
+set(path ${PROJECT_SOURCE_DIR}/sim/check:${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/support)
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file ${files})
   cmake_path(GET file STEM module)

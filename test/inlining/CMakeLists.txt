@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-set(path ${PROJECT_SOURCE_DIR}/bench/inlining:${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/report)
+set(path ${PROJECT_SOURCE_DIR}/bench/inlining:${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/support)
 foreach(name analysis command disassembly)
   add_test(NAME inlining.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -5,7 +5,7 @@ foreach(name trees linux_patch objects guest_jobs counts verdicts command_line s
   add_test(NAME kernel.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(kernel.${name} PROPERTIES
-    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/report
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/support
     LABELS "quick;scripts" TIMEOUT 600
     SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()

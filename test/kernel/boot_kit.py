@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.dont_write_bytecode = True
-sys.path += [str(ROOT / "kernel"), str(ROOT / "sim/report")]
+sys.path += [str(ROOT / "kernel"), str(ROOT / "sim/support")]
 
 from schedlab_kernel import arch, busybox, guest, kit, outcome, qemu, source  # noqa: E402
 from schedlab_kernel.kbuild import Toolchain  # noqa: E402

@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.dont_write_bytecode = True
-sys.path += [str(ROOT / "kernel"), str(ROOT / "sim/report")]
+sys.path += [str(ROOT / "kernel"), str(ROOT / "sim/support")]
 
 from schedlab_kernel import arch, busybox, measuring, qemu, source  # noqa: E402
 from schedlab_kernel.kbuild import Build, Toolchain  # noqa: E402

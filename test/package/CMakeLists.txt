@@ -5,7 +5,7 @@ endif()
 
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_dir)
 set(environment BUILD=${PROJECT_BINARY_DIR} CMAKE_DIR=${cmake_dir} VERSION=${PROJECT_VERSION}
-    PYTHONPATH=${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/report)
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/support)
 foreach(name arm completion deb installed library)
   add_test(NAME package.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
