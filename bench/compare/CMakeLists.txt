@@ -1,4 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only
-file(MAKE_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/schedlab-compare
-     ${SCHEDLAB_LIBEXEC_DIR}/schedlab-compare SYMBOLIC)
+schedlab_add_script(schedlab-compare schedlab-compare)

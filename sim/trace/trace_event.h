@@ -123,8 +123,7 @@ struct trace_exec {
 	int32_t old_tid; /* differs when a thread other than the leader execs */
 };
 
-#define TRACE_CLONE_VM	   0x100
-#define TRACE_CLONE_THREAD 0x10000
+#define TRACE_CLONE_VM 0x100
 
 /* The parent is the event's own task. */
 struct trace_newtask {
