@@ -26,8 +26,8 @@ IN_STATE = ".state.o"
 
 @dataclass(frozen=True)
 class Compiler(building.Compiler):
-    optimisation: str = "-O1"  # for checked code: higher levels merge and drop accesses
-    extra_flags: tuple[str, ...] = ()  # for checked code
+    optimisation: str = "-O1"  # for checked code and scenarios: higher levels merge and drop accesses
+    extra_flags: tuple[str, ...] = ()  # for the same
 
     def state_flags(self) -> list[str]:
         fill = "-ftrivial-auto-var-init=pattern"
@@ -75,15 +75,20 @@ def _groups(
     unhooked = [f for f in components if tree.relative(f).startswith(UNHOOKED_COMPONENTS)]
     checked = [folder for folder in components if folder not in unhooked]
     unchecked = [layer, shared, *unhooked]
-    (checked if checked_scenarios else unchecked).append(scenarios)
 
     state = [*COMMON_FLAGS, *compiler.state_flags()]
+    checked_flags = state + compiler.checked_flags()
+    # A scenario may be the only caller of an inline function, whose lines it must then cover.
+    driver_flags = [*state, compiler.optimisation, *compiler.extra_flags]
     hooks = tuple(f"--redefine-sym={name}=check_{name}" for name in HOOKED_CALLS)
     # Debian keeps xxhash.h, which is all that the explorer uses of it, with the host's headers.
     host = [*COMMON_FLAGS, *compiler.explorer_flags(), "-idirafter", "/usr/include"]
     return [
-        Group(sources_in(checked), includes, state + compiler.checked_flags(), IN_STATE, hooks),
+        Group(sources_in(checked), includes, checked_flags, IN_STATE, hooks),
         Group(sources_in(unchecked), includes, [*state, "-O1"], IN_STATE),
+        Group(sources_in([scenarios]), includes, checked_flags, IN_STATE, hooks)
+        if checked_scenarios
+        else Group(sources_in([scenarios]), includes, driver_flags, IN_STATE),
         Group(sources_in([explorer], "*.[cS]"), [layer, explorer, components[0]], host),
     ]
 
