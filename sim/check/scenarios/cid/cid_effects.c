@@ -62,9 +62,13 @@ static unsigned int owned_word(const struct task_struct *next)
 {
 	const struct mm_mm_cid *mc = &next->mm->mm_cid;
 	unsigned int slot = per_cpu_ptr(mc->pcpu, check_this_cpu())->cid;
+	unsigned int leaving = current->mm_cid.cid;
 
 	if (mc->mode == MM_CID_MODE_TASK)
 		return next->mm_cid.cid & FLAGS ? MM_CID_UNSET : next->mm_cid.cid;
+	/* The task that leaves hands a low ID in transit to the CPU. */
+	if (current->mm == next->mm && (leaving & MM_CID_TRANSIT) && is_low(next->mm, leaving))
+		return (leaving & ~FLAGS) | MM_CID_ONCPU;
 	return slot & MM_CID_ONCPU ? slot : MM_CID_UNSET;
 }
 
@@ -82,6 +86,8 @@ static void check_switched_in(const struct task_struct *next, unsigned int owned
 	if (!is_low(mm, word) && (low_ids & ~mm->cid_pool.bits[0]))
 		env_violation("COMPACT", "a task is switched in with %#x, and a low ID is free",
 			      word);
+	if (owned == MM_CID_UNSET && ((BIT(word & ~FLAGS) - 1) & ~mm->cid_pool.bits[0]))
+		env_violation("COMPACT", "a new owner gets %#x, and a lower ID is free", word);
 }
 
 /* With no walk running, a low ID that was in transit stays with one of the two. */
