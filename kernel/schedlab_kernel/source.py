@@ -63,8 +63,8 @@ class Cache:
         if not self.tarball.is_file():
             raise BadInput(
                 f"cannot find the kernel source tarball {self.tarball}",
-                "On Debian: sudo apt-get install linux-source-6.12. "
-                "Or give --source TARBALL, or --tree DIR.",
+                "On Debian: sudo apt-get install linux-source-6.12, which Debian 12 has in "
+                "bookworm-security. Or give --source TARBALL, or --tree DIR.",
             )
         status = self.tarball.stat()
         return self.root / _digest(f"{status.st_size}:{int(status.st_mtime)}")

@@ -203,6 +203,23 @@ class Installing(Launcher):
         self.run_command("sim")
         self.assertEqual(self.calls(), ["install libzstd-dev", "update", "install libzstd-dev"])
 
+    def test_goes_on_without_a_kernel_source_that_apt_does_not_offer(self):
+        self.set_installed(f"{SIM} {BENCH}")
+        script(self.bin / "apt-cache", "true")
+        self.assertEqual(self.missing("bench"), "libboost-dev linux-source-6.12")
+        script(self.bin / "apt-cache", '[ "$2" = linux-source ]')
+        self.assertEqual(self.missing("bench"), "libboost-dev")
+
+    def test_learns_that_from_the_update(self):
+        self.set_installed(f"{SIM} {BENCH}")
+        script(self.bin / "apt-cache", '[ "$2" = linux-source ] && grep update "$STATE/calls"')
+        self.set_apt('case "$*" in *linux-source*) exit 100; esac')
+        self.run_command("bench")
+        self.assertEqual(
+            self.calls(),
+            ["install libboost-dev linux-source-6.12", "update", "install libboost-dev"],
+        )
+
     def test_failed_install(self):
         self.set_apt("echo no network; exit 100")
         self.assert_refused("no network", "sim")
