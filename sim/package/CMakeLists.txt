@@ -7,13 +7,21 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tools)
 set(libexec libexec/schedlab)
 set(data share/schedlab)
 
+# The build tree is laid out as the prefix is, so one path serves both. CMake would pad a separate
+# one with empty entries, which make the loader search the working directory.
+function(find_libraries_in path target)
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${path})
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                                             INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
 function(install_programs dir)
   get_property(targets DIRECTORY ${dir} PROPERTY BUILDSYSTEM_TARGETS)
   foreach(target ${targets})
     get_property(runtime TARGET ${target} PROPERTY RUNTIME_OUTPUT_DIRECTORY)
     get_property(library TARGET ${target} PROPERTY LIBRARY_OUTPUT_DIRECTORY)
     if(SCHEDLAB_LIBEXEC_DIR STREQUAL "${runtime}" OR SCHEDLAB_LIBEXEC_DIR STREQUAL "${library}")
-      set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+      find_libraries_in($ORIGIN ${target})
       install(TARGETS ${target} DESTINATION ${libexec})
     endif()
   endforeach()
@@ -63,7 +71,7 @@ function(install_manual)
   install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endfunction()
 
-set_property(TARGET schedlab_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/../${libexec})
+find_libraries_in($ORIGIN/../${libexec} schedlab_cli)
 install(TARGETS schedlab_cli DESTINATION bin)
 install_programs(${PROJECT_SOURCE_DIR})
 install(DIRECTORY ${SCHEDLAB_LIBEXEC_DIR}/ DESTINATION ${libexec} FILES_MATCHING PATTERN *.recipe)

@@ -4,6 +4,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -38,6 +39,18 @@ def script(path, body):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
+
+
+def copy_command(prefix):
+    """With its libraries, for any user to run, and without the other commands."""
+    built = SCHEDLAB.parents[1]
+    for path in SCHEDLAB, *built.glob("libexec/schedlab/libschedlab_*.so"):
+        copy = prefix / path.relative_to(built)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, copy)
+    for path in prefix, *prefix.rglob("*"):
+        path.chmod(0o755)
+    return prefix / "bin/schedlab"
 
 
 def on_terminal(argv, env, typed=b""):

@@ -4,7 +4,7 @@
 import json
 import shutil
 
-from support import BUNDLED, SCHEDLAB, CommandTest, script
+from support import BUNDLED, CommandTest, copy_command, script
 
 
 class Layout(CommandTest):
@@ -12,9 +12,7 @@ class Layout(CommandTest):
         super().setUp()
         self.prefix = self.tmp / "a prefix"
         self.libexec = self.prefix / "libexec/schedlab"
-        self.program = self.prefix / "bin/schedlab"
-        self.program.parent.mkdir(parents=True)
-        shutil.copy(SCHEDLAB, self.program)
+        self.program = copy_command(self.prefix)
         shutil.copytree(BUNDLED, self.prefix / "share/schedlab/traces")
         self.env["PATH"] = str(self.tmp / "path")
 
@@ -22,6 +20,10 @@ class Layout(CommandTest):
 class Dispatch(Layout):
     def test_version(self):
         self.assertRegex(self.text("--version"), r"^schedlab \d+\.\d+\.\d+\n$")
+
+    def test_loads_no_library_from_the_working_directory(self):
+        (self.tmp / "libc.so.6").write_text("not a library")
+        self.assertIn("schedlab", self.text("--version"))
 
     def test_help_starts_with_an_example(self):
         for args in ["--help"], ["help"], ["sim", "-h"], ["tour", "--help"]:

@@ -2,13 +2,12 @@
 """What `record` refuses. None of this traces the machine: `kernel test` has a guest do that."""
 
 import os
-import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from support import SCHEDLAB
+from support import copy_command
 
 NOBODY = 65534
 
@@ -18,8 +17,7 @@ class Refusals(unittest.TestCase):
         self.directory = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.directory.chmod(0o777)
         # The checkout may be closed to other users.
-        self.program = shutil.copy(SCHEDLAB, self.enterContext(tempfile.TemporaryDirectory()))
-        Path(self.program).parent.chmod(0o755)
+        self.program = copy_command(Path(self.enterContext(tempfile.TemporaryDirectory())))
 
     def refuses(self, arguments, words):
         unprivileged = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
