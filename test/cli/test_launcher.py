@@ -54,6 +54,7 @@ class Launcher(CommandTest):
         (self.checkout / "kernel").mkdir()
         (self.checkout / "kernel/packages.txt").write_text(
             "# a comment\ncommon flex\nx86_64 qemu-x\narm64 qemu-a gcc-a\narm qemu-a gcc-b\n"
+            "matrix sparse\n"
         )
         for name in "run", "CMakePresets.json":
             shutil.copy(ROOT / name, self.checkout)
@@ -183,6 +184,7 @@ class Installing(Launcher):
         self.set_installed(SIM, "installed compiler other (= 1), gcc-a \n")
         self.assertEqual(self.missing("kernel", "boot", "--arch", "arm64"), "python3 flex qemu-a")
         self.assertEqual(self.missing("kernel", "boot", "--arch=arm"), "python3 flex qemu-a gcc-b")
+        self.assertIn("qemu-a sparse", self.missing("kernel", "matrix", "--arch=arm64"))
         self.assertEqual(self.missing("kernel", "boot", "--arch=vax"), "python3")
         self.assertEqual(self.missing("kernel", "boot", "--help"), "python3")
 
