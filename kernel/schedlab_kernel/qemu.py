@@ -21,6 +21,8 @@ COUNTING = "icount"
 _COUNTING_OPTIONS = (
     *("-accel", "tcg", "-icount", "shift=0,sleep=off"),
     *("-rtc", "base=2024-01-01,clock=vm", "-seed", "1"),
+    # Or another thread of QEMU takes each report, and the guest spins for as long as that needs.
+    *("-global", "virtio-serial-pci.ioeventfd=off"),
 )
 CONSOLE_LOG = "console.log"
 _POLL_SECONDS = 0.05
