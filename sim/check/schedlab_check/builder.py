@@ -26,8 +26,9 @@ IN_STATE = ".state.o"
 
 @dataclass(frozen=True)
 class Compiler(building.Compiler):
-    optimisation: str = "-O1"  # for checked code and scenarios: higher levels merge and drop accesses
-    extra_flags: tuple[str, ...] = ()  # for the same
+    # Both apply to checked code and scenarios.
+    optimisation: str = "-O1"  # higher levels merge and drop accesses
+    extra_flags: tuple[str, ...] = ()
 
     def state_flags(self) -> list[str]:
         fill = "-ftrivial-auto-var-init=pattern"
