@@ -76,6 +76,15 @@ class Verdicts(CommandTest):
         names = sorted(run["scenario"] for shard in shards for run in shard["runs"])
         self.assertEqual(names, ["cid/holes", "cid/one-cpu"])
 
+    def test_deep_searches_wait_for_the_quick_tier_of_every_subsystem(self):
+        listed = self.json("check", "--list", status=0)["scenarios"]
+        is_deep = {each["name"]: each["tier"] == "deep" for each in listed}
+        for shard in ((), ("--shard", "2/3")):
+            runs = self.json("check", "--deep", "--time-limit", "0.01", *shard, status=3)["runs"]
+            order = [is_deep[run["scenario"]] for run in runs]
+            self.assertEqual(set(order), {False, True})
+            self.assertEqual(order, sorted(order))
+
     def test_bad_options(self):
         for arguments, message in {
             ("sched",): "no subsystem 'sched'",

@@ -120,7 +120,8 @@ def _plan(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Search]
     searches = [_search(arguments, scenario) for scenario in chosen]
     part = arguments.shard or slice(0, None, 1)
     if not arguments.random:
-        return searches[part]
+        # Or one subsystem's deep searches use up the time before the next one's quick tier.
+        return sorted(searches[part], key=lambda search: search.scenario.tier == "deep")
 
     searches *= math.ceil(arguments.jobs / len(searches))
     seconds = arguments.random / math.ceil(len(searches) / arguments.jobs)
