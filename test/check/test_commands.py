@@ -85,6 +85,14 @@ class Verdicts(CommandTest):
             self.assertEqual(set(order), {False, True})
             self.assertEqual(order, sorted(order))
 
+    def test_no_deep_search_begins_by_outgrowing_the_model(self):
+        listed = self.json("check", "--list", status=0)["scenarios"]
+        deep = [f"--scenario={each['name']}" for each in listed if each["tier"] == "deep"]
+        for run in self.json("check", *deep, "--jobs", "1", "--memory-limit", "8", status=3)[
+            "runs"
+        ]:
+            self.assertIn("memory limit", run["detail"], run["scenario"])
+
     def test_bad_options(self):
         for arguments, message in {
             ("sched",): "no subsystem 'sched'",

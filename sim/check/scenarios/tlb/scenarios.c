@@ -352,7 +352,21 @@ CHECK_SCENARIO(deep_weak) = {
 	.tasks = 3,
 	.weak = true,
 	.setup = a_cpu_with_two_mms,
-	.ops = { { &op_switch, 3 }, { &op_unmap, 1 }, { &op_reclaim, 1 }, { &op_remove_table, 1 } },
+	.ops = { { &op_switch, 3 }, { &op_unmap, 1 }, { &op_remove_table, 1 } },
+	.covers = { "a request for a switching CPU", "a lazy target leaving its mm" },
+};
+
+/* With munmap as well, it touches more locations than the weak model follows. */
+CHECK_SCENARIO(deep_weak_reclaim) = {
+	.name = "tlb/deep-weak-reclaim",
+	.about = "reclaim, a freed table and switches between two mms, under weak memory",
+	.subsystem = &tlb_subsystem,
+	.tier = TIER_DEEP,
+	.cpus = 2,
+	.tasks = 3,
+	.weak = true,
+	.setup = a_cpu_with_two_mms,
+	.ops = { { &op_switch, 3 }, { &op_reclaim, 1 }, { &op_remove_table, 1 } },
 	.covers = { "a request for a switching CPU", "a lazy target leaving its mm" },
 };
 
