@@ -7,6 +7,10 @@
 
 #include "translator.h"
 
+const struct replay_premise_name replay_premises[NR_REPLAY_PREMISES] = {
+	[REPLAY_OWN_MM] = { "own-mm", "a task with no TGID or clone flags has an mm of its own" },
+};
+
 void replay_add_note(struct replay_result *result, enum replay_note_kind kind, const char *format,
 		     ...)
 {

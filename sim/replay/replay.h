@@ -23,7 +23,12 @@ extern "C" {
 #define REPLAY_MAX_TASK_CPUS (1 << 27) /* those times the CPUs: an mm has a slot on each */
 #define REPLAY_MAX_TIMERS    2097152 /* of a trace, queued at once */
 #define REPLAY_MAX_NOTES     32
+#define REPLAY_MAX_WITHHELD  32
 #define REPLAY_NO_CID	     (-1)
+
+#define REPLAY_PREDICTION                                                                   \
+	"The new code's column is a prediction, on the input's schedule. Such predictions " \
+	"have been from 52% below to 19% above what a patched kernel then counted."
 
 enum replay_variant {
 	REPLAY_BASELINE,
@@ -38,6 +43,25 @@ enum replay_subsystem {
 	NR_REPLAY_SUBSYSTEMS,
 };
 
+/* The variants' counts, and beside them what the traced kernel itself did. */
+enum replay_column {
+	REPLAY_TRACED = NR_REPLAY_VARIANTS,
+	NR_REPLAY_COLUMNS,
+};
+
+/* What the user may vouch for, to get counts that would otherwise be withheld. */
+enum replay_premise {
+	REPLAY_OWN_MM,
+	NR_REPLAY_PREMISES,
+};
+
+struct replay_premise_name {
+	const char *name; /* for --assume */
+	const char *help;
+};
+
+extern const struct replay_premise_name replay_premises[NR_REPLAY_PREMISES];
+
 enum replay_status {
 	REPLAY_OK,
 	REPLAY_VIOLATION, /* see @violation; the counts end there */
@@ -46,6 +70,7 @@ enum replay_status {
 
 struct replay_options {
 	uint64_t features_off; /* a bit for each enum env_feature; the baseline has none */
+	unsigned int premises; /* a bit for each enum replay_premise */
 	bool verify; /* run the validators after every operation */
 	/* A trace: in place of the count that it declares, unless 0. A workload: required. */
 	uint32_t cpus;
@@ -92,6 +117,15 @@ struct replay_note {
 	char text[400]; /* whole sentences in ASCII, on one line */
 };
 
+/* Counts that the input cannot support. They must not be shown, nor anything made from them. */
+struct replay_withheld {
+	unsigned int subsystems; /* a bit for each enum replay_subsystem: all of its counts, */
+	const char *const *kept; /* but for these, such as "cid.switches"; it ends with NULL */
+	unsigned int columns; /* a bit for each enum replay_variant, and for REPLAY_TRACED */
+	char cause[300]; /* whole sentences in ASCII, on one line */
+	const char *remedy; /* likewise: how to get the counts */
+};
+
 struct replay_violation {
 	enum replay_variant variant;
 	char invariant[64];
@@ -108,6 +142,8 @@ struct replay_result {
 	bool has_events[NR_REPLAY_SUBSYSTEMS]; /* if not, that subsystem's counts mean nothing */
 	struct replay_note notes[REPLAY_MAX_NOTES]; /* only those that applied to this input */
 	size_t nr_notes;
+	struct replay_withheld withheld[REPLAY_MAX_WITHHELD]; /* several may cover one count */
+	size_t nr_withheld;
 	struct replay_violation violation;
 	struct trace_error error;
 	struct trace_reader *reader; /* owns @input.trace and @error.file */
