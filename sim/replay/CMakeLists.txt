@@ -16,7 +16,7 @@ add_replay_machine(baseline baseline/cid baseline/timer baseline/tlb invariants/
 add_replay_machine(new cid timer tlb invariants/cid invariants/clock)
 
 add_library(schedlab_replay STATIC
-  filter.c late_hrtick.c lookahead.c machines.c replay.c run_times.c table.c tape.c translate_clock.c
+  filter.c late_hrtick.c lookahead.c machines.c replay.c run_times.c table.c op_log.c translate_clock.c
   translate_flush.c translate_held.c translate_notes.c translate_tasks.c translate_timers.c
   translator.c)
 target_include_directories(schedlab_replay PUBLIC . ${replay_includes})

@@ -125,7 +125,7 @@ static bool keep_names(struct event *event, struct trace_switch *sw)
 	return true;
 }
 
-static bool remember_symbol(struct timer_habits *timers, const struct event *start)
+static bool remember_symbol(struct timer_clues *timers, const struct event *start)
 {
 	uint64_t address = start->trace.hrtimer.id;
 	struct timer_symbol *known;
@@ -140,7 +140,7 @@ static bool remember_symbol(struct timer_habits *timers, const struct event *sta
 }
 
 /* A raw report names a timer's function at its start, but gives an address at its expiry. */
-static enum symbol symbol_of_expiry(const struct timer_habits *timers,
+static enum symbol symbol_of_expiry(const struct timer_clues *timers,
 				    const struct trace_hrtimer *expiry)
 {
 	const struct timer_symbol *known;
@@ -154,7 +154,7 @@ static enum symbol symbol_of_expiry(const struct timer_habits *timers,
 /* The plugin drops mode and was_armed. Kernels without the latter cancel before each expiry. */
 static void infer_was_armed(struct lookahead *ahead, const struct trace_event *expiry)
 {
-	struct timer_habits *timers = &ahead->timers;
+	struct timer_clues *timers = &ahead->timers;
 
 	if (timers->has_modes)
 		return;

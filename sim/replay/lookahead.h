@@ -42,7 +42,7 @@ struct task_hint {
 };
 
 /* Makes up for what trace-cmd's wordings leave out of the timer events. */
-struct timer_habits {
+struct timer_clues {
 	struct table symbols; /* of the per-CPU timers, by address */
 	uint64_t *last_cancels; /* by CPU */
 	int64_t expiries_without_cancel; /* less those with one */
@@ -60,7 +60,7 @@ struct lookahead {
 	struct run_times *run_times;
 	struct time_range range; /* the filter's, once there is an event */
 	bool has_range;
-	struct timer_habits timers;
+	struct timer_clues timers;
 	struct late_hrtick late_hrtick;
 
 	/* These cover all events that have entered the window. */

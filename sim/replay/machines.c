@@ -7,7 +7,7 @@
 
 #include "machines.h"
 #include "observer.h"
-#include "tape.h"
+#include "op_log.h"
 
 #define OPS_PER_PROGRESS 65536
 
@@ -49,8 +49,8 @@ bool machines_boot(struct machines *machines, uint32_t nr_cpus)
 
 	if (observer)
 		observer->boot(observer, nr_cpus);
-	if (machines->options->tape)
-		tape_write_boot(machines->options->tape, nr_cpus);
+	if (machines->options->op_log)
+		op_log_write_boot(machines->options->op_log, nr_cpus);
 	for (int v = 0; v < NR_REPLAY_VARIANTS && machines_running(machines); v++) {
 		struct replay_options options = *machines->options;
 
@@ -70,8 +70,8 @@ void machines_halt(struct machines *machines)
 
 	if (!machines->booted[0])
 		return;
-	if (machines->options->tape)
-		tape_write_halt(machines->options->tape, machines->last_time);
+	if (machines->options->op_log)
+		op_log_write_halt(machines->options->op_log, machines->last_time);
 	for (int v = 0; v < NR_REPLAY_VARIANTS && machines->booted[v]; v++) {
 		const struct machine *machine = machines->booted[v];
 		uint64_t widened;
@@ -125,8 +125,8 @@ static void note_op(struct machines *machines, const struct op *op)
 	machines->forks += op->type == OP_FORK;
 	if (machines->options->observer && op->type == OP_FORK)
 		machines->options->observer->fork(machines->options->observer, &op->fork);
-	if (machines->options->tape)
-		tape_write_op(machines->options->tape, op);
+	if (machines->options->op_log)
+		op_log_write_op(machines->options->op_log, op);
 	if (!op->uncounted && !op->excluded)
 		note_subsystems(result->has_events, op);
 	if (machines->options->progress && result->input.operations % OPS_PER_PROGRESS == 0)

@@ -3,7 +3,7 @@
 #ifndef SCHEDLAB_MACHINES_H
 #define SCHEDLAB_MACHINES_H
 
-#include "machine/machine.h"
+#include "machine/variant.h"
 
 /* Starts zeroed, but for @options and @result. */
 struct machines {

@@ -3,14 +3,14 @@
  * Each operation is stored as it lies in memory, and after it whatever it points
  * to. A boot and a halt are operations with types that op.h does not have.
  */
-#include "tape.h"
+#include "op_log.h"
 
 #include <stdlib.h>
 
-#include "machine/machine.h"
+#include "machine/variant.h"
 
-#define TAPE_BOOT ((enum op_type)0x100) /* @cpu is their number */
-#define TAPE_HALT ((enum op_type)0x101)
+#define OP_LOG_BOOT ((enum op_type)0x100) /* @cpu is their number */
+#define OP_LOG_HALT ((enum op_type)0x101)
 
 struct op_store {
 	struct op *ops;
@@ -18,45 +18,45 @@ struct op_store {
 };
 
 struct player {
-	FILE *tape;
+	FILE *file;
 	struct op_store in_interrupt, in_schedule;
 	struct op schedule;
 	uint64_t words[REPLAY_MAX_CPUS / 64];
 };
 
-static void put(FILE *tape, const void *items, size_t size, size_t count)
+static void put(FILE *file, const void *items, size_t size, size_t count)
 {
 	if (count)
-		fwrite_unlocked(items, size, count, tape);
+		fwrite_unlocked(items, size, count, file);
 }
 
-void tape_write_op(FILE *tape, const struct op *op)
+void op_log_write_op(FILE *file, const struct op *op)
 {
-	put(tape, op, sizeof(*op), 1);
+	put(file, op, sizeof(*op), 1);
 	if (op->type == OP_AFFINITY)
-		put(tape, op->affinity.words, sizeof(uint64_t), op->affinity.nr_words);
+		put(file, op->affinity.words, sizeof(uint64_t), op->affinity.nr_words);
 	if (op->type == OP_SCHEDULE)
-		put(tape, op->schedule.inside.ops, sizeof(*op), op->schedule.inside.count);
+		put(file, op->schedule.inside.ops, sizeof(*op), op->schedule.inside.count);
 	if (op->type != OP_INTERRUPT)
 		return;
-	put(tape, op->interrupt.inside.ops, sizeof(*op), op->interrupt.inside.count);
+	put(file, op->interrupt.inside.ops, sizeof(*op), op->interrupt.inside.count);
 	if (op->interrupt.schedule)
-		tape_write_op(tape, op->interrupt.schedule);
+		op_log_write_op(file, op->interrupt.schedule);
 }
 
-void tape_write_boot(FILE *tape, uint32_t nr_cpus)
+void op_log_write_boot(FILE *file, uint32_t nr_cpus)
 {
-	tape_write_op(tape, &(struct op){ .type = TAPE_BOOT, .cpu = nr_cpus });
+	op_log_write_op(file, &(struct op){ .type = OP_LOG_BOOT, .cpu = nr_cpus });
 }
 
-void tape_write_halt(FILE *tape, int64_t time)
+void op_log_write_halt(FILE *file, int64_t time)
 {
-	tape_write_op(tape, &(struct op){ .type = TAPE_HALT, .time = time });
+	op_log_write_op(file, &(struct op){ .type = OP_LOG_HALT, .time = time });
 }
 
 static bool get(struct player *player, void *items, size_t size, size_t count)
 {
-	return !count || fread_unlocked(items, size, count, player->tape) == count;
+	return !count || fread_unlocked(items, size, count, player->file) == count;
 }
 
 static bool get_list(struct player *player, struct op_list *list, struct op_store *store)
@@ -101,7 +101,7 @@ static bool play_until_halt(struct player *player, const struct machine *machine
 	struct op op;
 
 	while (get_op(player, &op)) {
-		if (op.type == TAPE_HALT)
+		if (op.type == OP_LOG_HALT)
 			return machine->finish(op.time);
 		if (!machine->execute(&op))
 			break;
@@ -109,12 +109,12 @@ static bool play_until_halt(struct player *player, const struct machine *machine
 	return false;
 }
 
-bool tape_replay(FILE *tape, uint64_t features_off, struct replay_counts *counts)
+bool op_log_replay(FILE *file, uint64_t features_off, struct replay_counts *counts)
 {
 	const struct replay_options options = { .features_off = features_off };
 	const struct machine *machine = schedlab_new_machine();
-	struct player player = { .tape = tape };
-	bool good = fseek(tape, 0, SEEK_SET) == 0;
+	struct player player = { .file = file };
+	bool good = fseek(file, 0, SEEK_SET) == 0;
 	struct op boot;
 
 	*counts = (struct replay_counts){ .highest_cid = REPLAY_NO_CID };
@@ -124,5 +124,5 @@ bool tape_replay(FILE *tape, uint64_t features_off, struct replay_counts *counts
 	}
 	free(player.in_interrupt.ops);
 	free(player.in_schedule.ops);
-	return good && !ferror(tape);
+	return good && !ferror(file);
 }

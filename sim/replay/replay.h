@@ -79,7 +79,7 @@ struct replay_options {
 	/* If set, called now and then with the number of operations so far. */
 	void (*progress)(uint64_t operations);
 	struct replay_observer *observer; /* or NULL; see observer.h */
-	FILE *tape; /* or NULL; see tape.h */
+	FILE *op_log; /* or NULL; see op_log.h */
 };
 
 struct replay_counts {

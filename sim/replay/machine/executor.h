@@ -5,7 +5,7 @@
 
 #include <env.h>
 
-#include "machine.h"
+#include "variant.h"
 
 /* How far a variant's hrtick may be from the end of the slice. */
 #define HRTICK_TOLERANCE_NS 5000

@@ -3,8 +3,8 @@
  * One variant's machine, seen from outside its module. The sources in this
  * folder are built twice: with Linux 6.12's algorithms, and with the new ones.
  */
-#ifndef SCHEDLAB_MACHINE_H
-#define SCHEDLAB_MACHINE_H
+#ifndef SCHEDLAB_VARIANT_H
+#define SCHEDLAB_VARIANT_H
 
 #include <env/violation.h>
 
@@ -30,4 +30,4 @@ struct machine {
 __attribute__((visibility("default"))) const struct machine *schedlab_baseline_machine(void);
 __attribute__((visibility("default"))) const struct machine *schedlab_new_machine(void);
 
-#endif /* SCHEDLAB_MACHINE_H */
+#endif /* SCHEDLAB_VARIANT_H */
