@@ -293,10 +293,12 @@ static struct event *describe_event(struct tep_handle *tep, int id)
 static void put_flags(struct dat_printer *printer, uint64_t flags, uint64_t preempt_count)
 {
 	bool hardirq = flags & FLAG_HARDIRQ;
+	bool lazy = flags & FLAG_NEED_RESCHED_LAZY;
+	const char *resched = flags & (FLAG_NEED_RESCHED | FLAG_PREEMPT_RESCHED) ? "NB" : ".l";
 	const char *context = flags & FLAG_NMI ? "zZ" : flags & FLAG_SOFTIRQ ? "sH" : ".h";
 
 	put_char(printer, flags & FLAG_IRQS_OFF ? 'd' : '.');
-	put_char(printer, flags & (FLAG_NEED_RESCHED | FLAG_PREEMPT_RESCHED) ? 'N' : '.');
+	put_char(printer, resched[lazy]);
 	put_char(printer, context[hardirq]);
 	put_digits(printer, preempt_count & 0xf, 16, 1);
 }

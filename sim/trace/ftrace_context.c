@@ -244,10 +244,14 @@ static struct trace_flags decode_flags(const char *text, size_t count)
 		return flags;
 	/* PREEMPT_RT puts a column for lazy rescheduling before the context. */
 	if (count >= 6 && (text[2] == '.' || text[2] == 'L') && hex_digit(text[3]) < 0)
-		at++;
+		flags.need_resched_lazy = text[at++] == 'L';
 	context = text[at];
 	flags.irqs_off = text[0] == 'd' || text[0] == 'D';
-	flags.need_resched = (text[1] | 0x20) == 'n' || (text[1] | 0x20) == 'b' || text[1] == 'p';
+	/* n, l or b (both), in capitals with the preempt count's bit, which alone is p. */
+	if (text[1] != '.') {
+		flags.need_resched = strchr("nNbBLp", text[1]);
+		flags.need_resched_lazy |= strchr("lLbB", text[1]) != NULL;
+	}
 	flags.hardirq = context == 'h' || context == 'H' || context == 'Z';
 	flags.softirq = context == 's' || context == 'H';
 	flags.nmi = context == 'z' || context == 'Z';
@@ -265,6 +269,7 @@ static struct trace_flags decode_flag_bits(struct scan *scan, char *text)
 		.present = true,
 		.irqs_off = bits & FLAG_IRQS_OFF,
 		.need_resched = bits & (FLAG_NEED_RESCHED | FLAG_PREEMPT_RESCHED),
+		.need_resched_lazy = bits & FLAG_NEED_RESCHED_LAZY,
 		.hardirq = bits & FLAG_HARDIRQ,
 		.softirq = bits & FLAG_SOFTIRQ,
 		.nmi = bits & FLAG_NMI,

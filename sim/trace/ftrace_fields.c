@@ -2,6 +2,7 @@
 #include "ftrace_fields.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "task_state.h"
 
@@ -179,7 +180,35 @@ static void decode_hrtimer(struct scan *scan, struct trace_event *event)
 		.function = "",
 		.mode = TRACE_UNKNOWN,
 		.was_armed = TRACE_UNKNOWN,
+		.clockid = TRACE_UNKNOWN,
 	};
+}
+
+static int32_t scan_clockid(struct scan *scan)
+{
+	scan_expect(scan, " clockid=");
+	if (scan_accept(scan, "CLOCK_REALTIME"))
+		return CLOCK_REALTIME;
+	if (scan_accept(scan, "CLOCK_MONOTONIC"))
+		return CLOCK_MONOTONIC;
+	if (scan_accept(scan, "CLOCK_BOOTTIME"))
+		return CLOCK_BOOTTIME;
+	if (scan_accept(scan, "CLOCK_TAI"))
+		return CLOCK_TAI;
+	return (int32_t)scan_number(scan, "clockid", 0, INT32_MAX, SCAN_OUT_OF_RANGE);
+}
+
+static void decode_hrtimer_setup(struct scan *scan, struct trace_event *event)
+{
+	decode_hrtimer(scan, event);
+	event->hrtimer.clockid = scan_clockid(scan);
+	event->hrtimer.mode = scan_hrtimer_mode(scan);
+}
+
+static void decode_hrtimer_rearm(struct scan *scan, struct trace_event *event)
+{
+	event->rearm.next_event = scan_int(scan, "next_event=", 0, INT64_MAX);
+	event->rearm.deferred = scan_int(scan, " deferred=", 0, 1);
 }
 
 static void decode_hrtimer_start(struct scan *scan, struct trace_event *event)
@@ -247,10 +276,8 @@ static void decode_ipi(struct scan *scan, struct trace_event *event)
 {
 	if (event->type == TRACE_IPI_SEND_CPU)
 		event->ipi.targets = scan_cpu_as_set(scan, "cpu=");
-	else if (scan->dialect->by_tool)
-		event->ipi.targets = scan_tool_cpumask(scan, "cpumask=");
 	else
-		event->ipi.targets = scan_cpumask(scan, "cpumask=");
+		event->ipi.targets = scan_event_cpumask(scan, "cpumask=");
 	event->ipi.callsite = scan_symbol(scan, " callsite=");
 	event->ipi.callback = scan_symbol(scan, " callback=");
 }
@@ -348,6 +375,10 @@ static const struct ftrace_decoder decoders[] = {
 	{ NAME("local_timer_entry"), TRACE_LOCAL_TIMER_ENTRY, decode_local_timer, WHOLE_VECTOR,
 	  NULL },
 	{ NAME("local_timer_exit"), TRACE_LOCAL_TIMER_EXIT, decode_local_timer, WHOLE_VECTOR,
+	  NULL },
+	{ NAME("hrtimer_rearm"), TRACE_HRTIMER_REARM, decode_hrtimer_rearm, " deferred=#", NULL },
+	{ NAME("hrtimer_setup"), TRACE_HRTIMER_SETUP, decode_hrtimer_setup, NULL, NULL },
+	{ NAME("hrtimer_start_expired"), TRACE_HRTIMER_START_EXPIRED, decode_hrtimer, WHOLE_POINTER,
 	  NULL },
 	{ NAME("sched_migrate_task"), TRACE_SCHED_MIGRATE_TASK, decode_migrate, NULL, NULL },
 	{ NAME("ipi_send_cpu"), TRACE_IPI_SEND_CPU, decode_ipi, NULL, NULL },

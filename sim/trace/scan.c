@@ -176,7 +176,7 @@ static void scan_cpu_list(struct scan *scan, const char *key, struct trace_cpuse
 	} while (!scan->fault && scan_accept(scan, ","));
 }
 
-struct trace_cpuset scan_tool_cpumask(struct scan *scan, const char *key)
+struct trace_cpuset scan_event_cpumask(struct scan *scan, const char *key)
 {
 	struct trace_cpuset set = { .words = scan->cpuset_words };
 	size_t digits = scan_peek(scan, key) ? strspn(scan->pos + strlen(key), HEX_DIGITS) : 0;
@@ -189,7 +189,7 @@ struct trace_cpuset scan_tool_cpumask(struct scan *scan, const char *key)
 		scan->pos += digits;
 	else if (scan_accept(scan, "ARRAY["))
 		scan_cpu_bytes(scan, key, &set);
-	else
+	else if (*scan->pos != ' ')
 		scan_cpu_list(scan, key, &set);
 	return set;
 }

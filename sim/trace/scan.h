@@ -20,12 +20,13 @@
 #define SCAN_CPUSET_WORDS (TRACE_MAX_CPUS / 64)
 
 /* The bits of an event's common_flags. */
-#define FLAG_IRQS_OFF	     0x01
-#define FLAG_NEED_RESCHED    0x04
-#define FLAG_HARDIRQ	     0x08
-#define FLAG_SOFTIRQ	     0x10
-#define FLAG_PREEMPT_RESCHED 0x20
-#define FLAG_NMI	     0x40
+#define FLAG_IRQS_OFF	       0x01
+#define FLAG_NEED_RESCHED_LAZY 0x02 /* no kernel that can trace set it before Linux 6.13 */
+#define FLAG_NEED_RESCHED      0x04
+#define FLAG_HARDIRQ	       0x08
+#define FLAG_SOFTIRQ	       0x10
+#define FLAG_PREEMPT_RESCHED   0x20
+#define FLAG_NMI	       0x40
 
 /* What the lines so far have shown about who wrote them. Starts zeroed. */
 struct dialect {
@@ -219,8 +220,8 @@ const char *scan_symbol(struct scan *scan, const char *key);
 /* Hex digits, most significant first, optionally in groups of eight between commas. */
 struct trace_cpuset scan_cpumask(struct scan *scan, const char *key);
 
-/* A mask too, or what tools make of one: a list such as "1,4-6", or bytes. May be empty. */
-struct trace_cpuset scan_tool_cpumask(struct scan *scan, const char *key);
+/* A mask of eight digits or more, a list such as "1,4-6", or a tool's bytes. May be empty. */
+struct trace_cpuset scan_event_cpumask(struct scan *scan, const char *key);
 
 /* An array of 64-bit words, lowest first: "{0xff,0x0}". */
 struct trace_cpuset scan_probe_cpumask(struct scan *scan, const char *key);

@@ -32,10 +32,13 @@ enum trace_event_type {
 	TRACE_SCHED_PROCESS_EXIT, /* exit */
 	TRACE_TASK_NEWTASK, /* newtask */
 	TRACE_RSEQ_UPDATE, /* rseq */
+	TRACE_HRTIMER_SETUP, /* hrtimer */
 	TRACE_HRTIMER_START, /* hrtimer */
+	TRACE_HRTIMER_START_EXPIRED, /* hrtimer */
 	TRACE_HRTIMER_CANCEL, /* hrtimer */
 	TRACE_HRTIMER_EXPIRE_ENTRY, /* hrtimer */
 	TRACE_HRTIMER_EXPIRE_EXIT, /* hrtimer */
+	TRACE_HRTIMER_REARM, /* rearm */
 	TRACE_LOCAL_TIMER_ENTRY, /* none */
 	TRACE_LOCAL_TIMER_EXIT, /* none */
 	TRACE_TLB_FLUSH, /* tlb_flush */
@@ -52,7 +55,8 @@ enum trace_event_type {
 struct trace_flags {
 	bool present;
 	bool irqs_off;
-	bool need_resched;
+	bool need_resched; /* TIF_NEED_RESCHED, or its copy in the preempt count */
+	bool need_resched_lazy; /* TIF_NEED_RESCHED_LAZY */
 	bool hardirq;
 	bool softirq; /* serving one, perhaps under a hard interrupt */
 	bool nmi;
@@ -137,20 +141,32 @@ struct trace_rseq {
 };
 
 /* The bits of Linux's enum hrtimer_mode. */
-#define TRACE_HRTIMER_REL    0x1
-#define TRACE_HRTIMER_PINNED 0x2
-#define TRACE_HRTIMER_SOFT   0x4
-#define TRACE_HRTIMER_HARD   0x8
+#define TRACE_HRTIMER_REL	 0x1
+#define TRACE_HRTIMER_PINNED	 0x2
+#define TRACE_HRTIMER_SOFT	 0x4
+#define TRACE_HRTIMER_HARD	 0x8
+#define TRACE_HRTIMER_LAZY_REARM 0x10
 
-/* Times are absolute nanoseconds on the timer's own clock, even with TRACE_HRTIMER_REL. */
+/*
+ * Times are absolute nanoseconds on the timer's own clock, even with TRACE_HRTIMER_REL.
+ * start_expired follows a start whose time had passed: the timer has left the
+ * queue again, with no cancel, no callback and no write to the device.
+ */
 struct trace_hrtimer {
 	uint64_t id; /* opaque, and reused once a timer is gone */
 	const char *function; /* start and expire_entry; otherwise "" */
 	int64_t expires; /* start */
 	int64_t softexpires; /* start */
 	int64_t now; /* expire_entry */
-	int32_t mode; /* start: TRACE_HRTIMER_* bits, or TRACE_UNKNOWN */
+	int32_t mode; /* setup and start: TRACE_HRTIMER_* bits, or TRACE_UNKNOWN */
 	int32_t was_armed; /* start: 0, 1 or TRACE_UNKNOWN */
+	int32_t clockid; /* setup: CLOCK_MONOTONIC and so on; otherwise TRACE_UNKNOWN */
+};
+
+/* The kernel programs the CPU's clock event device. */
+struct trace_rearm {
+	int64_t next_event; /* on CLOCK_MONOTONIC; INT64_MAX stops the device */
+	bool deferred; /* put off from the timer interrupt to its exit or to schedule() */
 };
 
 /* The numbers of Linux's enum tlb_flush_reason. */
@@ -160,6 +176,7 @@ enum trace_tlb_reason {
 	TRACE_TLB_LOCAL_SHOOTDOWN,
 	TRACE_TLB_LOCAL_MM_SHOOTDOWN,
 	TRACE_TLB_REMOTE_SEND_IPI,
+	TRACE_TLB_REMOTE_WRONG_CPU, /* the IPI found the CPU in another mm, and flushed nothing */
 };
 
 #define TRACE_TLB_FLUSH_ALL (-1)
@@ -214,6 +231,7 @@ struct trace_event {
 		struct trace_newtask newtask;
 		struct trace_rseq rseq;
 		struct trace_hrtimer hrtimer;
+		struct trace_rearm rearm;
 		struct trace_tlb_flush tlb_flush;
 		struct trace_flush_call flush_call;
 		struct trace_ipi ipi;

@@ -110,7 +110,12 @@ static void check_fields(const struct trace_event *event, const struct trace_sum
 		fuzz_require(event->rseq.mm_cid >= TRACE_UNKNOWN);
 		fuzz_require(event->rseq.mm_cid < TRACE_MAX_CPUS);
 		break;
+	case TRACE_HRTIMER_REARM:
+		fuzz_require(event->rearm.next_event >= 0);
+		break;
+	case TRACE_HRTIMER_SETUP:
 	case TRACE_HRTIMER_START:
+	case TRACE_HRTIMER_START_EXPIRED:
 	case TRACE_HRTIMER_CANCEL:
 	case TRACE_HRTIMER_EXPIRE_ENTRY:
 	case TRACE_HRTIMER_EXPIRE_EXIT:

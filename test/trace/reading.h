@@ -71,6 +71,11 @@ inline std::string fields_of(const trace_event &e)
 			    e.hrtimer.softexpires, e.hrtimer.mode, e.hrtimer.was_armed);
 	case TRACE_HRTIMER_EXPIRE_ENTRY:
 		return join(e.hrtimer.id, e.hrtimer.function, e.hrtimer.now);
+	case TRACE_HRTIMER_SETUP:
+		return join(e.hrtimer.id, e.hrtimer.clockid, e.hrtimer.mode);
+	case TRACE_HRTIMER_REARM:
+		return join(e.rearm.next_event, e.rearm.deferred);
+	case TRACE_HRTIMER_START_EXPIRED:
 	case TRACE_HRTIMER_CANCEL:
 	case TRACE_HRTIMER_EXPIRE_EXIT:
 		return join(e.hrtimer.id, e.hrtimer.function);
@@ -98,6 +103,7 @@ inline std::string context_of(const trace_event &e)
 
 	flags += e.flags.irqs_off ? "d" : "";
 	flags += e.flags.need_resched ? "n" : "";
+	flags += e.flags.need_resched_lazy ? "l" : "";
 	flags += e.flags.hardirq ? "h" : "";
 	flags += e.flags.softirq ? "s" : "";
 	flags += e.flags.nmi ? "z" : "";
