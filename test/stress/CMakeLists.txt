@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 find_package(Threads REQUIRED)
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 
-add_executable(stress cid.c main.c mmu/mmu.c round.c tasks.c timer.c tlb.c
-                      ${PROJECT_SOURCE_DIR}/bench/host.c)
+add_executable(stress cid.c main.c mmu/mmu.c round.c tasks.c timer.c tlb.c)
 schedlab_target_components(stress env env/native env/rbtree cid timer tlb invariants/cid)
 target_compile_definitions(stress PRIVATE LAYER_DEBUG=1)
-target_include_directories(stress PRIVATE mmu ../support ${PROJECT_SOURCE_DIR}/bench)
-target_link_libraries(stress PRIVATE schedlab_report PkgConfig::HWLOC Threads::Threads)
+target_include_directories(stress PRIVATE mmu ../support)
+target_link_libraries(stress PRIVATE Threads::Threads)
 
 foreach(name cid timer tlb)
   add_test(NAME stress.${name} COMMAND stress ${name})

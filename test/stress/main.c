@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <argp.h>
+#include <ctype.h>
+#include <err.h>
 #include <errno.h>
-#include <getopt.h>
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-
-#include <host.h>
-#include <report.h>
 
 #include <linux/minmax.h>
 
@@ -20,22 +21,9 @@
 /* A host that seldom runs the threads together needs more operations to reach the claims. */
 #define MAX_EXTENSION 20
 
-static const char usage[] =
-	"Example: stress cid --threads-per-cpu 4 --operations 10000000\n"
-	"\n"
-	"Usage: stress cid|timer|tlb [OPTION...]\n"
-	"\n"
-	"Runs one subsystem's real code on pinned threads.\n"
-	"\n"
-	"  --cpus N              use at most N of the host's CPUs (default: 8)\n"
-	"  --threads-per-cpu N   (default: 1; there are always at least two threads)\n"
-	"  --operations N        in all threads together (default: about a second's worth)\n"
-	"  --seed N              fixes each thread's choices, but not their interleaving\n";
-
 struct options {
-	uint64_t cpus, threads_per_cpu, operations, seed;
+	u64 cpus, threads_per_cpu, operations, seed;
 	const struct stress_test *test;
-	bool help;
 };
 
 static const struct stress_test *find_test(const char *name)
@@ -50,79 +38,90 @@ static const struct stress_test *find_test(const char *name)
 	return NULL;
 }
 
-static bool parse_option(int key, char **argv, struct options *options)
+static u64 parse_number(const struct argp_state *state, const char *text, u64 min, u64 max)
 {
+	char *end;
+	u64 number;
+
+	errno = 0;
+	number = strtoull(text, &end, 10);
+	if (!isdigit(*text) || *end || errno || number < min || number > max)
+		argp_error(state, "'%s' is not a number from %llu to %llu", text, min, max);
+	return number;
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct options *options = state->input;
+
 	switch (key) {
 	case 'c':
-		return report_parse_number("--cpus", optarg, 1, STRESS_MAX_THREADS, &options->cpus);
+		options->cpus = parse_number(state, arg, 1, STRESS_MAX_THREADS);
+		return 0;
 	case 't':
-		return report_parse_number("--threads-per-cpu", optarg, 1, STRESS_MAX_THREADS,
-					   &options->threads_per_cpu);
+		options->threads_per_cpu = parse_number(state, arg, 1, STRESS_MAX_THREADS);
+		return 0;
 	case 'o':
-		return report_parse_number("--operations", optarg, 1, INT64_MAX / MAX_EXTENSION,
-					   &options->operations);
+		options->operations = parse_number(state, arg, 1, INT64_MAX / MAX_EXTENSION);
+		return 0;
 	case 's':
-		return report_parse_number("--seed", optarg, 0, UINT64_MAX, &options->seed);
-	case 'h':
-		options->help = true;
-		return true;
+		options->seed = parse_number(state, arg, 0, UINT64_MAX);
+		return 0;
+	case ARGP_KEY_ARG:
+		options->test = find_test(arg);
+		return 0;
+	case ARGP_KEY_END:
+		if (state->arg_num != 1 || !options->test)
+			argp_error(state, "name one test: cid, timer or tlb");
+		return 0;
 	default:
-		report_error("See: stress --help", "unknown option, or no value: %s",
-			     argv[optind - 1]);
-		return false;
+		return ARGP_ERR_UNKNOWN;
 	}
 }
 
-static bool parse_options(int argc, char **argv, struct options *options)
+static struct options parse_options(int argc, char **argv)
 {
-	static const struct option known[] = {
-		{ "cpus", required_argument, NULL, 'c' },
-		{ "threads-per-cpu", required_argument, NULL, 't' },
-		{ "operations", required_argument, NULL, 'o' },
-		{ "seed", required_argument, NULL, 's' },
-		{ "help", no_argument, NULL, 'h' },
+	static const struct argp_option known[] = {
+		{ "cpus", 'c', "N", .doc = "use at most N of the host's CPUs (default: 8)" },
+		{ "threads-per-cpu", 't', "N",
+		  .doc = "(default: 1; there are always at least two threads)" },
+		{ "operations", 'o', "N",
+		  .doc = "in all threads together (default: about a second's worth)" },
+		{ "seed", 's', "N",
+		  .doc = "fixes each thread's choices, but not their interleaving" },
 		{},
 	};
-	int key;
+	static const struct argp parser = {
+		.options = known,
+		.parser = parse_option,
+		.args_doc = "cid|timer|tlb",
+		.doc = "Runs one subsystem's real code on pinned threads.\n"
+		       "Example: stress cid --threads-per-cpu 4 --operations 10000000",
+	};
+	struct options options = { .cpus = DEFAULT_CPUS, .threads_per_cpu = 1 };
 
-	while ((key = getopt_long(argc, argv, ":h", known, NULL)) != -1) {
-		if (!parse_option(key, argv, options))
-			return false;
-	}
-	if (options->help)
-		return true;
-
-	options->test = optind == argc - 1 ? find_test(argv[optind]) : NULL;
-	if (!options->test) {
-		report_error("See: stress --help", "name one test: cid, timer or tlb");
-		return false;
-	}
-	options->operations = options->operations ?: options->test->operations;
-	return true;
+	argp_err_exit_status = STRESS_ERROR;
+	argp_parse(&parser, argc, argv, 0, NULL, &options);
+	return options;
 }
 
-/* Call it before host_open(), which pins this thread. Returns the CPUs used, or 0 for an error. */
+/* Returns the number of CPUs used. */
 static unsigned int place_threads(struct stress_run *run, const struct options *options)
 {
 	unsigned int nr_cpus = 0;
 	cpu_set_t usable;
 
-	if (sched_getaffinity(0, sizeof(usable), &usable)) {
-		report_error(NULL, "cannot tell which CPUs to use: %s", strerror(errno));
-		return 0;
-	}
+	if (sched_getaffinity(0, sizeof(usable), &usable))
+		err(STRESS_ERROR, "cannot tell which CPUs to use");
 	for (unsigned int cpu = 0; cpu < CPU_SETSIZE && nr_cpus < options->cpus; cpu++) {
 		if (CPU_ISSET(cpu, &usable))
 			run->pins[nr_cpus++] = cpu;
 	}
 
 	run->nr_threads = max_t(unsigned int, nr_cpus * options->threads_per_cpu, 2);
-	if (run->nr_threads > STRESS_MAX_THREADS) {
-		report_error("Lower --cpus or --threads-per-cpu.",
-			     "%u threads are more than the limit of %d", run->nr_threads,
-			     STRESS_MAX_THREADS);
-		return 0;
-	}
+	if (run->nr_threads > STRESS_MAX_THREADS)
+		errx(STRESS_ERROR, "%u threads are more than %d: lower --cpus or --threads-per-cpu",
+		     run->nr_threads, STRESS_MAX_THREADS);
 	for (unsigned int thread = nr_cpus; thread < run->nr_threads; thread++)
 		run->pins[thread] = run->pins[thread - nr_cpus];
 	return nr_cpus;
@@ -142,12 +141,8 @@ static void run_rounds(struct stress_run *run, u64 operations)
 	u64 per_round = min_t(u64, operations, OPERATIONS_PER_THREAD * run->nr_threads);
 
 	while (run->operations < operations ||
-	       (!reached_all_claims(run) && run->operations < MAX_EXTENSION * operations)) {
+	       (!reached_all_claims(run) && run->operations < MAX_EXTENSION * operations))
 		stress_round(run, per_round);
-		report_progress("%s: %llu operations", run->test->name,
-				(unsigned long long)run->operations);
-	}
-	report_progress_end();
 }
 
 static int print_verdict(const struct stress_run *run, unsigned int nr_cpus)
@@ -163,41 +158,17 @@ static int print_verdict(const struct stress_run *run, unsigned int nr_cpus)
 		printf("%12llu  %s%s\n", count, claim->name,
 		       count < MIN_REACHED ? ": too few" : "");
 	}
-	return complete ? STATUS_OK : STATUS_INCOMPLETE;
-}
-
-static int run_test(const struct options *options)
-{
-	struct host host;
-	struct stress_run run = {
-		.test = options->test,
-		.host = &host,
-		.seeds = choices_from_seed(options->seed),
-	};
-	unsigned int nr_cpus = place_threads(&run, options);
-	int status = STATUS_BAD_INPUT;
-
-	if (!nr_cpus)
-		return status;
-	if (host_open(&host, NULL)) {
-		stress_boot(&run);
-		run_rounds(&run, options->operations);
-		status = print_verdict(&run, nr_cpus);
-		env_shutdown();
-	}
-	host_close(&host);
-	return status;
+	return complete ? STRESS_PASS : STRESS_INCOMPLETE;
 }
 
 int main(int argc, char **argv)
 {
-	struct options options = { .cpus = DEFAULT_CPUS, .threads_per_cpu = 1 };
+	struct options options = parse_options(argc, argv);
+	struct stress_run run = { .test = options.test, .seeds = choices_from_seed(options.seed) };
+	unsigned int nr_cpus = place_threads(&run, &options);
 
-	if (!parse_options(argc, argv, &options))
-		return STATUS_BAD_INPUT;
-	if (options.help) {
-		fputs(usage, stdout);
-		return report_finish(STATUS_OK);
-	}
-	return report_finish(run_test(&options));
+	stress_boot(&run);
+	run_rounds(&run, options.operations ?: run.test->operations);
+	env_shutdown();
+	return print_verdict(&run, nr_cpus);
 }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The threads of one round, and the watch over them. */
+#include <err.h>
 #include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-#include <host.h>
-#include <report.h>
 
 #include <linux/minmax.h>
 
@@ -103,7 +103,8 @@ static void exit_on_violation(void)
 	if (!found)
 		return;
 	printf("%s: fail: %s: %s\n", this_round.run->test->name, found->invariant, found->detail);
-	_exit(report_finish(STATUS_FAILED));
+	fflush(stdout);
+	_exit(STRESS_FAIL);
 }
 
 static void join_or_exit(pthread_t thread)
@@ -131,14 +132,19 @@ static void join_or_exit(pthread_t thread)
 
 static void start_or_exit(struct stress_run *run, struct cpu_thread *thread, unsigned int cpu)
 {
-	int err;
+	cpu_set_t pin;
+	int error;
 
+	CPU_ZERO(&pin);
+	CPU_SET(run->pins[cpu], &pin);
 	*thread = (struct cpu_thread){ .cpu = cpu, .seed = choices_draw(&run->seeds) };
-	err = pthread_create(&thread->id, NULL, cpu_main, thread);
-	if (err)
-		_exit(report_error("Ask for fewer.", "cannot start a thread: %s", strerror(err)));
-	if (!host_pin(run->host, thread->id, run->pins[cpu]))
-		_exit(STATUS_BAD_INPUT);
+	error = pthread_create(&thread->id, NULL, cpu_main, thread);
+	if (!error)
+		error = pthread_setaffinity_np(thread->id, sizeof(pin), &pin);
+	if (error) {
+		warnx("cannot start a thread on CPU %u: %s", run->pins[cpu], strerror(error));
+		_exit(STRESS_ERROR);
+	}
 }
 
 void stress_round(struct stress_run *run, u64 operations)
@@ -171,7 +177,7 @@ void stress_round(struct stress_run *run, u64 operations)
 void stress_boot(const struct stress_run *run)
 {
 	if (env_boot(max_t(unsigned int, run->nr_threads, MIN_POSSIBLE_CPUS), 0))
-		_exit(report_error(NULL, "out of memory"));
+		errx(STRESS_ERROR, "out of memory");
 	for (unsigned int cpu = run->nr_threads; cpu < nr_cpu_ids; cpu++) {
 		layer_enter_cpu(cpu);
 		env_cpu_offline();

@@ -14,6 +14,14 @@
 
 #define STRESS_MAX_THREADS 256
 
+/* The exit codes, which are those of schedlab. */
+enum stress_status {
+	STRESS_PASS,
+	STRESS_FAIL,
+	STRESS_ERROR,
+	STRESS_INCOMPLETE,
+};
+
 /* Each of the environment's events is a goal. These are the ones that only a test can see. */
 enum stress_goal {
 	GOAL_SWITCH = NR_ENV_EVENTS,
@@ -55,11 +63,8 @@ extern const struct stress_test cid_stress, timer_stress, tlb_stress;
 
 void stress_reached(enum stress_goal goal);
 
-struct host;
-
 struct stress_run {
 	const struct stress_test *test;
-	const struct host *host;
 	unsigned int nr_threads;
 	unsigned int pins[STRESS_MAX_THREADS];
 	struct choices seeds;
