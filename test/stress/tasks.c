@@ -7,6 +7,9 @@
 #define EXTRA_TASKS 2
 #define MAX_SLOTS   (MAX_PROCESSES * (STRESS_MAX_THREADS + EXTRA_TASKS))
 
+/* The odds that a task which may not run on a CPU that wants it gets that CPU too. */
+#define WIDEN_ONE_IN 4
+
 #define load(x)	    __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define store(x, v) __atomic_store_n(&(x), v, __ATOMIC_RELAXED)
 
@@ -99,9 +102,44 @@ static void switch_to(struct task_struct *next)
 	notify(config->arrive);
 }
 
+/* The lock waits for an affinity change that has stored the mask, but not yet told the mm. */
+static bool may_run_here(struct task_struct *t)
+{
+	struct rq_flags rf;
+	struct rq *rq = task_rq_lock(t, &rf);
+	bool allowed = cpumask_test_cpu(raw_smp_processor_id(), &t->cpus_mask);
+
+	task_rq_unlock(rq, t, &rf);
+	return allowed;
+}
+
+static void allow_here(struct task_struct *t)
+{
+	struct cpumask mask;
+
+	cpumask_copy(&mask, &t->cpus_mask);
+	__cpumask_set_cpu(raw_smp_processor_id(), &mask);
+	set_cpus_allowed_ptr(t, &mask);
+	stress_reached(GOAL_AFFINITY);
+}
+
+static struct task_struct *claim_next(struct choices *choices)
+{
+	struct task_struct *t = tasks_claim(choices);
+
+	if (!t || may_run_here(t))
+		return t;
+	if (one_in(choices, WIDEN_ONE_IN)) {
+		allow_here(t);
+		return t;
+	}
+	tasks_unclaim(t);
+	return NULL;
+}
+
 bool tasks_switch(struct choices *choices)
 {
-	struct task_struct *next = tasks_claim(choices);
+	struct task_struct *next = claim_next(choices);
 
 	if (!next) {
 		/* Leave the core, and the round's operations, to the CPUs that have tasks. */
@@ -126,11 +164,12 @@ bool tasks_go_idle(void)
 	return true;
 }
 
-/* An mm's allowed set only grows, so a mask is mostly the one that each mm starts with. */
+/* An mm's allowed set only grows, so a mask is mostly just the CPU that the task is on. */
 static void set_affinity(struct task_struct *t, struct choices *choices, bool wide)
 {
-	struct cpumask mask = { { 1 } };
+	struct cpumask mask = {};
 
+	__cpumask_set_cpu(task_cpu(t), &mask);
 	for (unsigned int n = wide ? 1 + choose(choices, nr_cpu_ids) : 0; n; n--)
 		__cpumask_set_cpu(choose(choices, nr_cpu_ids), &mask);
 	set_cpus_allowed_ptr(t, &mask);
@@ -269,6 +308,9 @@ bool tasks_live(struct choices *choices)
 
 	if (!current->mm)
 		return false;
+	/* An affinity change raced with the task's move here. Linux would stop the task now. */
+	if (!may_run_here(current))
+		return tasks_go_idle();
 
 	process = slot_of(current)->process;
 	nr_tasks = __atomic_load_n(&process->nr_tasks, __ATOMIC_ACQUIRE);

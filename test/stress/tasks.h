@@ -19,7 +19,7 @@ struct tasks_config {
 
 void tasks_setup(const struct tasks_config *config);
 
-/* Run another task, from whichever CPU it was on. Affinity is not obeyed: no rule rests on it. */
+/* Run another task, from whichever CPU it was on. Its affinity may have to be widened first. */
 bool tasks_switch(struct choices *choices);
 bool tasks_go_idle(void);
 
