@@ -35,10 +35,6 @@ function(schedlab_target_components target)
 
   # Kernel code is written for these.
   target_compile_options(${target} PUBLIC -fno-strict-aliasing -fno-strict-overflow)
-  if("env/native" IN_LIST done)
-    pkg_check_modules(URCU REQUIRED IMPORTED_TARGET liburcu-bp)
-    target_link_libraries(${target} PUBLIC PkgConfig::URCU)
-  endif()
 endfunction()
 
 # A machine as a shared object. Old and new code define the same names, so only what the sources

@@ -22,7 +22,7 @@ class Deb(PackageTest):
         depends = self.field("Depends")
         for_check = re.search(r"^check_packages='(.*)'", (ROOT / "run").read_text(), re.MULTILINE)
         self.assertLessEqual({"gcc", "libc6", *for_check[1].split()}, depends)
-        for library in "libbenchmark", "libhwloc", "libjson-c", "libtracecmd", "liburcu":
+        for library in "libbenchmark", "libhwloc", "libjson-c", "libtracecmd":
             self.assertRegex(" ".join(depends), rf"{library}\d")
         self.assertNotRegex(" ".join(depends), "gtest|cmake|qemu")
         self.assertIn("linux-source-6.12", self.field("Recommends"))

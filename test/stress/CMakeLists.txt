@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 find_package(Threads REQUIRED)
+pkg_check_modules(URCU REQUIRED IMPORTED_TARGET liburcu-bp)
 
-add_executable(stress cid.c main.c mmu/mmu.c round.c tasks.c timer.c tlb.c)
+add_executable(stress cid.c main.c mmu/mmu.c rcu.c round.c tasks.c timer.c tlb.c)
 schedlab_target_components(stress env env/native env/rbtree cid timer tlb invariants/cid)
 target_compile_definitions(stress PRIVATE LAYER_DEBUG=1)
 target_include_directories(stress PRIVATE mmu ../support)
-target_link_libraries(stress PRIVATE Threads::Threads)
+target_link_libraries(stress PRIVATE PkgConfig::URCU Threads::Threads)
 
 foreach(name cid timer tlb)
   add_test(NAME stress.${name} COMMAND stress ${name})

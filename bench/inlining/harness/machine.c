@@ -17,20 +17,6 @@
 
 struct machine machine;
 
-/* One thread runs, so RCU has nobody to wait for, and a cross build needs no liburcu. */
-void layer_rcu_read_lock(void)
-{
-}
-
-void layer_rcu_read_unlock(void)
-{
-}
-
-void layer_free_rcu(void *ptr)
-{
-	layer_free(ptr);
-}
-
 static bool start_threads(void)
 {
 	machine.threads[0] = copy_process(NULL, CLONE_KIND_PROCESS);

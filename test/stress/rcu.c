@@ -14,15 +14,13 @@ void layer_rcu_read_lock(void)
 
 void layer_rcu_read_unlock(void)
 {
-	if (LAYER_DEBUG)
-		__atomic_add_fetch(&readers_ended, 1, __ATOMIC_RELEASE);
+	__atomic_add_fetch(&readers_ended, 1, __ATOMIC_RELEASE);
 	urcu_bp_read_unlock();
 }
 
 void layer_free_rcu(void *ptr)
 {
 	urcu_bp_synchronize_rcu();
-	if (LAYER_DEBUG)
-		(void)__atomic_load_n(&readers_ended, __ATOMIC_ACQUIRE);
+	(void)__atomic_load_n(&readers_ended, __ATOMIC_ACQUIRE);
 	layer_free(ptr);
 }
