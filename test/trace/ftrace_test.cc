@@ -253,7 +253,7 @@ TEST(Ftrace, CountsUnreadableLinesAndShowsTheFirst)
 	std::string good = line(switch_to("9"));
 	Reading got = read_text(good + line("sched_waking: comm=\a pid=9") + "noise\n" +
 				good.substr(0, good.size() - 2) + good +
-				line("ipi_send_cpumask: cpumask=1,3 callsite=f callback=g") + good);
+				line("ipi_send_cpumask: cpumask=0000000f,3 callsite=f callback=g") + good);
 
 	EXPECT_EQ(got.counts, (Counts{ { "sched_switch", 2 } }));
 	EXPECT_EQ(got.summary.unreadable_lines, 4U);
