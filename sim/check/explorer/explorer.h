@@ -3,7 +3,7 @@
 #ifndef _CHECK_EXPLORER_H
 #define _CHECK_EXPLORER_H
 
-#include "machine.h"
+#include "step.h"
 
 /* memory.c: the bytes that make up a state. */
 
@@ -59,7 +59,7 @@ size_t state_fixed_size(void);
 /* guards.c: which accesses another context could come between. */
 
 struct shadow {
-	u32 habits; /* the accesses that have begun here */
+	u32 patterns; /* the accesses that have begun here */
 	u8 object; /* index plus one */
 	u8 lock; /* index plus one */
 	u8 location; /* of the weak model, plus one */

@@ -21,11 +21,11 @@
 
 _Static_assert(MAX_LOCKS + 1 + NR_TASK_GUARDS + NR_CPUS + CHECK_MAX_TASKS <= 64, "one word");
 
-#define MAX_HABITS  (1U << 18)
-#define BUCKET_BITS 13
+#define MAX_PATTERNS (1U << 18)
+#define BUCKET_BITS  13
 
 /* One way in which up to a word has been accessed. Links are indexes, and 0 is none. */
-struct habit {
+struct access_pattern {
 	u64 guards;
 	u32 address; /* from the start of the state */
 	u32 next_in_bucket;
@@ -36,9 +36,9 @@ struct habit {
 };
 
 /* Dense, since every access looks here and the few that are in use should stay in the cache. */
-static struct habit habits[MAX_HABITS];
+static struct access_pattern patterns[MAX_PATTERNS];
 static u32 buckets[1 << BUCKET_BITS];
-static u32 nr_habits;
+static u32 nr_patterns;
 
 static u64 guards_held(uintptr_t address)
 {
@@ -61,36 +61,36 @@ static u64 guards_held(uintptr_t address)
 	return held;
 }
 
-static bool conflict(const struct habit *a, const struct habit *b)
+static bool conflict(const struct access_pattern *a, const struct access_pattern *b)
 {
 	return !(a->guards & b->guards) && (a->write || b->write) &&
 	       a->address < b->address + b->size && b->address < a->address + a->size;
 }
 
-static noinline bool learn(struct habit new, u32 *bucket)
+static noinline bool learn(struct access_pattern new, u32 *bucket)
 {
 	u32 first = new.address < sizeof(u64) ? 0 : new.address - sizeof(u64) + 1;
-	struct habit *habit;
+	struct access_pattern *pattern;
 
-	if (nr_habits == MAX_HABITS - 1)
+	if (nr_patterns == MAX_PATTERNS - 1)
 		machine_give_up(ESCAPE_LIMIT, "there are too many kinds of access");
-	habit = &habits[++nr_habits];
-	*habit = new;
-	habit->visible = new.write && !new.guards;
+	pattern = &patterns[++nr_patterns];
+	*pattern = new;
+	pattern->visible = new.write && !new.guards;
 
 	for (u32 address = first; address < new.address + new.size; address++) {
-		for (u32 i = shadows[address].habits; i; i = habits[i].next_at_address) {
-			if (!conflict(habit, &habits[i]))
+		for (u32 i = shadows[address].patterns; i; i = patterns[i].next_at_address) {
+			if (!conflict(pattern, &patterns[i]))
 				continue;
-			machine.relearnt |= !habits[i].visible;
-			habits[i].visible = true;
-			habit->visible = true;
+			machine.relearnt |= !patterns[i].visible;
+			patterns[i].visible = true;
+			pattern->visible = true;
 		}
 	}
-	habit->next_in_bucket = *bucket;
-	habit->next_at_address = shadows[new.address].habits;
-	*bucket = shadows[new.address].habits = nr_habits;
-	return habit->visible;
+	pattern->next_in_bucket = *bucket;
+	pattern->next_at_address = shadows[new.address].patterns;
+	*bucket = shadows[new.address].patterns = nr_patterns;
+	return pattern->visible;
 }
 
 static bool word_is_visible(u32 address, u8 size, u64 guards, bool write)
@@ -99,14 +99,15 @@ static bool word_is_visible(u32 address, u8 size, u64 guards, bool write)
 		   0x9e3779b97f4a7c15ULL;
 	u32 *bucket = &buckets[hash >> (64 - BUCKET_BITS)];
 
-	for (u32 i = *bucket; i; i = habits[i].next_in_bucket) {
-		const struct habit *habit = &habits[i];
+	for (u32 i = *bucket; i; i = patterns[i].next_in_bucket) {
+		const struct access_pattern *pattern = &patterns[i];
 
-		if (habit->address == address && habit->guards == guards && habit->size == size &&
-		    habit->write == write)
-			return habit->visible;
+		if (pattern->address == address && pattern->guards == guards &&
+		    pattern->size == size && pattern->write == write)
+			return pattern->visible;
 	}
-	return learn((struct habit){ guards, address, .size = size, .write = write }, bucket);
+	return learn((struct access_pattern){ guards, address, .size = size, .write = write },
+		     bucket);
 }
 
 bool guards_access_is_visible(uintptr_t address, size_t size, bool write)

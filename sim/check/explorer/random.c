@@ -177,7 +177,7 @@ void random_warm_up(void)
 		if (try_run(&scratch, &stuck) || stuck)
 			break;
 		spent = machine.nr_steps + totals.walks;
-		/* Go on for several times as long as the last lesson took to find. */
+		/* Go on for several times as long as the last new access took to find. */
 		if (machine.relearnt)
 			enough = WARM_UP_MIN_STEPS + WARM_UP_PATIENCE * spent;
 	}

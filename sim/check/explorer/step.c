@@ -62,8 +62,8 @@ void machine_boot(void)
 
 	for (unsigned int i = 0; i < CHECK_MAX_OPS && scenario->ops[i].op; i++)
 		add_op(scenario->ops[i].op, scenario->ops[i].times);
-	for (const struct check_op *const *duty = scenario->subsystem->duties; *duty; duty++)
-		add_op(*duty, 0);
+	for (const struct check_op *const *op = scenario->subsystem->kernel_ops; *op; op++)
+		add_op(*op, 0);
 
 	machine.context = HOST_CONTEXT;
 	machine.nr_contexts = machine.nr_cpus * (MAX_NESTING + 1) + machine.nr_tasks;

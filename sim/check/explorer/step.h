@@ -7,8 +7,8 @@
  * can be preempted and migrated in the middle of an operation, and each CPU has
  * a few for what runs above its current task.
  */
-#ifndef _CHECK_MACHINE_H
-#define _CHECK_MACHINE_H
+#ifndef _CHECK_STEP_H
+#define _CHECK_STEP_H
 
 #include <setjmp.h>
 
@@ -148,4 +148,4 @@ void machine_fail(const char *invariant, const char *fmt, ...)
 	__attribute__((noreturn, format(printf, 2, 3)));
 void machine_give_up(enum escape why, const char *reason) __attribute__((noreturn));
 
-#endif /* _CHECK_MACHINE_H */
+#endif /* _CHECK_STEP_H */

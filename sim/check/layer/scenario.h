@@ -72,7 +72,7 @@ struct lock_rule {
 /**
  * struct check_subsystem - What the scenarios of one subsystem have in common
  * @lock_order:	Outermost first, ending in an empty rule
- * @duties:	Operations that every scenario has, ending in NULL
+ * @kernel_ops:	What the kernel does unasked, in every scenario, ending in NULL
  * @each_step:	Invariants of every state
  * @at_rest:	Invariants of the states with nothing in flight and nothing owed
  * @outcome:	Optional: a state at rest as a number, for comparing two searches
@@ -80,7 +80,7 @@ struct lock_rule {
  */
 struct check_subsystem {
 	const struct lock_rule *lock_order;
-	const struct check_op *const *duties;
+	const struct check_op *const *kernel_ops;
 	void (*each_step)(void);
 	void (*at_rest)(void);
 	u64 (*outcome)(void);

@@ -67,7 +67,7 @@ extern const struct check_op op_preempt;
 /* An idle CPU that no task is bound to goes down, or comes back. */
 extern const struct check_op op_offline, op_online;
 
-/* Duties: a preempted task runs again, an interrupt is taken, queued work runs. */
+/* What the kernel does unasked: it resumes a preempted task, takes an interrupt, runs work. */
 extern const struct check_op op_resume, op_take_ipi, op_run_work;
 
 #endif /* _CHECK_TASKS_H */

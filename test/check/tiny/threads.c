@@ -4,7 +4,7 @@
 static const thread_fn *functions;
 static bool started[NR_CPUS];
 
-const struct check_op *const no_duties[] = { NULL };
+const struct check_op *const no_kernel_ops[] = { NULL };
 
 void threads_boot(const thread_fn *threads)
 {

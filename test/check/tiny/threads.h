@@ -30,9 +30,9 @@ void threads_boot(const thread_fn *threads);
 		.ops = { { &op_thread, 0 } },                    \
 	}
 
-extern const struct check_op *const no_duties[];
+extern const struct check_op *const no_kernel_ops[];
 
 /* The start of a struct check_subsystem. */
-#define THREAD_RULES .duties = no_duties, .model = ""
+#define THREAD_RULES .kernel_ops = no_kernel_ops, .model = ""
 
 #endif /* _TEST_CHECK_THREADS_H */

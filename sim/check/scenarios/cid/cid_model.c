@@ -334,11 +334,11 @@ static const struct lock_rule lock_order[] = {
 	{ 0 },
 };
 
-static const struct check_op *const duties[] = { &op_resume, &op_take_ipi, &op_run_work, NULL };
+static const struct check_op *const kernel_ops[] = { &op_resume, &op_take_ipi, &op_run_work, NULL };
 
 const struct check_subsystem cid_subsystem = {
 	.lock_order = lock_order,
-	.duties = duties,
+	.kernel_ops = kernel_ops,
 	.each_step = check_each_step,
 	.at_rest = check_at_rest,
 	.outcome = outcome,

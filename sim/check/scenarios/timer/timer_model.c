@@ -94,12 +94,12 @@ static const struct lock_rule lock_order[] = {
 	{ 0 },
 };
 
-static const struct check_op *const duties[] = { &op_timer_interrupt, &op_take_ipi, &op_reschedule,
-						 &op_return_to_user, NULL };
+static const struct check_op *const kernel_ops[] = { &op_timer_interrupt, &op_take_ipi,
+						     &op_reschedule, &op_return_to_user, NULL };
 
 const struct check_subsystem timer_subsystem = {
 	.lock_order = lock_order,
-	.duties = duties,
+	.kernel_ops = kernel_ops,
 	.each_step = check_each_step,
 	.at_rest = check_at_rest,
 	.outcome = outcome,

@@ -139,7 +139,7 @@ extern const struct check_op op_wake, op_dequeue, op_sleep, op_yield, op_balance
 /* Linux stops the machine for this, so it is for serial scenarios. */
 extern const struct check_op op_hotplug;
 
-/* Duties. */
+/* What the kernel does unasked. */
 extern const struct check_op op_timer_interrupt, op_reschedule, op_return_to_user;
 
 /* clocks.c */

@@ -118,7 +118,7 @@ void __tlb_start(const struct tlb_start *start)
 static void check_each_step(void)
 {
 	tlb_check_all_cpus();
-	tlb_check_thrift();
+	tlb_check_no_waste();
 	tlb_note_reached();
 }
 
@@ -131,7 +131,7 @@ static void check_at_rest(void)
 		if (task && task->mm)
 			tlb_check_mm(task->mm);
 	}
-	tlb_check_thrift_at_rest();
+	tlb_check_no_waste_at_rest();
 }
 
 /* The generations of each CPU's slots, and which pages they hold, mixed into one number. */
@@ -160,11 +160,11 @@ static const struct lock_rule lock_order[] = {
 	{ 0 },
 };
 
-static const struct check_op *const duties[] = { &op_resume, &op_take_ipi, NULL };
+static const struct check_op *const kernel_ops[] = { &op_resume, &op_take_ipi, NULL };
 
 const struct check_subsystem tlb_subsystem = {
 	.lock_order = lock_order,
-	.duties = duties,
+	.kernel_ops = kernel_ops,
 	.each_step = check_each_step,
 	.at_rest = check_at_rest,
 	.outcome = outcome,

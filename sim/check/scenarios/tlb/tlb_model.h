@@ -68,7 +68,7 @@ extern const struct check_op op_fill, op_evict, op_preempt_vcpu;
 /* Report to check_reach() the situations that this state shows. */
 void tlb_note_reached(void);
 
-void tlb_check_thrift(void);
-void tlb_check_thrift_at_rest(void);
+void tlb_check_no_waste(void);
+void tlb_check_no_waste_at_rest(void);
 
 #endif /* _CHECK_TLB_TLB_MODEL_H */

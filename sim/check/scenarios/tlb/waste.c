@@ -17,7 +17,7 @@ static void check_range(const struct flush_tlb_info *info)
 			      info->start, info->end);
 }
 
-void tlb_check_thrift(void)
+void tlb_check_no_waste(void)
 {
 	for_each_model_task(number)
 	{
@@ -80,7 +80,7 @@ static void check_frames(const pgd_t *pgd)
 			      pgd->frames_in_use);
 }
 
-void tlb_check_thrift_at_rest(void)
+void tlb_check_no_waste_at_rest(void)
 {
 	for_each_model_task(number)
 	{
