@@ -148,6 +148,7 @@ protected:
 	/* Returns the ID that @t then reads. */
 	unsigned int run(task_struct *t, unsigned int cpu)
 	{
+		EXPECT_TRUE(cpumask_test_cpu(cpu, &t->cpus_mask)) << "a fault of the test itself";
 		if (task_cpu(t) != cpu) {
 			stop(t);
 			if (t->mm)
