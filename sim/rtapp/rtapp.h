@@ -26,7 +26,7 @@ enum rtapp_action {
 	RTAPP_RUN, /* ns, of work */
 	RTAPP_RUNTIME, /* ns, by the clock */
 	RTAPP_SLEEP, /* ns */
-	RTAPP_TIMER, /* object, ns, absolute */
+	RTAPP_TIMER, /* object, ns */
 	RTAPP_LOCK, /* mutex */
 	RTAPP_UNLOCK, /* mutex */
 	RTAPP_WAIT, /* object; gives up mutex, which an RTAPP_LOCK then takes again */
@@ -55,7 +55,9 @@ struct rtapp_object {
 	enum rtapp_kind kind;
 	const char *name;
 	uint32_t index; /* among all objects; for RTAPP_OWN_TIMER, among its task's */
-	const struct rtapp_task *task; /* for a barrier, the last one that mentions it */
+	const struct rtapp_task *task;
+	uint64_t parties; /* a barrier: one for each mention in each thread at the start */
+	bool absolute; /* a timer: some use of it asks for that mode, which then holds for all */
 	bool signalled; /* a condition: some event wakes its waiters */
 	struct rtapp_remark *remark; /* for RTAPP_UNUSED_KEY */
 };
@@ -66,8 +68,6 @@ struct rtapp_step {
 	const struct rtapp_object *object;
 	const struct rtapp_object *mutex;
 	int64_t ns;
-	bool absolute;
-	bool joins_barrier; /* the task's first mention of it */
 };
 
 /* CPU n is bit n % 64 of words[n / 64]. Never empty. */
@@ -80,7 +80,7 @@ struct rtapp_cpus {
 struct rtapp_phase {
 	struct rtapp_phase *next;
 	int64_t loops; /* or RTAPP_FOREVER */
-	const struct rtapp_cpus *cpus; /* NULL for all */
+	const struct rtapp_cpus *cpus; /* NULL for those that the thread inherited */
 	struct rtapp_step *steps;
 	uint32_t nr_steps;
 };
@@ -90,11 +90,11 @@ struct rtapp_task {
 	const char *name;
 	uint32_t line;
 	uint32_t instances;
-	int64_t loops; /* or RTAPP_FOREVER; 0 if there are no phases */
+	int64_t loops; /* or RTAPP_FOREVER */
 	int64_t delay_ns;
 	struct rtapp_phase *phases;
 	uint32_t nr_own_timers;
-	bool has_barriers;
+	uint32_t barrier_line; /* of its first, or 0 */
 	double steps_per_thread; /* infinite if it never ends */
 };
 

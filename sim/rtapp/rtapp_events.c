@@ -4,6 +4,9 @@
 
 #include "rtapp_reader.h"
 
+/* What rt-app calls a timer, a condition or a mutex that the event does not name. */
+#define DEFAULT_NAME "unknown"
+
 /* The event being read. @step is the first of the steps that it adds to @phase. */
 struct event {
 	struct reader *reader;
@@ -70,25 +73,22 @@ static bool read_fork(struct event *event)
 	return read_name(event);
 }
 
+/* rt-app counts the mentions of a barrier, and not the threads that mention it. */
 static bool read_barrier(struct event *event)
 {
 	struct rtapp_object *barrier = named_by(event, event->node, RTAPP_BARRIER_OBJECT);
+	struct rtapp_task *task = event->reader->task;
 
 	if (!barrier)
 		return false;
-	/* A phase that never runs is not kept. */
-	if (event->phase->loops) {
-		event->step.joins_barrier = barrier->task != event->reader->task;
-		barrier->task = event->reader->task;
-		event->reader->task->has_barriers = true;
-	}
+	barrier->parties += task->instances;
+	task->barrier_line = task->barrier_line ?: event->node->line;
 	event->step.object = barrier;
 	return add_own_step(event);
 }
 
-/* The event's value is an object with no keys but these, of which it needs the first two. */
-static bool read_fields(struct event *event, const char *const *keys,
-			const struct loose_node **fields)
+/* The event's value is an object, whose other keys are remarked upon. */
+static bool expect_fields(struct event *event, const char *const *keys)
 {
 	struct reader *reader = event->reader;
 
@@ -98,53 +98,53 @@ static bool read_fields(struct event *event, const char *const *keys,
 		if (!key_is_among(node, keys) && !reader_unknown_key(reader, node))
 			return false;
 	}
-	for (size_t i = 0; keys[i]; i++) {
-		fields[i] = reader_setting(reader, event->node, keys[i]);
-		if (!fields[i] && i < 2) {
-			reader_fail(reader, event->node, "\"%.64s\" has no \"%s\"",
-				    event->node->key, keys[i]);
-			return false;
-		}
-	}
 	return true;
 }
 
-static bool read_timer_mode(struct event *event, const struct loose_node *mode)
+static bool read_timer_mode(struct event *event, struct rtapp_object *timer)
 {
-	if (!reader_expect(event->reader, mode, LOOSE_STRING))
+	const char *mode = "relative";
+
+	if (!reader_string(event->reader, event->node, "mode", &mode))
 		return false;
-	event->step.absolute = strcmp(mode->string, "absolute") == 0;
-	return event->step.absolute || strcmp(mode->string, "relative") == 0 ||
-	       reader_fail(event->reader, mode,
-			   "a timer's mode is \"relative\" or \"absolute\", not \"%.64s\"",
-			   mode->string);
+	if (strcmp(mode, "absolute") == 0)
+		timer->absolute = true;
+	else if (strcmp(mode, "relative") != 0)
+		return reader_fail(event->reader, loose_member(event->node, "mode"),
+				   "a timer's mode is \"relative\" or \"absolute\", not \"%.64s\"",
+				   mode);
+	return true;
 }
 
 static bool read_timer(struct event *event)
 {
 	static const char *const keys[] = { "ref", "period", "mode", NULL };
-	const struct loose_node *fields[3];
-	bool own;
+	struct reader *reader = event->reader;
+	const char *ref = DEFAULT_NAME;
+	struct rtapp_object *timer;
 
-	if (!read_fields(event, keys, fields) ||
-	    !reader_microseconds(event->reader, fields[1], &event->step.ns) ||
-	    (fields[2] && !read_timer_mode(event, fields[2])))
+	if (!expect_fields(event, keys) || !reader_string(reader, event->node, "ref", &ref) ||
+	    !reader_time(reader, event->node, "period", &event->step.ns))
 		return false;
-	own = fields[0]->type == LOOSE_STRING && starts_with(fields[0]->string, "unique");
-	event->step.object = named_by(event, fields[0], own ? RTAPP_OWN_TIMER : RTAPP_SHARED_TIMER);
-	return event->step.object && add_own_step(event);
+	timer = reader_object(reader, event->node,
+			      starts_with(ref, "unique") ? RTAPP_OWN_TIMER : RTAPP_SHARED_TIMER,
+			      ref);
+	event->step.object = timer;
+	return timer && read_timer_mode(event, timer) && add_own_step(event);
 }
 
 /* sync is a signal and then a wait. */
 static bool read_wait(struct event *event)
 {
 	static const char *const keys[] = { "ref", "mutex", NULL };
-	const struct loose_node *fields[2];
+	const char *ref = DEFAULT_NAME, *mutex = DEFAULT_NAME;
+	struct reader *reader = event->reader;
 
-	if (!read_fields(event, keys, fields))
+	if (!expect_fields(event, keys) || !reader_string(reader, event->node, "ref", &ref) ||
+	    !reader_string(reader, event->node, "mutex", &mutex))
 		return false;
-	event->step.object = named_by(event, fields[0], RTAPP_CONDITION);
-	event->step.mutex = named_by(event, fields[1], RTAPP_MUTEX);
+	event->step.object = reader_object(reader, event->node, RTAPP_CONDITION, ref);
+	event->step.mutex = reader_object(reader, event->node, RTAPP_MUTEX, mutex);
 	if (event->type->action == RTAPP_SIGNAL)
 		add_step(event, RTAPP_SIGNAL);
 	add_step(event, RTAPP_WAIT);

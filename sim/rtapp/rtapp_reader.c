@@ -138,7 +138,28 @@ const struct loose_node *reader_setting(struct reader *reader, const struct loos
 			reader_remark(reader, member, key,
 				      "is set again further on, and the last value holds");
 	}
-	return last;
+	return last && last->type != LOOSE_NULL ? last : NULL;
+}
+
+bool reader_string(struct reader *reader, const struct loose_node *object, const char *key,
+		   const char **string)
+{
+	const struct loose_node *node = reader_setting(reader, object, key);
+
+	if (!node)
+		return true;
+	if (!reader_expect(reader, node, LOOSE_STRING))
+		return false;
+	*string = node->string;
+	return true;
+}
+
+bool reader_time(struct reader *reader, const struct loose_node *object, const char *key,
+		 int64_t *ns)
+{
+	const struct loose_node *node = reader_setting(reader, object, key);
+
+	return !node || reader_microseconds(reader, node, ns);
 }
 
 bool key_is_among(const struct loose_node *node, const char *const *keys)
@@ -232,9 +253,18 @@ static bool check_forks(struct reader *reader, const struct rtapp_phase *phase)
 	for (uint32_t i = 0; i < phase->nr_steps; i++) {
 		const struct rtapp_step *step = &phase->steps[i];
 
-		if (step->action == RTAPP_FORK && !step->object->task)
+		if (step->action != RTAPP_FORK)
+			continue;
+		if (!step->object->task)
 			return reader_fail(reader, step, "there is no task \"%.64s\" to fork",
 					   step->object->name);
+		if (step->object->task->barrier_line)
+			return trace_fail(
+				reader->error, step->object->task->barrier_line,
+				"Start its threads with \"instance\", or use semaphores.",
+				"\"%.64s\" is forked in line %u, but a barrier counts only the "
+				"threads that exist at the start",
+				step->object->name, step->line);
 	}
 	return true;
 }

@@ -38,9 +38,16 @@ bool reader_integer(struct reader *reader, const struct loose_node *node, int64_
 		    int64_t *value);
 bool reader_microseconds(struct reader *reader, const struct loose_node *node, int64_t *ns);
 
-/* The member of @object that decides @key, or NULL. Any other is remarked upon. */
+/* The member of @object that decides @key, unless it is null. Any other is remarked upon. */
 const struct loose_node *reader_setting(struct reader *reader, const struct loose_node *object,
 					const char *key);
+
+/* These leave the value alone if @object does not set it. */
+bool reader_string(struct reader *reader, const struct loose_node *object, const char *key,
+		   const char **string);
+bool reader_time(struct reader *reader, const struct loose_node *object, const char *key,
+		 int64_t *ns);
+
 bool key_is_among(const struct loose_node *node, const char *const *keys); /* NULL ends them */
 
 /* rtapp_tasks.c */

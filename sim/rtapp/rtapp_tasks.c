@@ -40,20 +40,13 @@ static bool read_other_key(struct reader *reader, const struct loose_node *node)
 	return reader_unknown_key(reader, node);
 }
 
-/* These three leave the value alone if @object does not set it. */
+/* These two leave the value alone if @object does not set it. */
 static bool read_count(struct reader *reader, const struct loose_node *object, const char *key,
 		       int64_t min, int64_t max, int64_t *count)
 {
 	const struct loose_node *node = reader_setting(reader, object, key);
 
 	return !node || reader_integer(reader, node, min, max, count);
-}
-
-static bool read_delay(struct reader *reader, const struct loose_node *object, int64_t *ns)
-{
-	const struct loose_node *node = reader_setting(reader, object, "delay");
-
-	return !node || reader_microseconds(reader, node, ns);
 }
 
 static bool read_cpus(struct reader *reader, const struct loose_node *object,
@@ -114,12 +107,20 @@ static bool read_steps(struct reader *reader, const struct loose_node *object,
 	return reader_fail(reader, object, "\"%.64s\" has no events", object->key);
 }
 
+/* rt-app compares a phase's count with "loop" only after a pass, so it never meets 0. */
+static int64_t phase_loops(int64_t written)
+{
+	return written ?: RTAPP_FOREVER;
+}
+
 static bool read_phase(struct reader *reader, const struct loose_node *object,
 		       struct rtapp_phase *phase)
 {
-	return reader_expect(reader, object, LOOSE_OBJECT) &&
-	       read_count(reader, object, "loop", RTAPP_FOREVER, INT32_MAX, &phase->loops) &&
-	       read_cpus(reader, object, &phase->cpus) &&
+	if (!reader_expect(reader, object, LOOSE_OBJECT) ||
+	    !read_count(reader, object, "loop", RTAPP_FOREVER, INT32_MAX, &phase->loops))
+		return false;
+	phase->loops = phase_loops(phase->loops);
+	return read_cpus(reader, object, &phase->cpus) &&
 	       read_steps(reader, object, phase_keys, phase);
 }
 
@@ -147,10 +148,8 @@ static struct rtapp_phase **read_phases(struct reader *reader, const struct loos
 
 		if (!phase || !read_phase(reader, object, phase))
 			return NULL;
-		if (phase->loops) {
-			*link = phase;
-			link = &phase->next;
-		}
+		*link = phase;
+		link = &phase->next;
 	}
 	return link;
 }
@@ -182,6 +181,9 @@ static bool read_program(struct reader *reader, const struct loose_node *object)
 		return false;
 	if (loose_member(object, "phases"))
 		return read_phased_task(reader, object, cpus);
+
+	/* The task is its own phase. */
+	task->loops = phase_loops(task->loops);
 	task->phases = new_phase(reader, cpus);
 	return task->phases && read_steps(reader, object, task_keys, task->phases);
 }
@@ -193,8 +195,6 @@ static double times(int64_t loops)
 
 static void measure(struct rtapp_task *task)
 {
-	if (!task->phases)
-		task->loops = 0;
 	for (const struct rtapp_phase *phase = task->phases; phase && task->loops;
 	     phase = phase->next)
 		task->steps_per_thread += times(task->loops) * times(phase->loops) *
@@ -218,10 +218,12 @@ static bool read_task(struct reader *reader, const struct loose_node *object)
 
 	if (!read_count(reader, object, "instance", 0, RTAPP_MAX_THREADS, &instances) ||
 	    !read_count(reader, object, "loop", RTAPP_FOREVER, INT32_MAX, &task->loops) ||
-	    !read_delay(reader, object, &task->delay_ns) || !read_program(reader, object))
+	    !reader_time(reader, object, "delay", &task->delay_ns))
+		return false;
+	task->instances = instances;
+	if (!read_program(reader, object))
 		return false;
 	measure(task);
-	task->instances = instances;
 	rtapp->nr_tasks++;
 	rtapp->nr_instances += instances;
 	return rtapp->nr_instances <= RTAPP_MAX_THREADS ||

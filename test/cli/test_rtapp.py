@@ -79,9 +79,45 @@ class Spelling(RtAppTest):
 
 class Events(RtAppTest):
     def test_a_task_loops_until_the_duration_and_a_phase_once(self):
-        tasks = '"a": {"phases": {"p": {"run": 3000, "sleep": 97000}, "q": {"loop": 0, "run": 9}}}'
+        tasks = '"a": {"phases": {"p": {"run": 3000}, "q": {"sleep": 97000}}}'
         self.assertEqual(self.threads(tasks, duration=1), [("a", 10, 30 * MS)])
         self.assertEqual(self.threads(tasks, "--duration=2", duration=1), [("a", 20, 60 * MS)])
+
+    def test_a_loop_of_0_or_minus_1_never_ends_a_phase(self):
+        for loop in 0, -1:
+            phase = f'"loop": {loop}, "run": 3000, "sleep": 97000'
+            phased = f'"a": {{"loop": 1, "phases": {{"p": {{{phase}}}, "q": {{"run": 9}}}}}}'
+            self.assertEqual(self.threads(phased, duration=1), [("a", 1, 30 * MS)])
+            self.assertEqual(self.threads(f'"a": {{{phase}}}', duration=1), [("a", 10, 30 * MS)])
+            self.assert_refused('2: "a" loops for ever', "sim", "-", stdin=workload(phased))
+
+    def test_a_loop_of_0_beside_phases_runs_none_of_them(self):
+        self.assertEqual(
+            self.threads('"a": {"loop": 0, "phases": {"p": {"run": 9}}}'), [("a", 0, 0)]
+        )
+
+    def test_absent_and_null_keys_have_defaults(self):
+        self.assert_lasts(30, '"a": {"loop": 3, "run": 900, "timer": {"period": 10000}}')
+        self.assert_lasts(3, '"a": {"loop": 3, "run": 1000, "timer": {"ref": "t"}}')
+        self.assert_lasts(2, '"a": {"loop": 2, "run": 1000, "cpus": null, "instance": null}')
+        named = '"b": {"loop": 1, "timer": {"ref": "unknown", "period": 10000}}'
+        self.assert_lasts(20, '"a": {"loop": 1, "timer": {"period": 10000}},' + named)
+        waker = '"b": {"loop": 1, "sleep": 4000, "signal": "unknown"}'
+        self.assert_lasts(4, '"a": {"loop": 1, "lock": "unknown", "wait": {}},' + waker)
+
+    def test_one_absolute_use_makes_the_timer_absolute(self):
+        def task(ref, last_ref):
+            return f""""a": {{"loop": 1, "phases": {{
+                "p": {{"sleep": 25000, "timer": {{"ref": "{ref}", "period": 10000}}}},
+                "q": {{"loop": 3, "timer": {{"ref": "{ref}", "period": 10000}}}},
+                "r": {{"timer": {{"ref": "{last_ref}", "period": 0, "mode": "absolute"}}}}}}}}"""
+
+        self.assert_lasts(40, task("t", "t"))
+        self.assert_lasts(40, task("unique", "unique"))
+        self.assert_lasts(55, task("t", "other"))
+        for ref, ms in ("t", 40), ("unique", 55):
+            timer = f'"timer": {{"ref": "{ref}", "period": 0, "mode": "absolute"}}'
+            self.assert_lasts(ms, task(ref, "other") + f', "b": {{"loop": 1, {timer}}}')
 
     def test_run_is_work_and_runtime_is_time(self):
         for event, ms in ("run", 40), ("runtime", 20):
@@ -121,14 +157,20 @@ class Events(RtAppTest):
         self.assert_lasts(
             9, '"a": {"instance": 3, "loop": 1, "lock": "m", "run": 3000, "unlock": "m"}'
         )
-        waiters = '"a": {"instance": 2, "loop": 1, "barrier": "x", "run": 2000, "barrier": "x"}'
+        waiters = '"a": {"instance": 2, "loop": 1, "barrier": "x", "run": 2000, "barrier": "y"}'
         self.assert_lasts(
-            7, waiters + ', "b": {"loop": 1, "run": 5000, "barrier": "x", "barrier": "x"}'
+            7, waiters + ', "b": {"loop": 1, "run": 5000, "barrier": "x", "barrier": "y"}'
         )
         taker = '"b": {"loop": 2, "sleep": 1000, "sem_wait": "s"}'
         self.assert_lasts(
             6, '"a": {"loop": 1, "sem_post": "s", "run": 6000, "sem_post": "s"},' + taker
         )
+
+    def test_a_barrier_needs_a_thread_for_each_mention(self):
+        tasks = '"a": {"instance": 2, "loop": 1, "barrier": "x", "run": 9, "barrier": "x"}'
+        result = self.simulate(tasks, duration=1)
+        self.assertEqual(result["input"]["run_ns"], {"1": 0, "2": 0})
+        self.assertIn('the barrier "x", which needs 4 threads', result["notices"][0])
 
     def test_signal_wakes_one_and_broad_all(self):
         wait = '"lock": "m", "wait": {"ref": "c", "mutex": "m"}, "unlock": "m", "run": 7'
@@ -158,6 +200,28 @@ class Events(RtAppTest):
         tasks = '"p": {"loop": 2, "fork": "c"}, "c": {"instance": 0, "loop": 1, "run": 500}'
         self.assertEqual(self.threads(tasks), [("p", 2, 0)] + [("c", 1, 500 * US)] * 2)
 
+    def test_a_forked_thread_inherits_the_cpus_of_its_parents_phase(self):
+        phases = '"x": {"cpus": [3], "loop": 2, "fork": "c"}, "y": {"run": 1}'
+        parent = f'"p": {{"loop": 1, "phases": {{{phases}}}}}'
+        children = {
+            '"run": 10000': 20,
+            '"cpus": [0, 1], "run": 10000': 10,
+            '"phases": {"x": {"cpus": [0, 1], "run": 10000}, "y": {"run": 10000}}': 30,
+            '"fork": "grandchild"': 20,
+        }
+        grandchild = '"grandchild": {"instance": 0, "loop": 1, "run": 10000}'
+        for child, ms in children.items():
+            with self.subTest(child):
+                tasks = f'{parent}, "c": {{"instance": 0, "loop": 1, {child}}}, {grandchild}'
+                self.assertAlmostEqual(
+                    self.simulate(tasks)["input"]["span_ns"] / MS, ms + 1, delta=2
+                )
+
+    def test_a_forked_threads_delay_and_timers_count_from_the_workloads_start(self):
+        tasks = '"p": {"loop": 1, "sleep": 5000, "fork": "c"}, "c": {"instance": 0, "loop": 1, %s}'
+        self.assert_lasts(9, tasks % '"delay": 8000, "run": 1000')
+        self.assert_lasts(8, tasks % '"timer": {"ref": "unique", "period": 8000}')
+
     def test_yield_gives_way(self):
         def switches(extra):
             tasks = f'"a": {{"instance": 2, "loop": 50, "run": 10, {extra}}}'
@@ -183,7 +247,9 @@ class Refusals(RtAppTest):
             '"a": {"run": 1e999}': "not inf",
             '"a": {"run": 1, "loop": -2}': '2: "loop" needs a whole number from -1',
             '"a": {"run": 1, "cpus": [1024]}': '2: "cpus" needs a whole number from 0 to 1023',
-            '"a": {"timer": {"ref": "t"}}': '2: "timer" has no "period"',
+            '"a": {"timer": {"ref": 1}}': '2: "ref" needs a string, but has a number',
+            '"a": {"timer": {\n"mode": "abs"}}': "3: a timer's mode is",
+            '"a": {"fork": "b"},\n"b": {"barrier": "x"}': '3: "b" is forked in line 2',
             '"a": {"exec": 5}': '2: "a" has no events; "exec" is not one',
             '"a": {"phases": {\n"p": {"loop": 2}}}': '3: "p" has no events',
             '"a": {"loop": 1, "fork": "b"}': '2: there is no task "b" to fork',

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The start and the end of an rt-app workload, and its limits. */
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,16 +19,6 @@ const char rtapp_assumption[] =
 	"The tasks are threads of one process, beside a main thread that only waits for them. All "
 	"CPUs are equally fast, a wakeup takes 6 us and a switch 7.15, and a sleep has 50 us of "
 	"slack.";
-
-static void join_barriers(struct process *process, const struct rtapp_task *program)
-{
-	for (const struct rtapp_phase *phase = program->phases; phase; phase = phase->next) {
-		for (uint32_t i = 0; i < phase->nr_steps; i++) {
-			if (phase->steps[i].joins_barrier)
-				process->objects[phase->steps[i].object->index].parties++;
-		}
-	}
-}
 
 static bool may_create(struct world *world, const struct rtapp_task *program, uint32_t line)
 {
@@ -59,19 +50,19 @@ struct task *thread_create(struct world *world, const struct rtapp_task *program
 	}
 	thread->result = &run->threads[run->nr_threads++];
 	thread->result->task = program;
-	thread->started_at = world->now + program->delay_ns;
-	thread->cpus = parent ? parent->cpus : NULL;
+	thread->starts_at = process->started_at + program->delay_ns;
+	thread->cpus = thread->inherited_cpus = parent ? parent->cpus : NULL;
 	thread->task = task_fork_named(world, OP_FORK_THREAD, thread_begin, program->name);
 	thread->task->data = thread;
-	if (program->has_barriers)
-		join_barriers(process, program);
 	return thread->task;
 }
 
 static void main_thread(struct world *world, struct task *self)
 {
-	const struct rtapp *rtapp = ((struct process *)world->context)->run->rtapp;
+	struct process *process = world->context;
+	const struct rtapp *rtapp = process->run->rtapp;
 
+	process->started_at = world->now;
 	for (const struct rtapp_task *program = rtapp->tasks; program; program = program->next) {
 		for (uint32_t i = 0; i < program->instances; i++)
 			thread_create(world, program, program->line);
@@ -139,14 +130,19 @@ static void explain_standstill(struct world *world, struct process *process)
 	const struct thread *thread = process->threads;
 	struct rtapp_run *run = process->run;
 	const struct rtapp_step *step;
+	char parties[64] = "";
 
 	while (!thread->blocked_in)
 		thread++;
 	step = thread->blocked_in;
+	if (step->action == RTAPP_BARRIER)
+		snprintf(parties, sizeof(parties),
+			 ", which needs %" PRIu64 " threads, one per mention",
+			 step->object->parties);
 	snprintf(run->standstill, sizeof(run->standstill),
-		 "no thread can run after %.3f s; \"%.48s\" waits in line %u for %s \"%.48s\"",
+		 "no thread can run after %.3f s; \"%.48s\" waits in line %u for %s \"%.48s\"%s",
 		 (double)world->now / SEC, thread->result->task->name, step->line, waits_for(step),
-		 (step->action == RTAPP_LOCK ? step->mutex : step->object)->name);
+		 (step->action == RTAPP_LOCK ? step->mutex : step->object)->name, parties);
 	if (run->duration_ns == RTAPP_FOREVER)
 		process_fail(world, step->line, "Have another thread wake it, or set a duration.",
 			     "deadlock: %s", run->standstill);

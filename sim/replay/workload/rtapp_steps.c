@@ -90,7 +90,7 @@ static void pass_barrier(struct world *world, struct thread *thread, const struc
 {
 	struct object *barrier = state_of(world, step->object);
 
-	if (++barrier->count < barrier->parties) {
+	if (++barrier->count < step->object->parties) {
 		wait_on(world, thread, barrier, step);
 		return;
 	}
@@ -137,12 +137,12 @@ static void await_period(struct world *world, struct thread *thread, const struc
 {
 	int64_t *target = timer_target(world, thread, step);
 
-	*target = (*target ?: thread->started_at) + step->ns;
+	*target = (*target ?: thread->starts_at) + step->ns;
 	if (*target > world->now) {
 		sleep_until(world, *target);
 		return;
 	}
-	if (!step->absolute)
+	if (!step->object->absolute)
 		*target = world->now;
 	go_on(world);
 }
@@ -272,6 +272,7 @@ static void count_step(struct world *world, struct thread *thread, const struct 
 static void thread_continue(struct world *world, struct task *self)
 {
 	struct thread *thread = self->data;
+	const struct rtapp_cpus *cpus;
 	const struct rtapp_step *step;
 
 	if (!find_phase(thread)) {
@@ -280,10 +281,10 @@ static void thread_continue(struct world *world, struct task *self)
 		task_exit(world, self);
 		return;
 	}
-	if (thread->cpus != thread->phase->cpus) {
-		thread->cpus = thread->phase->cpus;
-		task_set_affinity(world, cpus_on_machine(world->context, thread->cpus),
-				  thread_continue);
+	cpus = thread->phase->cpus ?: thread->inherited_cpus;
+	if (thread->cpus != cpus) {
+		thread->cpus = cpus;
+		task_set_affinity(world, cpus_on_machine(world->context, cpus), thread_continue);
 		return;
 	}
 	step = &thread->phase->steps[thread->next_step++];
@@ -295,8 +296,8 @@ void thread_begin(struct world *world, struct task *self)
 {
 	const struct thread *thread = self->data;
 
-	if (thread->started_at > world->now)
-		sleep_until(world, thread->started_at);
+	if (thread->starts_at > world->now)
+		sleep_until(world, thread->starts_at);
 	else
 		go_on(world);
 }

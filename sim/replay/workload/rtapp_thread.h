@@ -12,13 +12,14 @@ struct thread {
 	STAILQ_ENTRY(thread) link; /* among an object's waiters */
 	struct rtapp_thread_result *result;
 	struct task *task; /* NULL once it has exited */
-	int64_t started_at; /* after its delay */
+	int64_t starts_at; /* its delay after the workload's start, even if it is forked later */
 	int64_t *own_timers;
 
 	const struct rtapp_phase *phase; /* NULL between passes */
 	int64_t phase_passes;
 	uint32_t next_step;
-	const struct rtapp_cpus *cpus;
+	const struct rtapp_cpus *cpus; /* NULL for all */
+	const struct rtapp_cpus *inherited_cpus; /* its parent's at the fork */
 	const struct rtapp_step *blocked_in; /* or NULL */
 
 	uint64_t steps;
@@ -31,7 +32,6 @@ struct object {
 	STAILQ_HEAD(, thread) waiters;
 	struct thread *owner; /* of a mutex; a timer's first user */
 	uint64_t count; /* a semaphore's value, or a barrier's arrivals */
-	uint32_t parties;
 	int64_t target; /* of a timer; 0 before its first use */
 };
 
@@ -41,6 +41,7 @@ struct process {
 	struct thread *threads;
 	struct object *objects;
 	uint64_t all_cpus[WORKLOAD_MAX_CPUS / 64];
+	int64_t started_at;
 	uint64_t steps;
 	bool out_of_memory;
 };
