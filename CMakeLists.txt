@@ -55,6 +55,12 @@ if(SCHEDLAB_TOOLS OR SCHEDLAB_BENCH)
   find_package(PkgConfig REQUIRED)
 endif()
 
+if(SCHEDLAB_TOOLS OR SCHEDLAB_TESTS)
+  # Not python3 from PATH, which may be a slow shim that cannot see the system's modules.
+  find_program(SCHEDLAB_PYTHON NAMES python3 HINTS /usr/bin NO_CMAKE_FIND_ROOT_PATH REQUIRED
+               DOC "The Python, 3.11 or later, that runs the command")
+endif()
+
 include(src/Modules.cmake)
 
 function(schedlab_add_subdirectories)
@@ -74,7 +80,7 @@ endfunction()
 schedlab_add_subdirectories(src/api)
 if(SCHEDLAB_TOOLS)
   schedlab_add_subdirectories(sim/report sim/record sim/trace sim/rtapp sim/replay sim/timeline)
-  schedlab_add_subdirectories(sim/check sim/cli kernel bench/compare bench/inlining bench/replay)
+  schedlab_add_subdirectories(sim/check sim/cli src/schedlab bench/inlining bench/replay)
 endif()
 if(SCHEDLAB_BENCH)
   schedlab_add_subdirectories(bench)

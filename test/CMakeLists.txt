@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0-only
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 # Nothing here is timed, and optimising GoogleTest's macros takes most of a build.
@@ -26,6 +25,22 @@ function(schedlab_add_test name)
     SCHEDLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SCHEDLAB_SHARED_DIR="${SCHEDLAB_SHARED_DIR}")
   gtest_discover_tests(${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS quick TIMEOUT 600)
+endfunction()
+
+# The unittest module test_NAME.py of this folder, as the test SUITE.NAME. It runs no code of this
+# build unless it is NATIVE. A skip of any of its tests makes it a skip, unless another one fails.
+function(schedlab_add_python_test suite name)
+  cmake_parse_arguments(arg "NATIVE" "" "ENVIRONMENT;DEPENDS" ${ARGN})
+  add_test(NAME ${suite}.${name}
+           COMMAND ${SCHEDLAB_PYTHON} -B ${PROJECT_SOURCE_DIR}/test/support/run_tests.py test_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set(environment SCHEDLAB_PREFIX=${PROJECT_BINARY_DIR} ${arg_ENVIRONMENT})
+  set(labels quick)
+  if(NOT arg_NATIVE)
+    list(APPEND labels scripts)
+  endif()
+  set_tests_properties(${suite}.${name} PROPERTIES
+    ENVIRONMENT "${environment}" LABELS "${labels}" TIMEOUT 900 SKIP_RETURN_CODE 77)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -10,11 +10,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import promela
-from schedlab_check import builder, explorer
-from schedlab_check.explorer import PASS, Search
-from schedlab_check.sources import Tree
-from schedlab_support import cli, ui
-from schedlab_support.errors import CommandError
+
+from schedlab import documents, ui
+from schedlab.check import builder, explorer
+from schedlab.check.explorer import PASS, Search
+from schedlab.check.sources import Tree
+from schedlab.errors import CommandError
+from schedlab.main import guarded
+from schedlab.options import new_parser, whole_number
 
 # A table that fits the model: SPIN's default would cost it both time and bytes a state.
 SPIN_OPTIONS = ("-w20",)
@@ -107,23 +110,23 @@ def _run(arguments: argparse.Namespace) -> int:
         measured = _measure(tools, arguments.rounds)
     found = {"scenario": promela.SCENARIO, "bounds": search.bounds(), **measured}
     if arguments.json:
-        cli.print_json(found)
+        documents.print_json(found)
     else:
         _print(found)
     return 0
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = cli.new_parser(
+    parser = new_parser(
         "bench-checker",
         "Measure the checker beside SPIN, on the concurrency-ID protocol.",
         "  schedlab bench-checker --rounds 15 --json",
     )
     parser.add_argument(
         "--rounds",
-        type=cli.whole_number(1, 1000),
+        type=whole_number(1, 1000),
         default=9,
         metavar="N",
         help="runs of each tool (default: %(default)s)",
     )
-    return cli.main(parser, _run, argv)
+    return guarded(parser.prog, lambda: _run(parser.parse_args(argv)))

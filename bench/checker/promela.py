@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_check.explorer import Search
-from schedlab_support import programs
-from schedlab_support.errors import CommandError
+from schedlab import programs
+from schedlab.check.explorer import Search
+from schedlab.errors import CommandError
 
 MODEL = Path(__file__).resolve().with_name("cid.pml")
 SCENARIO = "cid/round-trip"

@@ -2,8 +2,6 @@
 #
 # `schedlab inlining` compiles harness/ and paths/ itself, with the compilers that it compares.
 
-schedlab_add_script(schedlab-inlining schedlab-inlining)
-
 if(NOT SCHEDLAB_TESTS)
   return()
 endif()

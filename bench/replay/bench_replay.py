@@ -12,8 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import replay_inputs
-from schedlab_support import cli, programs, ratios, tables, ui
-from schedlab_support.errors import CommandError
+
+from schedlab import documents, programs, stats, tables, ui
+from schedlab.errors import CommandError
+from schedlab.main import guarded
+from schedlab.options import new_parser, whole_number
 
 # The command's own path is a link in libexec/schedlab, which is not to be resolved.
 PREFIX = Path(sys.argv[0]).absolute().parents[2]
@@ -107,7 +110,7 @@ def _play(contest: Contest, rounds: int) -> tuple[dict[str, object], list[str]]:
     row = [contest.title]
     for clock in "wall", "cpu":
         pairs = [(getattr(a, clock), getattr(b, clock)) for a, b in zip(ours, theirs, strict=True)]
-        ratio = ratios.median([a / b for a, b in pairs])
+        ratio = stats.median([a / b for a, b in pairs])
         seconds = statistics.median(a for a, _ in pairs)
         interval = {key: end for key, end in ratio.as_json().items() if key.startswith("ci_")}
         found[clock] = {"ratio": ratio.median, **interval, "seconds": seconds}
@@ -126,7 +129,9 @@ def _run(arguments: argparse.Namespace) -> int:
 
     if arguments.json:
         contests = [found for found, _ in played]
-        cli.print_json({"rounds": arguments.rounds, "contests": contests, "peak_bytes": peaks})
+        documents.print_json(
+            {"rounds": arguments.rounds, "contests": contests, "peak_bytes": peaks}
+        )
         return 0
     heading = ["", "wall", "interval", "CPU", "interval", "CPU s", "at most"]
     print("\n".join(tables.aligned([heading, *(row for _, row in played)], "lrrrrrr")))
@@ -137,7 +142,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = cli.new_parser(
+    parser = new_parser(
         "bench-replay",
         "Time `schedlab sim` beside mawk and trace-cmd, and against itself on ten times the\n"
         "input and the CPUs. The inputs take about twice --megabytes in TMPDIR.",
@@ -145,16 +150,16 @@ def main(argv: Sequence[str]) -> int:
     )
     parser.add_argument(
         "--megabytes",
-        type=cli.whole_number(1, 100_000),
+        type=whole_number(1, 100_000),
         default=1000,
         metavar="N",
         help="the size of the text; the other inputs scale with it (default: %(default)s)",
     )
     parser.add_argument(
         "--rounds",
-        type=cli.whole_number(1, 1000),
-        default=ratios.MIN_PAIRS,
+        type=whole_number(1, 1000),
+        default=stats.MIN_PAIRS,
         metavar="N",
         help="runs of each program (default: %(default)s)",
     )
-    return cli.main(parser, _run, argv)
+    return guarded(parser.prog, lambda: _run(parser.parse_args(argv)))

@@ -6,10 +6,10 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import building
-from schedlab_support.building import Compiler, Group
-from schedlab_support.errors import BadInput
-from schedlab_support.sources import Tree
+from schedlab import building
+from schedlab.building import Compiler, Group
+from schedlab.errors import BadInput
+from schedlab.sources import Tree
 
 FORMAT_VERSION = "1"
 PADDING_SOURCE = "bench/loops/padding.c"

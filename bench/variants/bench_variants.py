@@ -14,9 +14,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from arm_recipe import Recipe
-from schedlab_support import cli, ui
-from schedlab_support.errors import BadInput, CommandError
-from schedlab_support.sources import Patch, Tree
+
+from schedlab import ui
+from schedlab.errors import BadInput, CommandError
+from schedlab.main import guarded
+from schedlab.sources import Patch, Tree
 
 FOLDERS = ("src", "bench")
 
@@ -74,4 +76,4 @@ def main(libexec: Path, argv: Sequence[str]) -> int:
     parser.add_argument("--against")
     parser.add_argument("--module", action="append", default=[])
     parser.add_argument("rest", nargs="*", help="the benchmark program's own arguments")
-    return cli.main(parser, functools.partial(_run, libexec), argv)
+    return guarded(parser.prog, lambda: functools.partial(_run, libexec)(parser.parse_args(argv)))

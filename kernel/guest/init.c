@@ -4,7 +4,7 @@
  *
  * /jobs holds each program's argument count and then its arguments, every one ended by a NUL.
  * Reports go to a virtio port, which keeps them apart from the kernel's console. Each is a type
- * byte, a 32-bit little-endian length and that many bytes. schedlab_kernel/guest.py is the
+ * byte, a 32-bit little-endian length and that many bytes. src/schedlab/kernel/guest.py is the
  * other side of both formats.
  */
 #define _GNU_SOURCE

@@ -2,10 +2,6 @@
 #
 # `schedlab check` builds the checker itself, from the sources as they are at that moment.
 
-foreach(command check reproduce mutate)
-  schedlab_add_script(schedlab-${command} schedlab-check)
-endforeach()
-
 if(NOT SCHEDLAB_TESTS)
   return()
 endif()

@@ -16,5 +16,5 @@ target_include_directories(schedlab_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
 add_executable(schedlab_cli)
 target_link_libraries(schedlab_cli PRIVATE schedlab_commands)
 set_target_properties(schedlab_cli PROPERTIES
-  OUTPUT_NAME schedlab
+  OUTPUT_NAME schedlab-c
   RUNTIME_OUTPUT_DIRECTORY ${SCHEDLAB_BIN_DIR})

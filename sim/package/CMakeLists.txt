@@ -35,7 +35,7 @@ endfunction()
 # A script finds its modules, src/ and the patches from its own real path. So the data directory
 # mirrors the checkout, and each link into the checkout becomes a link into the mirror.
 function(install_mirror)
-  foreach(folder src sim kernel bench test/bugs)
+  foreach(folder src sim kernel bench)
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder}/ DESTINATION ${data}/${folder}
             USE_SOURCE_PERMISSIONS
             REGEX "/(CMakeLists\\.txt|[^/]*\\.cmake|__pycache__|\\.[^/]*)$" EXCLUDE)

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What the commands written in Python share: messages, files, building and statistics."""
+"""The schedlab command. main.py lists its subcommands."""

@@ -1,16 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Reading saved JSON, with errors that name the file and the field."""
+"""JSON: printing a result, and reading a saved one with errors that name the field."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from . import files
 from .errors import BadInput
 
+FORMAT_VERSION = 1
 MAX_BYTES = 32 << 20
 # Within these, no product or ratio of a few values leaves a float's range.
 _SMALLEST, _LARGEST = 1e-30, 1e30
+
+
+def print_json(document: Mapping[str, object]) -> None:
+    print(json.dumps({"format_version": FORMAT_VERSION, **document}, indent=2))
 
 
 def _is_positive(value: Any) -> bool:

@@ -17,3 +17,11 @@ class BadInput(CommandError):
     """Bad usage, bad input or a missing program."""
 
     exit_code = 2
+
+
+class Interrupted(KeyboardInterrupt):
+    """SIGTERM or SIGHUP. Whatever cleans up after Ctrl-C does so after these too."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self.number = number

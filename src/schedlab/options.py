@@ -1,18 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A command's frame: its parser, its JSON, and the exit code for each way that it can end."""
+"""The options that commands share, and the types of their values."""
 
 import argparse
-import json
 import math
-import os
-import sys
-from collections.abc import Callable, Mapping, Sequence
-
-from . import sources, ui
-from .errors import CommandError
-
-FORMAT_VERSION = 1
-INTERRUPTED = 130
+from collections.abc import Callable
+from pathlib import Path
 
 
 def whole_number(low: int, high: int) -> Callable[[str], int]:
@@ -50,29 +42,14 @@ def new_parser(name: str, description: str, examples: str) -> argparse.ArgumentP
     return parser
 
 
-def print_json(document: Mapping[str, object]) -> None:
-    print(json.dumps({"format_version": FORMAT_VERSION, **document}, indent=2))
+def add_patch(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--patch",
+        type=Path,
+        metavar="FILE",
+        help="apply this diff, mail or mbox to a copy of the sources",
+    )
 
 
-def main(
-    parser: argparse.ArgumentParser, run: Callable[[argparse.Namespace], int], argv: Sequence[str]
-) -> int:
-    arguments = parser.parse_args(argv)
-    try:
-        sources.warn_of_unseen_edits()
-        status = run(arguments)
-        sys.stdout.flush()
-    except CommandError as error:
-        ui.say(f"{parser.prog}: {error.problem}")
-        ui.detail(error.hint)
-        return error.exit_code
-    except KeyboardInterrupt:
-        ui.say(f"{parser.prog}: interrupted")
-        return INTERRUPTED
-    except OSError as error:
-        if not isinstance(error, BrokenPipeError):
-            ui.say(f"{parser.prog}: {error}")
-        # Python would try to flush stdout again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 2
-    return status
+def add_against(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--against", metavar="REV", help="compare with the sources of this commit")

@@ -10,31 +10,16 @@ import subprocess
 import tarfile
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from . import files, programs, ui
+from . import files, programs
 from .errors import BadInput, CommandError
+from .layout import PROJECT
 
-# A checkout, or an installed copy of its folders.
-PROJECT = Path(__file__).resolve().parents[3]
 MAX_PATCH_BYTES = 16 << 20
-
-
-def is_checkout(root: Path) -> bool:
-    """An installed copy has no launcher."""
-    return all(os.access(root / name, os.F_OK) for name in ("run", "src/Modules.cmake"))
-
-
-def warn_of_unseen_edits() -> None:
-    """Or the user would take a verdict on the installed sources for one on their own."""
-    if is_checkout(PROJECT):
-        return
-    with suppress(FileNotFoundError):  # The working directory may have been removed.
-        for folder in filter(is_checkout, (Path.cwd(), *Path.cwd().parents)):
-            ui.warn(f"this schedlab uses its installed sources; for those in {folder}, use ./run")
 
 
 class PatchError(BadInput):

@@ -5,6 +5,8 @@ import os
 import shutil
 import sys
 
+from .tables import printable
+
 BOLD, RED, GREEN, YELLOW = "1", "31", "32", "33"
 _CLEAR_LINE = "\r\033[K"
 
@@ -39,6 +41,11 @@ def warn(text: str) -> None:
     say(f"schedlab: {paint('warning', YELLOW)}: {text}")
 
 
+def error(command: str, problem: str, hint: str = "") -> None:
+    say(f"{command}: {printable(problem)}")
+    detail(hint)
+
+
 def detail(text: str) -> None:
-    for line in text.splitlines():
-        say(f"  {line}")
+    for line in filter(None, text.split("\n")):
+        say(f"  {printable(line.expandtabs())}")

@@ -14,7 +14,7 @@ add_executable(library_example ${CMAKE_CURRENT_BINARY_DIR}/example.c)
 target_link_libraries(library_example PRIVATE schedlab)
 
 add_test(NAME api_test.Packaging
-         COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/packaging_test.py)
+         COMMAND ${SCHEDLAB_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/packaging_test.py)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 set(environment
     EMULATOR=${emulator}

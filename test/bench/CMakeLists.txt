@@ -2,8 +2,8 @@
 
 # ARGN goes into the environment.
 function(add_script name)
-  set(path ${PROJECT_SOURCE_DIR}/sim/support:${PROJECT_SOURCE_DIR}/bench/compare)
-  add_test(NAME bench.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
+  set(path ${PROJECT_SOURCE_DIR}/src)
+  add_test(NAME bench.${name} COMMAND ${SCHEDLAB_PYTHON} -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(bench.${name} PROPERTIES
     ENVIRONMENT "PYTHONPATH=${path};${ARGN}" LABELS "quick;scripts" TIMEOUT 600)

@@ -8,7 +8,7 @@ import unittest
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from schedlab_compare.command import main
+from schedlab.compare.command import main
 
 
 class CompareCase(unittest.TestCase):

@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 
 from benching import BRIEFLY, PROGRAM, BenchTest, bench
-from schedlab_support.sources import PROJECT
+
+from schedlab.layout import PROJECT
 
 CPUS = sorted(os.sched_getaffinity(0))
 SHORT = ("--filter", "hrtick/8$|tlb/flush/page")

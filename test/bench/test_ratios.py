@@ -3,8 +3,8 @@ import math
 import random
 import unittest
 
-from schedlab_support import ratios
-from schedlab_support.ratios import Estimate, Verdict
+from schedlab import stats
+from schedlab.stats import Estimate, Verdict
 
 
 def skewed(rng, count, scale=1):
@@ -14,7 +14,7 @@ def skewed(rng, count, scale=1):
 class Intervals(unittest.TestCase):
     def test_the_ranks_of_a_median_are_those_of_the_sign_test(self):
         for count, low in ((6, 1), (9, 2), (12, 3), (20, 6), (100, 40)):
-            estimate = ratios.median(range(count, 0, -1))
+            estimate = stats.median(range(count, 0, -1))
             self.assertEqual(estimate, Estimate((count + 1) / 2, low, count + 1 - low))
 
     def test_the_ranks_of_an_unpaired_ratio_are_those_of_the_u_test(self):
@@ -23,25 +23,25 @@ class Intervals(unittest.TestCase):
         for m, n, critical in ((4, 4, 0), (3, 5, 0), (5, 5, 2), (10, 10, 23), (20, 20, 127)):
             theirs, ours = skewed(rng, m), skewed(rng, n)
             every = sorted(their / our for their in theirs for our in ours)
-            estimate = ratios.unpaired_speedup(theirs, ours)
+            estimate = stats.unpaired_speedup(theirs, ours)
             self.assertEqual((estimate.low, estimate.high), (every[critical], every[-1 - critical]))
 
     def test_too_few_samples_give_no_bounds_and_no_verdict(self):
-        for estimate in (ratios.median([2] * 5), ratios.unpaired_speedup([2] * 3, [1] * 4)):
+        for estimate in (stats.median([2] * 5), stats.unpaired_speedup([2] * 3, [1] * 4)):
             self.assertEqual(estimate.as_json(), {"speedup": 2, "ci_low": None, "ci_high": None})
-            self.assertEqual(ratios.judge(estimate), Verdict.UNKNOWN)
+            self.assertEqual(stats.judge(estimate), Verdict.UNKNOWN)
 
     def test_intervals_cover_the_truth(self):
         rng = random.Random(2)
 
         def paired(speedup):
-            return ratios.paired_speedup(skewed(rng, 31, speedup), skewed(rng, 31))
+            return stats.paired_speedup(skewed(rng, 31, speedup), skewed(rng, 31))
 
         for name, trials, draw in (
             ("paired", 400, lambda: paired(2)),
-            ("quotient", 400, lambda: ratios.quotient(paired(6), paired(3))),
-            ("exact", 400, lambda: ratios.unpaired_speedup(skewed(rng, 8, 2), skewed(rng, 6))),
-            ("normal", 150, lambda: ratios.unpaired_speedup(skewed(rng, 52, 2), skewed(rng, 52))),
+            ("quotient", 400, lambda: stats.quotient(paired(6), paired(3))),
+            ("exact", 400, lambda: stats.unpaired_speedup(skewed(rng, 8, 2), skewed(rng, 6))),
+            ("normal", 150, lambda: stats.unpaired_speedup(skewed(rng, 52, 2), skewed(rng, 52))),
         ):
             with self.subTest(name):
                 covered = sum((e := draw()).low <= 2 <= e.high for _ in range(trials)) / trials
@@ -50,7 +50,7 @@ class Intervals(unittest.TestCase):
     def test_a_difference_must_exceed_the_control(self):
         gain, loss = Estimate(1.04, 1.03, 1.05), Estimate(0.96, 0.95, 0.97)
         quiet, noisy = Estimate(1, 0.99, 1.01), Estimate(0.98, 0.94, 1.01)
-        self.assertEqual([ratios.judge(e, quiet) for e in (gain, loss)], ["faster", "slower"])
-        self.assertEqual({ratios.judge(e, noisy) for e in (gain, loss)}, {Verdict.SAME})
-        self.assertEqual(ratios.judge(Estimate(1.5, 0.9, 2), quiet), Verdict.SAME)
-        self.assertTrue(math.isclose(ratios.noise(noisy), 1 / 0.94))
+        self.assertEqual([stats.judge(e, quiet) for e in (gain, loss)], ["faster", "slower"])
+        self.assertEqual({stats.judge(e, noisy) for e in (gain, loss)}, {Verdict.SAME})
+        self.assertEqual(stats.judge(Estimate(1.5, 0.9, 2), quiet), Verdict.SAME)
+        self.assertTrue(math.isclose(stats.noise(noisy), 1 / 0.94))

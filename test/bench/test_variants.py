@@ -4,7 +4,8 @@ import tempfile
 from pathlib import Path
 
 from benching import BRIEFLY, BenchTest, bench
-from schedlab_support.sources import PROJECT
+
+from schedlab.layout import PROJECT
 
 HOOKS = "src/cid/cid_hooks.h"
 ONE_ROW = ("--filter", "task-mode/same-mm")

@@ -5,8 +5,8 @@ import functools
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab_check import builder, explorer
-from schedlab_check.sources import Tree
+from schedlab.check import builder, explorer
+from schedlab.check.sources import Tree
 
 HERE = Path(__file__).resolve().parent
 TINY = HERE / "tiny"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What test/bugs lists must keep fitting the sources."""
+"""What sim/check/bugs lists must keep fitting the sources."""
 
 import contextlib
 import io
@@ -8,9 +8,10 @@ import unittest
 from dataclasses import replace
 from unittest import mock
 
-from schedlab_check import builder, explorer, mutate, reasons, reproduce, runner, sources
-from schedlab_check.mutants import mutants_of
-from schedlab_support.sources import PROJECT, Patch
+from schedlab.check import builder, explorer, mutate, reasons, reproduce, runner, sources
+from schedlab.check.mutants import mutants_of
+from schedlab.layout import PROJECT
+from schedlab.sources import Patch
 
 SAMPLE = """\
 static int sample(struct thing *t, int limit)

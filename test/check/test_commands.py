@@ -11,7 +11,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-LIVELOCK = ROOT / "test/bugs/cid/zero-threshold-reads-as-task-mode.patch"
+LIVELOCK = ROOT / "sim/check/bugs/cid/zero-threshold-reads-as-task-mode.patch"
 SMALL = ("--scenario", "cid/one-cpu")
 
 
@@ -231,7 +231,7 @@ class Reproduce(CommandTest):
             self.assertGreater(bug["steps"], 0)
 
     def test_two_words_need_weak_memory(self):
-        patch = ROOT / "test/bugs/cid/mode-and-transit-in-two-words.patch"
+        patch = ROOT / "sim/check/bugs/cid/mode-and-transit-in-two-words.patch"
         same = ("--patch", patch, "--scenario", "cid/weak-to-task", "--memory")
         self.schedlab("check", *same, "sc", status=0)
         self.assertIn("(stale)", self.schedlab("check", *same, "weak", status=1).stdout)

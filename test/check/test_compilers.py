@@ -4,9 +4,10 @@
 import shutil
 import unittest
 
-from schedlab_check.builder import Compiler
 from searching import GCC, cid_scenarios, outcomes, scenarios, search
 from test_search import FAULTS, OUTCOMES
+
+from schedlab.check.builder import Compiler
 
 ARM64 = "aarch64-linux-gnu-gcc"
 RACES = 14

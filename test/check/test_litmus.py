@@ -6,9 +6,10 @@ import unittest
 from contextlib import closing
 
 import litmus
-from schedlab_kernel import source
-from schedlab_support import files
 from searching import HERE, outcomes
+
+from schedlab import files
+from schedlab.kernel import source
 
 KERNEL_FOLDERS = (
     "tools/memory-model/litmus-tests",

@@ -7,9 +7,10 @@ import sys
 from dataclasses import replace
 
 import test_commands
-from schedlab_check import counterexample, perfetto
-from schedlab_check.story import Row
 from test_commands import HERE, LIVELOCK, ROOT, SMALL
+
+from schedlab.check import counterexample, perfetto
+from schedlab.check.story import Row
 
 sys.path.append(str(ROOT / "test/support"))
 from trace_events import read_tracks

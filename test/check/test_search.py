@@ -4,8 +4,9 @@
 import math
 import unittest
 
-from schedlab_check.explorer import FAIL, INCOMPLETE
 from searching import cid_scenarios, outcomes, scenarios, search
+
+from schedlab.check.explorer import FAIL, INCOMPLETE
 
 # Each outcome is 10 * x + y.
 OUTCOMES = {

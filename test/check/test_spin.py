@@ -9,13 +9,15 @@ import unittest
 from pathlib import Path
 
 import promela
-from schedlab_check import sources
-from schedlab_check.builder import build_subsystem
-from schedlab_check.explorer import FAIL, Search
-from schedlab_support.sources import PROJECT, Patch
 from searching import GCC, by_name, cid_scenarios, outcomes, search
 
-BUG = PROJECT / "test/bugs/cid/task-to-cpu-direct-handover.patch"
+from schedlab.check import sources
+from schedlab.check.builder import build_subsystem
+from schedlab.check.explorer import FAIL, Search
+from schedlab.layout import PROJECT
+from schedlab.sources import Patch
+
+BUG = PROJECT / "sim/check/bugs/cid/task-to-cpu-direct-handover.patch"
 
 
 @unittest.skipUnless(shutil.which("spin"), "needs spin")

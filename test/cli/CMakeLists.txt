@@ -7,7 +7,7 @@ schedlab_add_test(report_test SOURCES report_test.cc LIBRARIES schedlab_report)
 
 function(add_cli_test suite program)
   add_test(NAME cli.${suite}
-    COMMAND Python3::Interpreter -B -m unittest -v test_${suite}
+    COMMAND ${SCHEDLAB_PYTHON} -B -m unittest -v test_${suite}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(cli.${suite} PROPERTIES
     ENVIRONMENT "SCHEDLAB=$<TARGET_FILE:${program}>" LABELS quick TIMEOUT 600)

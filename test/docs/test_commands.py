@@ -55,7 +55,7 @@ class Manual(unittest.TestCase):
         self.added_by_reader = set()
         self.cwd = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (self.cwd / "build").mkdir()
-        for folder in "docs", "test/bugs":
+        for folder in "docs", "sim/check/bugs":
             shutil.copytree(ROOT / folder, self.cwd / folder)
         for name in "trace.txt", "trace.txt.zst":
             shutil.copy(BUILD / "share/schedlab/traces/mmap-storm.txt.zst", self.cwd / name)
@@ -166,7 +166,7 @@ class Manual(unittest.TestCase):
             "./run sim FILE [--stale N]",
             "./run bench --against HEAD --stale",
             "./run check --scenario cid/stale",
-            "./run check --patch test/bugs/stale.patch",
+            "./run check --patch sim/check/bugs/stale.patch",
             "./run reproduce stale",
             "./run test stale-pattern",
             "./run fuzz stale",

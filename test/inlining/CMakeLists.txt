@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-set(path ${PROJECT_SOURCE_DIR}/bench/inlining:${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/support)
+set(path ${PROJECT_SOURCE_DIR}/src)
 foreach(name analysis command disassembly)
-  add_test(NAME inlining.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
+  add_test(NAME inlining.${name} COMMAND ${SCHEDLAB_PYTHON} -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(inlining.${name} PROPERTIES
     ENVIRONMENT PYTHONPATH=${path} LABELS "quick;scripts" TIMEOUT 600

@@ -7,15 +7,15 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from schedlab_inlining import comparison, kernel, layouts, objects, render, timing
-from schedlab_inlining.comparison import Controls
-from schedlab_inlining.compilers import Compiler
-from schedlab_inlining.objects import Object, Shape
-from schedlab_inlining.timing import COLD, WHOLE, Series
-from schedlab_inlining.variants import SOURCES, Arm
-from schedlab_kernel.project import Project
-from schedlab_support.errors import CommandError
-from schedlab_support.ratios import Verdict
+from schedlab.bench.inlining import comparison, kernel, layouts, objects, render, timing
+from schedlab.bench.inlining.comparison import Controls
+from schedlab.bench.inlining.compilers import Compiler
+from schedlab.bench.inlining.objects import Object, Shape
+from schedlab.bench.inlining.timing import COLD, WHOLE, Series
+from schedlab.bench.inlining.variants import SOURCES, Arm
+from schedlab.errors import CommandError
+from schedlab.kernel.project import Project
+from schedlab.stats import Verdict
 
 LAYOUTS = 24
 

@@ -8,10 +8,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab_inlining import compilers, layouts, objects, timing
-from schedlab_inlining.variants import Arm, Variant
-from schedlab_support.errors import CommandError
-from schedlab_support.sources import PROJECT, Tree
+from schedlab.bench.inlining import compilers, layouts, objects, timing
+from schedlab.bench.inlining.variants import Arm, Variant
+from schedlab.errors import CommandError
+from schedlab.layout import PROJECT
+from schedlab.sources import Tree
 
 COMMAND = PROJECT / "bench/inlining/schedlab-inlining"
 SMALL = ("--opt=O2", "--layouts=6", "--rounds=1", "--cold=thrash", "--branches=64")

@@ -7,11 +7,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab_inlining import disassembly
-from schedlab_inlining.compilers import Compiler
-from schedlab_inlining.disassembly import INDIRECT, Code
-from schedlab_kernel.arch import ARM, ARM64, X86_64
-from schedlab_support.errors import CommandError
+from schedlab.bench.inlining import disassembly
+from schedlab.bench.inlining.compilers import Compiler
+from schedlab.bench.inlining.disassembly import INDIRECT, Code
+from schedlab.errors import CommandError
+from schedlab.kernel.arch import ARM, ARM64, X86_64
 
 GRAPH = """
 .macro BEGIN name

@@ -12,12 +12,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.dont_write_bytecode = True
-sys.path += [str(ROOT / "kernel"), str(ROOT / "sim/support")]
+sys.path.append(str(ROOT / "src"))
 
-from schedlab_kernel import arch, busybox, guest, kit, outcome, qemu, source  # noqa: E402
-from schedlab_kernel.kbuild import Toolchain  # noqa: E402
-from schedlab_kernel.project import Project  # noqa: E402
-from schedlab_kernel.workspace import Workspace  # noqa: E402
+from schedlab.kernel import arch, busybox, guest, kit, outcome, qemu, source  # noqa: E402
+from schedlab.kernel.kbuild import Toolchain  # noqa: E402
+from schedlab.kernel.project import Project  # noqa: E402
+from schedlab.kernel.workspace import Workspace  # noqa: E402
 
 ARCH = arch.ARCHES[sys.argv.pop(1)] if len(sys.argv) > 1 else arch.HOST
 

@@ -9,9 +9,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab_kernel import arch, guest
-from schedlab_kernel.project import Project
-from schedlab_support.errors import BadInput
+from schedlab.errors import BadInput
+from schedlab.kernel import arch, guest
+from schedlab.kernel.project import Project
 
 SCRIPT = Project().root / "kernel/schedlab-kernel"
 

@@ -5,10 +5,11 @@ import unittest
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab_kernel import counting, counts
-from schedlab_kernel.counts import Row
-from schedlab_kernel.workspace import Workspace
 from toy import ToyCase
+
+from schedlab.kernel import counting, counts
+from schedlab.kernel.counts import Row
+from schedlab.kernel.workspace import Workspace
 
 
 def row(kernel, hrtick, instructions, writes, **counters):

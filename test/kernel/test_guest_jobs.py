@@ -7,10 +7,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab_kernel import arch, guest, suite
-from schedlab_kernel.jobs import JobMaker, Module, OwnProgram, Program, prepared
-from schedlab_kernel.kbuild import Build, Toolchain
-from schedlab_kernel.project import Project
+from schedlab.kernel import arch, guest, suite
+from schedlab.kernel.jobs import JobMaker, Module, OwnProgram, Program, prepared
+from schedlab.kernel.kbuild import Build, Toolchain
+from schedlab.kernel.project import Project
 
 
 class Uncompiled(Program):

@@ -14,8 +14,8 @@ import time
 import unittest
 from pathlib import Path
 
-from schedlab_kernel import arch, kit, measuring, source
-from schedlab_kernel.project import Project
+from schedlab.kernel import arch, kit, measuring, source
+from schedlab.kernel.project import Project
 
 NOBODY = 65534
 UNPRIVILEGED = {} if os.getuid() else {"user": NOBODY, "group": NOBODY, "extra_groups": []}

@@ -3,9 +3,10 @@
 
 from dataclasses import replace
 
-from schedlab_kernel import patch
-from schedlab_kernel.workspace import Workspace
 from toy import ToyCase, change_line, mail, snapshot
+
+from schedlab.kernel import patch
+from schedlab.kernel.workspace import Workspace
 
 DIFF = change_line(10)
 

@@ -6,10 +6,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab_kernel import arch
-from schedlab_kernel.kbuild import Build, Toolchain
-from schedlab_kernel.objects import Objects
 from toy import write
+
+from schedlab.kernel import arch
+from schedlab.kernel.kbuild import Build, Toolchain
+from schedlab.kernel.objects import Objects
 
 MAKEFILES = {
     "build/.config": "CONFIG_ON=y\nCONFIG_MODULE=m\n# CONFIG_OFF is not set\n",

@@ -3,9 +3,9 @@
 
 import unittest
 
-from schedlab_kernel import export
-from schedlab_kernel.project import Project
-from schedlab_support import files
+from schedlab import files
+from schedlab.kernel import export
+from schedlab.kernel.project import Project
 
 PROJECT = Project()
 

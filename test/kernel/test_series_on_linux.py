@@ -7,9 +7,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab_kernel import patch, source
-from schedlab_kernel.project import Project
-from schedlab_support import files
+from schedlab import files
+from schedlab.kernel import patch, source
+from schedlab.kernel.project import Project
 
 PROJECT = Project()
 CACHE = source.Cache(source.default_cache())

@@ -4,10 +4,11 @@
 import os
 from dataclasses import replace
 
-from schedlab_kernel import export, patch, usertree
-from schedlab_support import files
-from schedlab_support.errors import BadInput
 from toy import CORE, MAKEFILE, ToyCase, change_line, mail, run_git, snapshot, write
+
+from schedlab import files
+from schedlab.errors import BadInput
+from schedlab.kernel import export, patch, usertree
 
 BOTH = ("mm-cid", "inline")
 PATCHED_CORE = CORE.replace("line 4\n", "new 4\n").replace("line 16\n", "new 16\n")

@@ -7,9 +7,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab_kernel import arch, kit, patch, source, user_config
-from schedlab_kernel.project import Project
-from schedlab_support.errors import BadInput
+from schedlab.errors import BadInput
+from schedlab.kernel import arch, kit, patch, source, user_config
+from schedlab.kernel.project import Project
 
 DISTRIBUTION = """\
 # Linux/x86 6.1.0 Kernel Configuration

@@ -7,10 +7,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab_kernel import guest, kbuild, matrix, outcome, qemu, results
-from schedlab_kernel.outcome import Status
-from schedlab_kernel.results import Result
-from schedlab_support.errors import CommandError
+from schedlab.errors import CommandError
+from schedlab.kernel import guest, kbuild, matrix, outcome, qemu, results
+from schedlab.kernel.outcome import Status
+from schedlab.kernel.results import Result
 
 NEXT = "[ 1.0] schedlab: next job\n"
 

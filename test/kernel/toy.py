@@ -8,9 +8,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab_kernel import git, source
-from schedlab_kernel.project import Project
-from schedlab_support.errors import BadInput
+from schedlab.errors import BadInput
+from schedlab.kernel import git, source
+from schedlab.kernel.project import Project
 
 MAKEFILE = "VERSION = 6\nPATCHLEVEL = 12\nSUBLEVEL = 5\n"
 CORE = "".join(f"line {number}\n" for number in range(1, 21))

@@ -5,9 +5,9 @@ endif()
 
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_dir)
 set(environment BUILD=${PROJECT_BINARY_DIR} CMAKE_DIR=${cmake_dir} VERSION=${PROJECT_VERSION}
-    PYTHONPATH=${PROJECT_SOURCE_DIR}/kernel:${PROJECT_SOURCE_DIR}/sim/support)
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/src)
 foreach(name arm completion deb installed library)
-  add_test(NAME package.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
+  add_test(NAME package.${name} COMMAND ${SCHEDLAB_PYTHON} -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(package.${name} PROPERTIES
     ENVIRONMENT "${environment}" LABELS "quick;scripts" TIMEOUT 900

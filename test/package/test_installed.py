@@ -9,9 +9,10 @@ import unittest
 from pathlib import Path
 
 from installing import BUILD, ROOT, PackageTest, needs, run
-from schedlab_kernel import patch, source
-from schedlab_kernel.project import Project
-from schedlab_support import files
+
+from schedlab import files
+from schedlab.kernel import patch, source
+from schedlab.kernel.project import Project
 
 BUG = "task-to-cpu-direct-handover"
 KERNELS = source.Cache(source.default_cache())
@@ -87,7 +88,7 @@ class Installed(PackageTest):
         # This row has the most parts: the capture, its library, and Linux's own files.
         row = ("bench", "--quick", "--seconds", "1", "--filter", "timerqueue/trace")
         self.assertTrue(self.report(*row)["comparisons"])
-        change = self.prefix / f"share/schedlab/test/bugs/cid/{BUG}.patch"
+        change = self.prefix / f"share/schedlab/sim/check/bugs/cid/{BUG}.patch"
         (patched,) = self.report(*row, "--patch", change)["comparisons"]
         self.assertEqual(patched["against"], "unpatched")
         self.assertIn("not a git checkout", self.schedlab(*row, "--against=HEAD", status=2).stderr)

@@ -4,9 +4,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import building, programs
-from schedlab_support.building import Group, sources_in
-from schedlab_support.sources import uses
+from schedlab import building, programs
+from schedlab.building import Group, sources_in
+from schedlab.sources import uses
 
 from .sources import Tree
 

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from schedlab_support import cli, ui
-from schedlab_support.errors import BadInput
-from schedlab_support.sources import Patch
+from schedlab import documents, ui
+from schedlab.errors import BadInput
+from schedlab.options import whole_number
+from schedlab.sources import Patch
 
 from . import builder, command, explorer, failure, perfetto, replay, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, TIERS, Result, Scenario, Search
@@ -54,8 +55,8 @@ def _parser() -> argparse.ArgumentParser:
     tier = parser.add_mutually_exclusive_group()
     tier.add_argument("--deep", action="store_true", help="add the scenarios that take minutes")
     tier.add_argument("--tour", action="store_true", help="only those that take a moment")
-    add("--cpus", type=cli.whole_number(1, explorer.MAX_CPUS), metavar="N")
-    add("--tasks", type=cli.whole_number(1, explorer.MAX_TASKS), metavar="N")
+    add("--cpus", type=whole_number(1, explorer.MAX_CPUS), metavar="N")
+    add("--tasks", type=whole_number(1, explorer.MAX_TASKS), metavar="N")
     add(
         "--memory",
         choices=("sc", "weak"),
@@ -64,11 +65,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--patch", type=Path, metavar="FILE", help="a git diff of this repository")
     add("--random", type=command.seconds, metavar="SECONDS", help="random runs, with no budgets")
-    add("--seed", type=cli.whole_number(0, 2**40), default=1, metavar="N", help="for --random")
+    add("--seed", type=whole_number(0, 2**40), default=1, metavar="N", help="for --random")
     add("--replay", type=Path, metavar="FILE", help="run a saved counterexample again")
     add("--shard", type=command.shard, metavar="I/N", help="this machine's share, from 1/N to N/N")
     add("--time-limit", type=command.seconds, metavar="SECONDS", help="for all searches together")
-    add("--memory-limit", type=cli.whole_number(1, 2**30), metavar="MB", help="likewise")
+    add("--memory-limit", type=whole_number(1, 2**30), metavar="MB", help="likewise")
     add("--save", type=Path, metavar="FILE", help="where the counterexample goes")
     perfetto.add_option(parser)
     add("--keep-going", action="store_true", help="do not stop at the first failure")
@@ -135,7 +136,7 @@ def _plan(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Search]
 def _print_list(chosen: Sequence[Scenario], as_json: bool) -> None:
     if as_json:
         keys = ("name", "about", "tier", "cpus", "tasks", "memory", "serial", "budgets")
-        cli.print_json({"scenarios": [{k: getattr(s, k) for k in keys} for s in chosen]})
+        documents.print_json({"scenarios": [{k: getattr(s, k) for k in keys} for s in chosen]})
         return
     for each in chosen:
         print(f"{each.name:26} {each.tier:6} {each.about}")
@@ -249,7 +250,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
     verdict = runner.overall_verdict(results)
     if arguments.json:
-        cli.print_json({"verdict": verdict, "runs": runs})
+        documents.print_json({"verdict": verdict, "runs": runs})
     else:
         print()
         _print_summary(results, len(searches), time.monotonic() - started)
@@ -257,4 +258,4 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    return cli.main(_parser(), _run, argv)
+    return _run(_parser().parse_args(argv))

@@ -4,13 +4,13 @@
 import argparse
 import sys
 
-from schedlab_support import building, cli, ui
+from schedlab import building, options, ui
 
 from .explorer import FAIL, INCOMPLETE, PASS
 
 _COLOURS = {PASS: ui.GREEN, FAIL: ui.RED, INCOMPLETE: ui.YELLOW}
 
-seconds = cli.duration("seconds", limit=10**9 - 1)
+seconds = options.duration("seconds", limit=10**9 - 1)
 
 
 def shard(text: str) -> slice:
@@ -18,12 +18,12 @@ def shard(text: str) -> slice:
     index, slash, count = text.partition("/")
     if not slash:
         raise argparse.ArgumentTypeError(f"'{text}' is not I/N, such as 2/4")
-    total = cli.whole_number(1, 1 << 20)(count)
-    return slice(cli.whole_number(1, total)(index) - 1, None, total)
+    total = options.whole_number(1, 1 << 20)(count)
+    return slice(options.whole_number(1, total)(index) - 1, None, total)
 
 
 def new_parser(name: str, description: str, examples: str) -> argparse.ArgumentParser:
-    parser = cli.new_parser(name, description, examples)
+    parser = options.new_parser(name, description, examples)
     parser.add_argument(
         "--cc",
         default="gcc",
@@ -32,7 +32,7 @@ def new_parser(name: str, description: str, examples: str) -> argparse.ArgumentP
     )
     parser.add_argument(
         "--jobs",
-        type=cli.whole_number(1, 4096),
+        type=options.whole_number(1, 4096),
         default=building.jobs(),
         metavar="N",
         help="searches at once (default: every core)",

@@ -5,9 +5,9 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from schedlab_support import files
-from schedlab_support.documents import Fields
-from schedlab_support.errors import BadInput
+from schedlab import files
+from schedlab.documents import Fields
+from schedlab.errors import BadInput
 
 from .explorer import MAX_CPUS, MAX_TASKS, Json, Result
 from .story import Row

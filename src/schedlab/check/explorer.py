@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from schedlab_support import programs
-from schedlab_support.errors import CommandError
+from schedlab import programs
+from schedlab.errors import CommandError
 
 from .builder import Program
 

@@ -4,7 +4,7 @@
 import shlex
 from pathlib import Path
 
-from schedlab_support import ui
+from schedlab import ui
 
 from . import command, counterexample, story
 from .counterexample import Counterexample

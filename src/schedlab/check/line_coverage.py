@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import cache, programs
-from schedlab_support.errors import CommandError
+from schedlab import cache, programs
+from schedlab.errors import CommandError
 
 from . import builder, explorer, mutants, runner
 from .explorer import PASS, Json, Search

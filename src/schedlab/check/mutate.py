@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from schedlab_support import building, cli, ui
-from schedlab_support.errors import BadInput
+from schedlab import building, documents, ui
+from schedlab.errors import BadInput
 
 from . import builder, command, explorer, line_coverage, mutants, reasons, runner
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Scenario, Search
@@ -28,7 +28,7 @@ EXAMPLES = """\
   parallel schedlab mutate --jobs 1 --shard {}/4 ::: 1 2 3 4
 
 A mutant that the quick tier cannot tell from the original is listed, with the reason, in
-test/bugs/SUBSYSTEM/equivalent.txt, and a line that it does not reach in unreached.txt.
+sim/check/bugs/SUBSYSTEM/equivalent.txt, and a line that it does not reach in unreached.txt.
 
 Exit codes: 0 nothing is left unexplained, 1 something is, 2 bad usage, 3 incomplete."""
 
@@ -162,7 +162,9 @@ def _report(entries: list[Json], seconds: float, as_json: bool) -> int:
     candidates = len(entries) - counts[EQUIVALENT]
     score = counts[KILLED] / candidates if candidates else None
     if as_json:
-        cli.print_json({"mutants": entries, "counts": counts, "score": score, "seconds": seconds})
+        documents.print_json(
+            {"mutants": entries, "counts": counts, "score": score, "seconds": seconds}
+        )
     else:
         print(f"{len(entries)} mutants: " + ", ".join(f"{n} {what}" for what, n in counts.items()))
         if score is not None:
@@ -188,7 +190,7 @@ def _report_lines(subsystems: list[str], arguments: argparse.Namespace) -> int:
         ]
     unexplained = [entry for entry in entries if not entry["reason"]]
     if arguments.json:
-        cli.print_json({"lines": total, "unreached": entries})
+        documents.print_json({"lines": total, "unreached": entries})
     else:
         for entry in unexplained:
             _print_entry(entry)
@@ -212,7 +214,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.list:
         entries = [{**_describe(mutant), "key": mutant.key} for _, mutant in chosen]
         if arguments.json:
-            cli.print_json({"mutants": entries})
+            documents.print_json({"mutants": entries})
         for entry in [] if arguments.json else entries:
             _print_entry(entry)
         return 0
@@ -225,4 +227,4 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    return cli.main(_parser(), _run, argv)
+    return _run(_parser().parse_args(argv))

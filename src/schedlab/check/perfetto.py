@@ -10,8 +10,8 @@ import os
 import re
 from pathlib import Path
 
-from schedlab_support import files, ui
-from schedlab_support.errors import BadInput
+from schedlab import files, ui
+from schedlab.errors import BadInput
 
 from .counterexample import Counterexample
 from .explorer import Json

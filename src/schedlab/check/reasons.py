@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The lists in test/bugs of what the checker cannot tell apart or reach, each with its reason."""
+"""What the checker cannot tell apart or reach, as sim/check/bugs lists it with the reasons."""
 
-from schedlab_support.errors import BadInput
-from schedlab_support.sources import PROJECT
+from schedlab.errors import BadInput
+from schedlab.layout import PROJECT
 
 
 def read(subsystem: str, name: str) -> dict[str, str]:
     """One or more entries, a line each, are followed by their reason on indented lines."""
-    path = PROJECT / "test/bugs" / subsystem / f"{name}.txt"
+    path = PROJECT / "sim/check/bugs" / subsystem / f"{name}.txt"
     lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
     reasons: dict[str, str] = {}
     group: list[str] = []

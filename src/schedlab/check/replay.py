@@ -5,9 +5,9 @@ import argparse
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from schedlab_support import cli, ui
-from schedlab_support.errors import BadInput
-from schedlab_support.sources import Patch
+from schedlab import documents, ui
+from schedlab.errors import BadInput
+from schedlab.sources import Patch
 
 from . import builder, command, counterexample, explorer, failure, perfetto, sources
 from .counterexample import Counterexample
@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
     perfetto.export(shown, arguments)
     if arguments.json:
         story = [asdict(row) for row in shown.story]
-        cli.print_json({"verdict": verdict, "runs": runs, "note": note, "story": story})
+        documents.print_json({"verdict": verdict, "runs": runs, "note": note, "story": story})
         return EXIT_CODES[verdict]
     if note:
         print("As it was saved:\n")

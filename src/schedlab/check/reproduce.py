@@ -9,15 +9,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab_support import cli
-from schedlab_support.building import CompileError
-from schedlab_support.errors import BadInput
-from schedlab_support.sources import PROJECT, Patch, PatchError
+from schedlab import documents
+from schedlab.building import CompileError
+from schedlab.errors import BadInput
+from schedlab.layout import PROJECT
+from schedlab.sources import Patch, PatchError
 
 from . import builder, command, explorer, failure, perfetto, runner, sources
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Result, Search
 
-BUGS = PROJECT / "test/bugs"
+BUGS = PROJECT / "sim/check/bugs"
 SCENARIO_SECONDS = 600
 
 EXAMPLES = """\
@@ -30,7 +31,7 @@ Exit codes: 0 every bug was found, 1 one was not, 2 bad usage, 3 a search was cu
 
 @dataclass(frozen=True)
 class Bug:
-    """A patch in test/bugs/SUBSYSTEM: a summary line, `Key: value` lines, prose, and the diff."""
+    """A patch in BUGS/SUBSYSTEM: a summary line, `Key: value` lines, prose, and the diff."""
 
     name: str
     subsystem: str
@@ -171,7 +172,7 @@ def _print_report(report: Json) -> None:
 def _list(bugs: Sequence[Bug], as_json: bool) -> None:
     if as_json:
         keys = ("name", "subsystem", "summary", "breaks")
-        cli.print_json({"bugs": [{key: getattr(bug, key) for key in keys} for bug in bugs]})
+        documents.print_json({"bugs": [{key: getattr(bug, key) for key in keys} for bug in bugs]})
         return
     for bug in bugs:
         print(f"{bug.name:42} {bug.subsystem:6} {bug.summary}")
@@ -196,7 +197,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
     missed = [report for report in reports if not report["found"]]
     if arguments.json:
-        cli.print_json({"bugs": reports})
+        documents.print_json({"bugs": reports})
     elif not single:
         quick = sum(report["found"] and report["tier"] != "deep" for report in reports)
         print(f"\n{len(bugs) - len(missed)} of {len(bugs)} found, {quick} by the quick tier")
@@ -206,4 +207,4 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    return cli.main(_parser(), _run, argv)
+    return _run(_parser().parse_args(argv))

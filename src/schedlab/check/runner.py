@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab_support import building, ui
+from schedlab import building, ui
 
 from . import explorer
 from .explorer import FAIL, INCOMPLETE, PASS, Result, Search

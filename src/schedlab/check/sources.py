@@ -3,8 +3,8 @@
 
 from dataclasses import dataclass
 
-from schedlab_support import sources
-from schedlab_support.errors import BadInput
+from schedlab import sources
+from schedlab.errors import BadInput
 
 CHECKED_FOLDERS = ("src", "sim/check/layer", "sim/check/explorer", "sim/check/scenarios")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from schedlab_support import programs
+from schedlab import programs
 
 from .builder import Program
 from .explorer import Json

@@ -10,10 +10,10 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from schedlab_support import ratios
-from schedlab_support.documents import Fields
-from schedlab_support.errors import BadInput
-from schedlab_support.ratios import Estimate, Verdict
+from schedlab import stats
+from schedlab.documents import Fields
+from schedlab.errors import BadInput
+from schedlab.stats import Estimate, Verdict
 
 from .model import Report, Row, Side
 
@@ -51,7 +51,7 @@ class _Measured:
 
     @property
     def verdict(self) -> Verdict:
-        return ratios.judge(self.speedup, _band(self.noise))
+        return stats.judge(self.speedup, _band(self.noise))
 
 
 def _band(factor: float) -> Estimate:
@@ -71,7 +71,7 @@ def _target(fields: Fields) -> _Target:
 
 
 def _measured(row: Fields) -> _Measured:
-    noise = ratios.noise(_estimate(row.object("control"))) if row.has("control") else 1
+    noise = stats.noise(_estimate(row.object("control"))) if row.has("control") else 1
     optional = ("ns", "against_ns", "in_place_share")
     ns, against_ns, share = (row.positive(key) if row.has(key) else None for key in optional)
     target = _target(row.object("target")) if row.has("target") else None
@@ -122,10 +122,10 @@ def _change(a: Sequence[_Measured], b: Sequence[_Measured]) -> tuple[Estimate, f
     """B's speedup over A, and the factor that it must exceed to count."""
     if min(len(a), len(b)) >= ENOUGH_RUNS:
         over_peer = ([run.speedup.median for run in runs] for runs in (b, a))
-        return ratios.unpaired_speedup(*over_peer), statistics.median(r.noise for r in (*a, *b))
+        return stats.unpaired_speedup(*over_peer), statistics.median(r.noise for r in (*a, *b))
     old, new = _pooled(a), _pooled(b)
     noise = max(old.noise, new.noise, RUN_TO_RUN_FACTOR, _drift(a, b))
-    return ratios.quotient(new.speedup, old.speedup), noise
+    return stats.quotient(new.speedup, old.speedup), noise
 
 
 def _ns(value: float | None) -> str:
@@ -144,7 +144,7 @@ def _shown(key: Key, measured: _Measured) -> Row:
 
 def _compared(key: Key, a: Sequence[_Measured], b: Sequence[_Measured]) -> Row:
     speedup, noise = _change(a, b)
-    verdict = ratios.judge(speedup, _band(noise))
+    verdict = stats.judge(speedup, _band(noise))
     old, new = _pooled(a), _pooled(b)
     cells = [*key, _ns(old.ns), _ns(new.ns)]
     cells += [each.factor() for each in (old.speedup, new.speedup, speedup)]

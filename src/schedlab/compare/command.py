@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab_support import cli, files, tables
-from schedlab_support.errors import BadInput
-from schedlab_support.ratios import CONFIDENCE, Verdict
+from schedlab import documents, files, tables
+from schedlab.errors import BadInput
+from schedlab.options import new_parser
+from schedlab.stats import CONFIDENCE, Verdict
 
 from . import plot, results, text
 from .model import Kind, Report, Side
@@ -25,7 +26,7 @@ EXAMPLES = """\
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = cli.new_parser("compare", DESCRIPTION, EXAMPLES)
+    parser = new_parser("compare", DESCRIPTION, EXAMPLES)
     parser.usage = "%(prog)s A [B] [OPTION...]\n       %(prog)s A... --vs B... [OPTION...]"
     parser.epilog = "Exit codes: 0 compared; 1 see --fail-if-slower; 2 bad usage or bad input."
     add = parser.add_argument
@@ -86,7 +87,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
     if arguments.json:
         names = [[tables.printable(result.where) for result in side] for side in sides]
-        cli.print_json(
+        documents.print_json(
             {
                 "kind": "schedlab compare",
                 "of": kind.name,
@@ -106,4 +107,4 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    return cli.main(_parser(), _run, argv)
+    return _run(_parser().parse_args(argv))

@@ -5,7 +5,7 @@ import enum
 import fnmatch
 from dataclasses import dataclass
 
-from schedlab_support.documents import Fields
+from schedlab.documents import Fields
 
 _LARGEST = 2**63
 

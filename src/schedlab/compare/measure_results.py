@@ -9,10 +9,10 @@ import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from schedlab_support import ratios
-from schedlab_support.documents import Fields
-from schedlab_support.errors import BadInput
-from schedlab_support.ratios import Estimate, Verdict
+from schedlab import stats
+from schedlab.documents import Fields
+from schedlab.errors import BadInput
+from schedlab.stats import Estimate, Verdict
 
 from .measure_figures import HRTICK_OFF, HRTICK_ON, ON_OVER_OFF, PUBLISHED, Sort, figures_of
 from .model import Report, Row, Side
@@ -111,12 +111,12 @@ def _change(a: _Series, b: _Series) -> tuple[Estimate | None, str, Verdict]:
         # A zero has no ratio, but sides that do not overlap differ all the same.
         direction = Verdict.FASTER if b.value < a.value else Verdict.SLOWER
         return None, "-", direction if enough and apart else unproven
-    ratio = ratios.unpaired_speedup(b.boots, a.boots)
+    ratio = stats.unpaired_speedup(b.boots, a.boots)
     if enough:
         return (
             ratio,
             f"{_percent(ratio.low)}..{_percent(ratio.high)}",
-            ratios.judge(_inverse(ratio)),
+            stats.judge(_inverse(ratio)),
         )
     if not all(a.samples) or min(len(a.samples), len(b.samples)) == 1:
         return Estimate(ratio.median), "-", unproven
@@ -141,7 +141,7 @@ def _compared(name: str, a: _Series | None, b: _Series | None) -> Row:
         verdict = Verdict.UNKNOWN
     elif ratio:
         speedup = ratio if known.sort is Sort.RATE else _inverse(ratio)
-        verdict = ratios.judge(speedup) if speedup.is_bounded else verdict
+        verdict = stats.judge(speedup) if speedup.is_bounded else verdict
         word = str(verdict)
         data |= speedup.as_json()
     bounds = [ratio.low, ratio.high] if ratio and ratio.is_bounded else None
@@ -239,7 +239,7 @@ def _method_notes(a: Side, b: Side, rows: Sequence[Row]) -> list[str]:
         notes.append("The sides share a boot, and so their kernel: this is a control.")
     if min(len(_boots(a)), len(_boots(b))) >= ENOUGH_BOOTS:
         method = (
-            f"Each boot is one sample, and intervals have {ratios.CONFIDENCE:.0%} confidence: "
+            f"Each boot is one sample, and intervals have {stats.CONFIDENCE:.0%} confidence: "
             "chance alone makes up to one row in twenty differ."
         )
     else:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from schedlab_support.documents import Fields
-from schedlab_support.ratios import Estimate, Verdict
+from schedlab.documents import Fields
+from schedlab.stats import Estimate, Verdict
 
 # One saved run each, all of one kind. A side has at least one.
 Side = Sequence[Fields]

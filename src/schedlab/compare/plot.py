@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from schedlab_support.ratios import Estimate, Verdict
-from schedlab_support.tables import printable
+from schedlab.stats import Estimate, Verdict
+from schedlab.tables import printable
 
 from .model import Report, Row
 

@@ -4,8 +4,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from schedlab_support.documents import Fields
-from schedlab_support.errors import BadInput
+from schedlab.documents import Fields
+from schedlab.errors import BadInput
 
 from .bench_results import BenchResults
 from .measure_results import MeasureResults

@@ -5,9 +5,9 @@ import sys
 import textwrap
 from pathlib import Path
 
-from schedlab_support import files, tables, ui
-from schedlab_support.errors import BadInput
-from schedlab_support.ratios import Verdict
+from schedlab import files, tables, ui
+from schedlab.errors import BadInput
+from schedlab.stats import Verdict
 
 from .model import Report
 

@@ -6,8 +6,8 @@ import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
-from schedlab_support import files, programs, ui
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import files, programs, ui
+from schedlab.errors import BadInput, CommandError
 
 from . import guest
 from .arch import Arch

@@ -2,14 +2,12 @@
 """The command line of `schedlab kernel`."""
 
 import argparse
-import json
-import signal
-import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from schedlab_support import cli, sources, ui
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import documents
+from schedlab.errors import BadInput, CommandError
+from schedlab.options import duration
 
 from . import commands, matrix, measuring, packaging, record_commands, validation
 from . import option_groups as groups
@@ -65,7 +63,7 @@ def _parser() -> _Parser:
     parser = command("test", commands.test, "run the selftests in QEMU", "--arch arm64 --debug")
     groups.add_guest(parser)
     parser.add_argument("--long", action="store_true", help="add the tests that take minutes")
-    minutes = cli.duration("minutes", limit=365 * 24 * 60)
+    minutes = duration("minutes", limit=365 * 24 * 60)
     parser.add_argument(
         "--stress", type=minutes, metavar="MINUTES", help="instead, run all kinds of load at once"
     )
@@ -142,7 +140,6 @@ def _run(arguments: Sequence[str], words: Sequence[str]) -> commands.Reply:
     if words:
         options.program = [*options.program, *words]
     try:
-        sources.warn_of_unseen_edits()
         reply: commands.Reply = options.run(options)
     except BrokenPipeError:
         raise
@@ -153,28 +150,16 @@ def _run(arguments: Sequence[str], words: Sequence[str]) -> commands.Reply:
 
 
 def main(arguments: Sequence[str]) -> int:
-    # Unwind as for Ctrl-C, which stops QEMU and undoes a half-applied series.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
     end = arguments.index("--") if "--" in arguments else len(arguments)
     as_json = "--json" in arguments[:end]
     try:
-        try:
-            reply = _run(arguments[:end], arguments[end + 1 :])
-        except CommandError as error:
-            ui.say(f"schedlab kernel: {error.problem}")
-            ui.detail(error.hint)
-            reply = commands.Reply(
-                {"error": error.problem, "hint": error.hint}, "", error.exit_code
-            )
-        document = {"format_version": cli.FORMAT_VERSION} | reply.data
-        text = json.dumps(document) if as_json else reply.text
-        if text:
-            print(text, flush=True)
-    except KeyboardInterrupt:
-        ui.say("schedlab kernel: interrupted")
-        return cli.INTERRUPTED
-    except BrokenPipeError:
-        sys.stdout = None  # or Python would complain when it flushes at exit
-        return 128 + signal.SIGPIPE
+        reply = _run(arguments[:end], arguments[end + 1 :])
+    except CommandError as error:
+        if as_json:
+            documents.print_json({"error": error.problem, "hint": error.hint})
+        raise
+    if as_json:
+        documents.print_json(reply.data)
+    elif reply.text:
+        print(reply.text)
     return reply.exit_code

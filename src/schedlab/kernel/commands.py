@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab_support import files, ui
-from schedlab_support.errors import BadInput
-from schedlab_support.sources import is_checkout
+from schedlab import files, ui
+from schedlab.errors import BadInput
+from schedlab.layout import is_checkout
 
 from . import (
     counting,

@@ -5,8 +5,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from schedlab_support import ui
-from schedlab_support.errors import CommandError
+from schedlab import ui
+from schedlab.errors import CommandError
 
 from . import guest, outcome, qemu
 from .counts import Row

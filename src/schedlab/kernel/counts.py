@@ -4,7 +4,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from schedlab_support import tables
+from schedlab import tables
 
 from .project import STOCK
 

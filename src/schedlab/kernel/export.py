@@ -7,8 +7,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from schedlab_support import files
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import files
+from schedlab.errors import BadInput, CommandError
 
 from . import git, patch, usertree
 from .project import Project

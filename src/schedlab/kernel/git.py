@@ -4,7 +4,7 @@
 import os
 from pathlib import Path
 
-from schedlab_support import programs
+from schedlab import programs
 
 
 def run(directory: Path, *arguments: str | Path, stdin: bytes = b"") -> bytes:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from schedlab_support import programs
-from schedlab_support.errors import BadInput
+from schedlab import programs
+from schedlab.errors import BadInput
 
 from .arch import Arch
 

@@ -9,7 +9,7 @@ import functools
 import tempfile
 from pathlib import Path
 
-from schedlab_support import programs
+from schedlab import programs
 
 from . import guest
 from .arch import X86_64

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import programs, ui
-from schedlab_support.errors import BadInput
+from schedlab import programs, ui
+from schedlab.errors import BadInput
 
 from .arch import Arch
 

@@ -10,8 +10,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab_support import files, programs, ui
-from schedlab_support.cache import cached
+from schedlab import files, programs, ui
+from schedlab.cache import cached
 
 from . import guest, patch, source, suite
 from .arch import Arch

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab_support import files, programs, ui
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import files, layout, programs, ui
+from schedlab.errors import BadInput, CommandError
 
 from . import busybox, guest, kit, outcome, patch, qemu, source
 from .arch import ARCHES, HOST
@@ -27,7 +27,6 @@ PARTS = (
     *("pgbench", "madvise", "wakeups", "slices"),
 )
 _TIMEOUT = 3600
-_COMPARE = Project().root / "bench/compare/schedlab-compare"
 _GUEST_OPTIONS = ("boots", "busybox", "time_switch", "patch", "linux_patch", "tree", "debug")
 
 # What a user does on a machine with nothing but busybox. $0 is the kit's tar file.
@@ -61,7 +60,7 @@ def _script_arguments(options: Namespace) -> list[str]:
 
 
 def _compare(*arguments: str | Path) -> str:
-    return programs.output([sys.executable, _COMPARE, *arguments]).decode().rstrip()
+    return programs.output([layout.PROGRAM, "compare", *arguments]).decode().rstrip()
 
 
 def _run_script(command: Sequence[str | Path]) -> tuple[int, bytes]:

@@ -8,7 +8,7 @@ and that cannot compile in it. So make evaluates the lists in the directories' m
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from schedlab_support import programs
+from schedlab import programs
 
 from .kbuild import Build
 

@@ -5,7 +5,7 @@ import argparse
 import os
 from pathlib import Path
 
-from schedlab_support import cli
+from schedlab.options import duration
 
 from . import arch, measuring, qemu, source
 
@@ -86,7 +86,7 @@ def add_guest(parser: _Parser) -> None:
     )
     add(
         "--timeout",
-        type=cli.duration("seconds"),
+        type=duration("seconds"),
         metavar="SECONDS",
         help="for the boot and for each program",
     )

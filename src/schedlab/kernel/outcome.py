@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from schedlab_support import programs
+from schedlab import programs
 
 from .guest import Report
 

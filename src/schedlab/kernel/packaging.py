@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from schedlab_support import files, programs, ui
-from schedlab_support.errors import BadInput
+from schedlab import files, programs, ui
+from schedlab.errors import BadInput
 
 from . import kbuild, kit, source, user_config
 from .commands import Reply, chosen_toolchain

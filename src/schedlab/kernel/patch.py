@@ -12,8 +12,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab_support import files
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import files
+from schedlab.errors import BadInput, CommandError
 
 from . import git
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import files
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import files, layout
+from schedlab.errors import BadInput, CommandError
 
 from . import git, patch
 
@@ -25,7 +25,7 @@ def label(series: Series) -> str:
 
 @dataclass(frozen=True)
 class Project:
-    root: Path = Path(__file__).resolve().parents[2]
+    root: Path = layout.PROJECT
     change: Path | None = None  # a git diff of this repository, to try without applying it
 
     @property

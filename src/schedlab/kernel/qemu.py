@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import programs, ui
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import programs, ui
+from schedlab.errors import BadInput, CommandError
 
 from . import guest, host_clock
 from .arch import X86_64, Arch

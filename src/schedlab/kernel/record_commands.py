@@ -7,8 +7,8 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab_support import files, ui
-from schedlab_support.errors import BadInput
+from schedlab import files, ui
+from schedlab.errors import BadInput
 
 from . import guest, qemu, recording, validation
 from .arch import ARCHES

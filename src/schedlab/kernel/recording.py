@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from schedlab_support.errors import CommandError
+from schedlab.errors import CommandError
 
 from . import outcome, qemu
 from .jobs import JobMaker, OwnProgram, Word, prepared

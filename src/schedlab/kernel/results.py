@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from schedlab_support import programs
+from schedlab import programs
 
 from .outcome import Outcome, Status
 

@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import files, programs, ui
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import files, programs, ui
+from schedlab.errors import BadInput, CommandError
 
 from . import patch
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from schedlab_support.errors import BadInput
+from schedlab.errors import BadInput
 
 from .jobs import Module, OwnProgram, Program, Word, prepared
 from .project import Series

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab_support import ui
+from schedlab import ui
 
 from . import guest, outcome, qemu
 from .jobs import JobMaker

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import files
-from schedlab_support.errors import BadInput
+from schedlab import files
+from schedlab.errors import BadInput
 
 from . import kbuild
 from .arch import Arch

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from schedlab_support import files, programs, ui
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import files, programs, ui
+from schedlab.errors import BadInput, CommandError
 
 from . import git, patch, source
 from .project import Project, Series

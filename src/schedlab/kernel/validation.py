@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from schedlab_support import programs, tables
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import programs, tables
+from schedlab.errors import BadInput, CommandError
 
 from .jobs import OwnProgram, Word
 from .recording import Recording

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import files, ui
+from schedlab import files, ui
 
 from . import guest, patch, qemu, source, usertree
 from .kbuild import Build, Toolchain

@@ -5,11 +5,12 @@ import argparse
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
-from schedlab_kernel import source
-from schedlab_kernel.arch import ARCHES
-from schedlab_support import cli, ratios
-from schedlab_support.errors import BadInput
-from schedlab_support.sources import Tree
+from schedlab import documents, stats
+from schedlab.errors import BadInput
+from schedlab.kernel import source
+from schedlab.kernel.arch import ARCHES
+from schedlab.options import new_parser, whole_number
+from schedlab.sources import Tree
 
 from . import compilers, kernel, matrix, render, timing
 from .compilers import Compiler, Skipped
@@ -60,12 +61,12 @@ def _add_matrix_options(parser: argparse.ArgumentParser) -> None:
 
     def number(name: str, low: int, high: int, text: str) -> None:
         text = f"{text} (default: {_MATRIX_DEFAULTS[name]})"
-        add(f"--{name}", type=cli.whole_number(low, high), metavar="N", help=text)
+        add(f"--{name}", type=whole_number(low, high), metavar="N", help=text)
 
-    number("layouts", ratios.MIN_PAIRS, 200, "code layouts of each arm")
+    number("layouts", stats.MIN_PAIRS, 200, "code layouts of each arm")
     number("rounds", 1, 10_000, "visits to each layout")
     number("seed", 0, 2**32 - 1, "for the layouts and the order")
-    add("--pin", type=cli.whole_number(0, 2**31 - 1), metavar="CPU", help="default: the last")
+    add("--pin", type=whole_number(0, 2**31 - 1), metavar="CPU", help="default: the last")
     add(
         "--cold",
         choices=(timing.IBPB, timing.THRASH),
@@ -91,7 +92,7 @@ def _add_kernel_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = cli.new_parser("inlining", _DESCRIPTION, _EXAMPLES)
+    parser = new_parser("inlining", _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add(
         "--cc",
@@ -170,11 +171,11 @@ def _run(given: argparse.Namespace) -> int:
         raise BadInput("no compiler could build the code")
     if options.json:
         notes = {"notes": render.matrix_notes(report)} if isinstance(report, matrix.Report) else {}
-        cli.print_json(report.as_json() | notes | {"skipped": skipped.entries})
+        documents.print_json(report.as_json() | notes | {"skipped": skipped.entries})
     else:
         print(_text(report, options.verbose), *map(render.skipped_text, skipped.entries), sep="\n")
     return int(isinstance(report, matrix.Report) and report.has_wrong_result)
 
 
 def main(argv: Sequence[str]) -> int:
-    return cli.main(_parser(), _run, argv)
+    return _run(_parser().parse_args(argv))

@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from schedlab_support import ratios
-from schedlab_support.ratios import Estimate, Verdict
+from schedlab import stats
+from schedlab.stats import Estimate, Verdict
 
 from .timing import COLD, Series, Times
 from .variants import Arm
@@ -41,21 +41,21 @@ def _interval(name: str, estimate: Estimate) -> dict[str, float]:
 
 def _cell(times: Times, series: Series) -> Cell:
     def against_choice(arm: Arm) -> Estimate:
-        return ratios.unpaired_speedup(choice, times.ticks[series._replace(arm=arm)])
+        return stats.unpaired_speedup(choice, times.ticks[series._replace(arm=arm)])
 
     choice = times.ticks[series._replace(arm=Arm.CHOICE)]
-    ns = ratios.median([ticks * times.ns_per_tick for ticks in times.ticks[series]])
+    ns = stats.median([ticks * times.ns_per_tick for ticks in times.ticks[series]])
     ticks = ns.median / times.ns_per_tick
     if series.arm is Arm.CHOICE:
         return Cell(ns, ticks)
 
     speedup = against_choice(series.arm)
-    choice_ns = ratios.median(choice).median * times.ns_per_tick
+    choice_ns = stats.median(choice).median * times.ns_per_tick
     ends = (speedup.median, speedup.high, speedup.low)
     difference = Estimate(*(choice_ns / end - choice_ns for end in ends))
     # The control has no floor to hide behind.
     control = None if series.arm is Arm.SAME else against_choice(Arm.SAME)
-    return Cell(ns, ticks, speedup, difference, ratios.judge(speedup, control))
+    return Cell(ns, ticks, speedup, difference, stats.judge(speedup, control))
 
 
 def compare(times: Times) -> dict[Series, Cell]:
@@ -65,7 +65,7 @@ def compare(times: Times) -> dict[Series, Cell]:
 
 def chance_limit(intervals: int) -> int:
     """How many of these intervals may miss by chance alone. Each does one time in twenty."""
-    miss, covered = 1 - ratios.CONFIDENCE, 0.0
+    miss, covered = 1 - stats.CONFIDENCE, 0.0
     for count in range(intervals):
         ways = math.lgamma(intervals + 1) - math.lgamma(count + 1)
         ways -= math.lgamma(intervals - count + 1)

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from schedlab_kernel.arch import ARCHES, HOST, Arch
-from schedlab_kernel.kbuild import Toolchain
-from schedlab_support import building, programs, tables, ui
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import building, programs, tables, ui
+from schedlab.errors import BadInput, CommandError
+from schedlab.kernel.arch import ARCHES, HOST, Arch
+from schedlab.kernel.kbuild import Toolchain
 
 _USUAL_NAME = re.compile(r"(gcc|clang)(?:-(\d+))?")
 

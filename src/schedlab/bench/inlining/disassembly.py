@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import programs
-from schedlab_support.errors import CommandError
+from schedlab import programs
+from schedlab.errors import CommandError
 
 from .compilers import Compiler
 

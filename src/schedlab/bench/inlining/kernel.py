@@ -9,11 +9,11 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab_kernel import source
-from schedlab_kernel.kbuild import Build, Toolchain
-from schedlab_kernel.project import Project, label
-from schedlab_kernel.workspace import Workspace
-from schedlab_support import building, files, programs, ui
+from schedlab import building, files, layout, programs, ui
+from schedlab.kernel import source
+from schedlab.kernel.kbuild import Build, Toolchain
+from schedlab.kernel.project import Project, label
+from schedlab.kernel.workspace import Workspace
 
 from . import disassembly
 from .compilers import Compiler, Skipped
@@ -22,7 +22,7 @@ DEFCONFIG = "defconfig"
 CONFIGS = (DEFCONFIG, "core-nohz")
 
 _SERIES = "inline"
-_FRAGMENTS = Path(__file__).resolve().parents[1] / "configs"
+_FRAGMENTS = layout.PROJECT / "bench/inlining/configs"
 _SCHED = "kernel/sched"
 _STACK_SWITCH = {"x86_64": "__switch_to_asm", "arm64": "__switch_to", "arm": "__switch_to"}
 _CALLERS = ("__schedule", "schedule_tail")

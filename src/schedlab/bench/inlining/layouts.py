@@ -8,9 +8,9 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from schedlab_support import cache, programs
-from schedlab_support.errors import CommandError
-from schedlab_support.sources import Tree
+from schedlab import cache, programs
+from schedlab.errors import CommandError
+from schedlab.sources import Tree
 
 from . import objects
 from .objects import Compiled, Object

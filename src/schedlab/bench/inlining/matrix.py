@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from schedlab_support import ratios, ui
-from schedlab_support.sources import Tree
+from schedlab import stats, ui
+from schedlab.sources import Tree
 
 from . import comparison, layouts, objects, timing
 from .comparison import EMPTY, Cell, Controls
@@ -101,7 +101,7 @@ class Report:
             "layouts": self.settings.layouts,
             "rounds": self.settings.rounds,
             "seed": self.settings.seed,
-            "confidence": ratios.CONFIDENCE,
+            "confidence": stats.CONFIDENCE,
             "cold": self.cooling.as_json() if self.cooling else None,
             "controls": self.controls.as_json() if self.cooling else None,
             "builds": [build.as_json() for build in self.builds],

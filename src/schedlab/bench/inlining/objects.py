@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab_support import building
-from schedlab_support.errors import CommandError
-from schedlab_support.sources import Tree
+from schedlab import building
+from schedlab.errors import CommandError
+from schedlab.sources import Tree
 
 from . import disassembly
 from .compilers import Compiler

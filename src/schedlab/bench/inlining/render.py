@@ -5,8 +5,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from schedlab_support import ratios, tables
-from schedlab_support.ratios import Estimate, Verdict
+from schedlab import stats, tables
+from schedlab.stats import Estimate, Verdict
 
 from . import comparison, kernel, matrix
 from .comparison import EMPTY, Cell, Controls
@@ -85,7 +85,7 @@ def _timing_notes(report: matrix.Report, cooling: Cooling) -> list[str]:
     how = "an IBPB" if cooling.method == IBPB else f"a thrash of {cooling.branches:,} branches"
     notes = [
         *_controls(report.controls),
-        f"Times are ns for one operation, with {ratios.CONFIDENCE:.0%} intervals over "
+        f"Times are ns for one operation, with {stats.CONFIDENCE:.0%} intervals over "
         f"{settings.layouts} layouts. 'choice' is a time, which includes 'empty'. The other arms "
         "are differences from it, and = is no measurable difference.",
         f"Cold is after {how} ({cooling.evidence}).",

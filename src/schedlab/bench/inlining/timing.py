@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from schedlab_support import programs
-from schedlab_support.errors import BadInput, CommandError
+from schedlab import programs
+from schedlab.errors import BadInput, CommandError
 
 from .compilers import Compiler
 from .variants import Arm
