@@ -1,0 +1,292 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The one intake of patches: a diff, a mail or an mbox is applied whole, or refused.
+
+git splits and decodes the mails, and applies the diffs. It passes over whatever it takes for
+prose, so this file looks through that for parts of a change.
+"""
+
+import functools
+import itertools
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import files, programs
+from .errors import BadInput
+
+MAX_BYTES = 16 << 20
+
+_SEPARATOR = b"From schedlab Mon Sep 17 00:00:00 2001\n"
+_HUNK = re.compile(rb"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
+_GIT_HEADER = re.compile(
+    rb"(old|new|deleted file|new file) mode |(rename|copy) (from|to) |(dis)?similarity |index "
+)
+_UNREADABLE = {
+    rb"diff --(cc|combined) ": "the diff of a merge",
+    rb"\*{15}$|\d+(,\d+)?[acd]\d+(,\d+)?$": "a diff that is not unified",
+    rb"Binary files .* differ$|Only in .*: ": "a file whose content the diff leaves out",
+    rb"@@ -\d+.* @@": "a hunk without the name of its file",
+    rb"\s+@@ -\d+.* @@": "an indented hunk",
+    rb"(?i:content-transfer-encoding:\s*(base64|quoted-printable))": "a mail without a From line",
+}
+_HOW_TO_MAKE = "Make it with `git diff HEAD` or `git format-patch`, at the top of the tree."
+
+
+class PatchError(BadInput):
+    """A patch does not fit the sources."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """None is a file that does not exist."""
+
+    before: files.Content | None
+    after: files.Content | None
+
+
+@dataclass(frozen=True)
+class _Diff:
+    """Of one or more files, whose paths all start with a prefix such as a/, or all do not."""
+
+    where: str
+    text: bytes
+    has_prefix: bool
+
+    def git_apply(self, folder: Path, *options: str) -> subprocess.CompletedProcess[bytes]:
+        strip = f"-p{int(self.has_prefix)}"
+        return _git(folder, "apply", "--whitespace=nowarn", strip, *options, stdin=self.text)
+
+    def paths(self, folder: Path) -> Iterator[str]:
+        # A rename lists one name in each direction.
+        for direction in ([], ["--reverse"]):
+            listed = self.git_apply(folder, "--numstat", "-z", *direction)
+            if listed.returncode:
+                raise BadInput(f"{self.where} is not a patch", _cause(listed))
+            for entry in listed.stdout.split(b"\0")[:-1]:
+                path = os.fsdecode(entry.split(b"\t", 2)[-1])
+                if path.startswith("/") or {"..", ".git"} & set(path.split("/")):
+                    raise BadInput(f"{self.where}: '{path}' is outside the tree", _HOW_TO_MAKE)
+                yield os.path.normpath(path)
+
+
+def _git(folder: Path, *arguments: str, stdin: bytes) -> subprocess.CompletedProcess[bytes]:
+    """Outside any repository, and whatever the user's configuration says."""
+    programs.require({"git": "git"})
+    env = {
+        "PATH": os.environ.get("PATH", ""),
+        "GIT_CEILING_DIRECTORIES": str(folder.resolve().parent),
+        "GIT_CONFIG_NOSYSTEM": "1",
+    }
+    command = ["git", *arguments]
+    return subprocess.run(command, cwd=folder, input=stdin, env=env, capture_output=True)
+
+
+def _cause(done: subprocess.CompletedProcess[bytes]) -> str:
+    return done.stderr.decode(errors="replace").strip().replace("error: ", "")
+
+
+def _bodies(name: str, data: bytes) -> Iterator[tuple[str, bytes, bytes]]:
+    """Each mail's place, subject and decoded text. A plain diff is one without a subject."""
+    with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
+        folder = Path(scratch)
+        # git splits only a file that starts as an mbox does.
+        split = _git(folder, "mailsplit", "-d9", "-o.", stdin=_SEPARATOR + data)
+        if split.returncode:
+            raise BadInput(f"{name} is not a patch", _cause(split))
+        parts = [path.read_bytes().partition(b"\n")[2] for path in sorted(folder.iterdir())]
+        mails = [part for part in parts if part.strip()]
+        for number, mail in enumerate(mails, 1):
+            where = f"{name} (mail {number})" if len(mails) > 1 else name
+            mail = mail.lstrip(b"\n")
+            if not re.match(rb"(?:[!-9;-~]+:.*\n(?:[ \t].+\n)*)+\n", mail):
+                yield where, b"", mail
+                continue
+            info = _git(folder, "mailinfo", "-k", "-n", "--quoted-cr=strip", "m", "p", stdin=mail)
+            if info.returncode:
+                raise BadInput(f"{where}: git cannot read this mail", _cause(info))
+            subject = re.search(rb"^Subject: (.*)", info.stdout, re.MULTILINE)
+            text = (folder / "m").read_bytes() + (folder / "p").read_bytes()
+            yield f"{where}, body", subject[1] if subject else b"", text
+
+
+def _has_prefix(header: Sequence[bytes]) -> bool:
+    """Two prefixes differ, or are a/ or b/. The tree is not asked, so nothing is guessed."""
+    named = [line[4:] for line in header if line.startswith((b"--- ", b"+++ "))]
+    if moved := [line for line in header if re.match(rb"(rename|copy) from ", line)]:
+        return not header[0].startswith(b"diff --git " + moved[0].split(b" ", 2)[2].rstrip(b"\n"))
+    if header[0].startswith(b"diff --git "):
+        both = header[0].removeprefix(b"diff --git ").rstrip(b"\n")
+        return both[: len(both) // 2] != both[len(both) // 2 + 1 :]
+    tops = {name.lstrip(b'"').partition(b"/")[0] for name in named if b"/" in name[1:]} - {b""}
+    return len(tops) > 1 or bool(tops & {b"a", b"b"})
+
+
+class _Scanner:
+    """Finds each file's diff in a text, and refuses a change that would be left over."""
+
+    def __init__(self, where: str, text: bytes) -> None:
+        self.where, self.at = where, 0
+        self.lines = [line + b"\n" for line in text.removesuffix(b"\n").split(b"\n")]
+
+    def _line(self, ahead: int = 0) -> bytes:
+        return self.lines[self.at + ahead] if self.at + ahead < len(self.lines) else b""
+
+    def _refuse(self, cause: str) -> BadInput:
+        return BadInput(f"{self.where}:{self.at + 1}: {cause}", _HOW_TO_MAKE)
+
+    def _at_names(self) -> bool:
+        return self._line().startswith(b"--- ") and self._line(1).startswith(b"+++ ")
+
+    def _at_file(self) -> bool:
+        return self._at_names() or self._line().startswith(b"diff --git ")
+
+    def _skip_header(self) -> None:
+        if not self._at_names():
+            self.at += 1
+            while _GIT_HEADER.match(self._line()):
+                self.at += 1
+        if self._at_names():
+            self.at += 2
+            if not _HUNK.match(self._line()):
+                raise self._refuse("expected a hunk, such as @@ -1,4 +1,5 @@")
+
+    def _skip_binary(self) -> None:
+        self.at += 1
+        while self._line().startswith((b"literal ", b"delta ")):
+            while self._line().strip():
+                self.at += 1
+            self.at += 1
+
+    def _skip_hunk(self, old: int, new: int) -> None:
+        self.at += 1
+        while old or new or self._line().startswith(b"\\"):
+            kind = self._line()[:1]
+            old -= kind in (b" ", b"\n", b"-")
+            new -= kind in (b" ", b"\n", b"+")
+            if kind not in (b" ", b"\n", b"-", b"+", b"\\") or min(old, new) < 0:
+                raise self._refuse("this hunk is cut short, or a line of it was wrapped")
+            self.at += 1
+
+    def _refuse_overlong_hunk(self) -> None:
+        """A diff that was edited by hand may go on past the count in its @@ line."""
+        end = self.at
+        while self._line()[:1] in (b" ", b"\n", b"+", b"-") and not self._at_file():
+            if re.fullmatch(rb"--+ ?\n", self._line()):  # a signature follows
+                break
+            if self._line()[:1] in b"+-":
+                raise self._refuse("this line is past the end that its hunk's @@ line gives")
+            self.at += 1
+        self.at = end
+
+    def diffs(self) -> Iterator[_Diff]:
+        while self._line():
+            if not self._at_file():
+                for pattern, what in _UNREADABLE.items():
+                    if re.match(pattern, self._line()):
+                        raise self._refuse(f"cannot apply {what}")
+                self.at += 1
+                continue
+            start = self.at
+            self._skip_header()
+            has_prefix = _has_prefix(self.lines[start : self.at])
+            if self._line() == b"GIT binary patch\n":
+                self._skip_binary()
+            while hunk := _HUNK.match(self._line()):
+                self._skip_hunk(int(hunk[1] or 1), int(hunk[2] or 1))
+            self._refuse_overlong_hunk()
+            place = self.where.removesuffix(", body")
+            yield _Diff(place, b"".join(self.lines[start : self.at]), has_prefix)
+
+
+def _promises_a_diff(subject: bytes) -> bool:
+    """A cover letter and a reply have none."""
+    tag = re.match(rb"\[[^]]*PATCH[^]]*\]", subject)
+    return bool(tag) and not re.search(rb"\b0+/\d", tag[0] if tag else b"")
+
+
+@dataclass(frozen=True)
+class Patch:
+    name: str
+    text: str
+
+    @staticmethod
+    def read(path: Path) -> "Patch":
+        """Undo what terminals, editors and shells on other systems do to a saved diff."""
+        data = files.read_limited(path, MAX_BYTES)
+        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            data = data.decode("utf-16", errors="replace").encode()
+        text = data.decode(errors="surrogateescape")
+        text = re.sub(r"\x1b\[[0-9;]*m|^\ufeff", "", text, flags=re.MULTILINE)
+        return Patch(str(path), re.sub(r"\r+\n", "\n", text).removesuffix("\n") + "\n")
+
+    @functools.cached_property
+    def _diffs(self) -> list[_Diff]:
+        if not self.text.strip():
+            raise BadInput(f"{self.name} is empty", "`git diff HEAD` also shows what is staged.")
+        diffs = []
+        for where, subject, text in _bodies(self.name, self.text.encode(errors="surrogateescape")):
+            found = list(_Scanner(where, text).diffs())
+            if not found and _promises_a_diff(subject):
+                title = subject.decode(errors="replace")
+                raise BadInput(f"{where}: there is no diff in '{title}'", _HOW_TO_MAKE)
+            for has_prefix, run in itertools.groupby(found, key=lambda diff: diff.has_prefix):
+                diffs.append(_Diff(found[0].where, b"".join(diff.text for diff in run), has_prefix))
+        if not diffs:
+            raise BadInput(f"{self.name} is not a patch", _HOW_TO_MAKE)
+        return diffs
+
+    @functools.cached_property
+    def paths(self) -> list[str]:
+        """Every file that it reads, changes, makes or removes."""
+        with tempfile.TemporaryDirectory(prefix="schedlab-") as empty:
+            return sorted({path for diff in self._diffs for path in diff.paths(Path(empty))})
+
+    def changes(
+        self,
+        root: Path,
+        *,
+        moved: Mapping[str, str] | None = None,
+        leaving_out: Sequence[str] = (),
+    ) -> dict[str, Change]:
+        """What it would do to the tree at `root`, which is only read.
+
+        `moved` has today's path of files that had another. `leaving_out` has paths to pass over.
+        """
+        homes = {path: (moved or {}).get(path, path) for path in self.paths}
+        if len(set(homes.values())) < len(homes):
+            raise BadInput(f"{self.name} names one file by its old and its new path", _HOW_TO_MAKE)
+        before = {path: files.read(root / home) for path, home in homes.items()}
+        options = [f"--exclude={path}" for path in leaving_out]
+        with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
+            stage = Path(scratch)
+            files.write(stage, before)
+            for diff in self._diffs:
+                if (done := diff.git_apply(stage, *options)).returncode:
+                    raise self._misfit(diff, done, before, options)
+            for path in homes:
+                if (stage / path).is_symlink():
+                    raise BadInput(f"{self.name} makes the symbolic link {path}")
+            after = {path: files.read(stage / path) for path in homes}
+        changed = (path for path in homes if before[path] != after[path])
+        return {homes[path]: Change(before[path], after[path]) for path in changed}
+
+    def _misfit(
+        self,
+        diff: _Diff,
+        done: subprocess.CompletedProcess[bytes],
+        before: files.Overlay,
+        options: Sequence[str],
+    ) -> PatchError:
+        with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
+            files.write(Path(scratch), before)
+            undone = (e.git_apply(Path(scratch), "--reverse", *options) for e in self._diffs[::-1])
+            if not any(each.returncode for each in undone):
+                return PatchError(
+                    f"{self.name} is already applied",
+                    "The sources have this change. Leave out --patch, or `git stash` first.",
+                )
+        return PatchError(f"{diff.where} does not apply", f"{_cause(done)}\n{_HOW_TO_MAKE}")
