@@ -63,4 +63,3 @@ target_include_directories(bench-tlb-unaligned BEFORE PRIVATE loops/unaligned)
 
 finish_arms()
 
-add_subdirectory(checker)

@@ -9,6 +9,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from schedlab import layout
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 LIVELOCK = ROOT / "sim/check/bugs/cid/zero-threshold-reads-as-task-mode.patch"
@@ -20,9 +22,12 @@ class CommandTest(unittest.TestCase):
         self.cwd = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" with space")))
 
     def schedlab(self, command, *arguments, status):
-        program = ROOT / f"sim/check/schedlab-{command}"
         done = subprocess.run(
-            [program, *arguments], cwd=self.cwd, capture_output=True, text=True, check=False
+            [layout.PROGRAM, command, *arguments],
+            cwd=self.cwd,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         self.assertNotIn("Traceback", done.stderr)
@@ -188,9 +193,9 @@ class Counterexamples(CommandTest):
         )
 
     def test_format_1_still_opens(self):
-        program, saved = ROOT / "sim/check/schedlab-check", HERE / "counterexample-v1.json"
+        saved = HERE / "counterexample-v1.json"
         done = subprocess.run(
-            [program, "--json", "--replay", saved], capture_output=True, check=False
+            [layout.PROGRAM, "check", "--json", "--replay", saved], capture_output=True, check=False
         )
         self.assertIn(done.returncode, (1, 3), done.stderr)
         self.assertIn(

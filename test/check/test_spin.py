@@ -43,7 +43,7 @@ class Spin(unittest.TestCase):
         self.assertEqual(self.spin(scenario, "DIRECT_HANDOVER").error, "invalid end state")
 
     def test_the_benchmark_reports_both_tools(self):
-        command = [promela.MODEL.with_name("schedlab-bench-checker"), "--json", "--rounds", "1"]
+        command = [PROJECT / "test/speed/checker.py", "--json", "--rounds", "1"]
         found = json.loads(subprocess.check_output(command))
         self.assertEqual(found["format_version"], 1)
         self.assertEqual(list(found["tools"]), ["explorer", "spin"])

@@ -1,17 +1,21 @@
+#!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""`schedlab bench-checker`: the explorer's speed and size, beside SPIN's on the same protocol."""
+"""The explorer's speed and size, beside SPIN's on the same protocol."""
 
 import argparse
 import resource
 import statistics
+import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+sys.path.extend(str(Path(__file__).resolve().parents[2] / name) for name in ("src", "test/check"))
+
 import promela
 
-from schedlab import documents, ui
+from schedlab import documents, tables, ui
 from schedlab.check import builder, explorer
 from schedlab.check.explorer import PASS, Search
 from schedlab.check.sources import Tree
@@ -92,9 +96,11 @@ def _print(found: explorer.Json) -> None:
         "bytes_per_state": "bytes a state",
         "peak_bytes_per_state": "at the peak",
     }
-    print(" " * 8 + "".join(f"{title:>15}" for title in columns.values()))
-    for name, figures in found["tools"].items():
-        print(f"{name:8}" + "".join(f"{figures[key]:>15,.0f}" for key in columns))
+    rows = [
+        [name, *(f"{figures[key]:,.0f}" for key in columns)]
+        for name, figures in found["tools"].items()
+    ]
+    print(*tables.aligned([["", *columns.values()], *rows], "lrrrrr"), sep="\n")
     ratio = "{median:.2f} of SPIN's rate ({min:.2f} to {max:.2f}".format_map(found["ratio"])
     print(f"\nThe explorer runs at {ratio} in {found['rounds']} rounds).\n")
     print(METHOD.format_map(found))
@@ -116,12 +122,13 @@ def _run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def main(argv: Sequence[str]) -> int:
+def main() -> int:
     parser = new_parser(
-        "bench-checker",
+        "",
         "Measure the checker beside SPIN, on the concurrency-ID protocol.",
-        "  schedlab bench-checker --rounds 15 --json",
+        "  test/speed/checker.py --rounds 15 --json",
     )
+    parser.prog = Path(__file__).name
     parser.add_argument(
         "--rounds",
         type=whole_number(1, 1000),
@@ -129,4 +136,8 @@ def main(argv: Sequence[str]) -> int:
         metavar="N",
         help="runs of each tool (default: %(default)s)",
     )
-    return guarded(parser.prog, lambda: _run(parser.parse_args(argv)))
+    return guarded(parser.prog, lambda: _run(parser.parse_args()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
