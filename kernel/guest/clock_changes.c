@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/support.h"
 #include "lib/timer_list.h"
 #include "lib/timers.h"

@@ -3,7 +3,7 @@
 #define _GNU_SOURCE
 #include <sched.h>
 
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/support.h"
 #include "lib/timer_list.h"
 #include "lib/timers.h"

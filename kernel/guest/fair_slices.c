@@ -2,7 +2,7 @@
 /* Busy fair tasks share one CPU, with slices longer and shorter than the tick. It needs HRTICK. */
 #include <string.h>
 
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/support.h"
 #include "lib/timer_list.h"
 #include "lib/timers.h"

@@ -7,7 +7,7 @@
  */
 #include <string.h>
 
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/support.h"
 
 #define SYNOPSIS "[--hrtick | --no-hrtick] [--one-cpu] PROGRAM [ARGUMENT...]"

@@ -10,7 +10,7 @@
 #include <recorder.h>
 #include <tracefs.h>
 
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/pipes.h"
 #include "lib/support.h"
 

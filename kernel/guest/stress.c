@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/pipes.h"
 #include "lib/support.h"
 #include "lib/timer_list.h"

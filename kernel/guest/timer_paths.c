@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <string.h>
 
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/support.h"
 #include "lib/timer_list.h"
 #include "lib/timers.h"

@@ -3,7 +3,7 @@
  * Make timers expire faster than the interrupt can run them, until it has declared a hang several
  * times. Every timer must still fire, and the CPU must take ordinary timers afterwards.
  */
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/support.h"
 #include "lib/timer_list.h"
 #include "lib/timers.h"

@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/pipes.h"
 #include "lib/support.h"
 #include "lib/timers.h"

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "lib/machine.h"
+#include "lib/controls.h"
 #include "lib/support.h"
 #include "lib/timer_list.h"
 #include "lib/timers.h"

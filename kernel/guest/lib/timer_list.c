@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine.h"
+#include "controls.h"
 #include "support.h"
 
 #define TIMER_LIST "/proc/timer_list"

@@ -8,7 +8,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "machine.h"
+#include "controls.h"
 #include "support.h"
 #include "timer_list.h"
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "machine.h"
+#include "controls.h"
 #include "support.h"
 
 #define POLLS_PER_SECOND 10

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "../../guest/lib/machine.h"
+#include "../../guest/lib/controls.h"
 #include "../../guest/lib/support.h"
 
 /* This machine cannot run the experiment. The script records @reason. */

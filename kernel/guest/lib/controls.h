@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The machine's settings, and a thread's place on it. CPUs are numbered without gaps. */
-#ifndef GUEST_MACHINE_H
-#define GUEST_MACHINE_H
+#ifndef GUEST_CONTROLS_H
+#define GUEST_CONTROLS_H
 
 #include <stdbool.h>
 #include <stdint.h>

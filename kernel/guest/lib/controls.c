@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #define _GNU_SOURCE
-#include "machine.h"
+#include "controls.h"
 
 #include <errno.h>
 #include <sched.h>
