@@ -1,15 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What a kind of result supplies, and the report that every form of output is made from."""
 
+import sys
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from schedlab.documents import Fields
-from schedlab.stats import Estimate, Verdict
+from . import tables, ui
+from .documents import Fields
+from .stats import CONFIDENCE, Estimate, Verdict
 
 # One saved run each, all of one kind. A side has at least one.
 Side = Sequence[Fields]
+
+_COLOURS = {Verdict.FASTER: ui.GREEN, Verdict.SLOWER: ui.RED}
+_BULLET = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,10 @@ class Report:
     notes: list[str] = field(default_factory=list)
     brief: Sequence[int] | None = None  # the columns that fit a mail, if not all
 
+    @property
+    def cells(self) -> list[list[str]]:
+        return [self.headings, *(row.cells for row in self.rows)]
+
 
 class Kind(Protocol):
     """The results of one command. Methods raise BadInput for a field that is wrong."""
@@ -50,3 +60,26 @@ class Kind(Protocol):
 
     def compare(self, a: Side, b: Side) -> Report:
         """A speedup above 1 means that B is the faster."""
+
+
+def plain(report: Report) -> str:
+    table = tables.aligned(report.cells, report.alignment)
+    if sys.stdout.isatty():
+        colours = [ui.BOLD, *(_COLOURS.get(row.verdict) for row in report.rows)]
+        table = [ui.paint(line, c) if c else line for line, c in zip(table, colours, strict=True)]
+    notes = [line for note in report.notes for line in _BULLET.wrap(tables.printable(note))]
+    blocks = list(map(tables.printable, report.conditions)), table, notes
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def as_json(kind: Kind, sides: Sequence[Side], report: Report) -> dict[str, object]:
+    names = [[tables.printable(result.where) for result in side] for side in sides]
+    return {
+        "kind": "schedlab compare",
+        "of": kind.name,
+        **dict(zip("ab", names, strict=False)),
+        "conditions": report.conditions,
+        "confidence": CONFIDENCE,
+        "comparisons": [row.data for row in report.rows],
+        "notes": report.notes,
+    }

@@ -13,9 +13,8 @@ from dataclasses import dataclass
 from schedlab import stats
 from schedlab.documents import Fields
 from schedlab.errors import BadInput
+from schedlab.reports import Report, Row, Side
 from schedlab.stats import Estimate, Verdict
-
-from .model import Report, Row, Side
 
 # With this many a side, the runs themselves are samples enough for an interval.
 ENOUGH_RUNS = 4

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab import documents, files, tables
+from schedlab import documents, files, reports, tables
 from schedlab.errors import BadInput
 from schedlab.options import new_parser
-from schedlab.stats import CONFIDENCE, Verdict
+from schedlab.reports import Kind, Report, Side
+from schedlab.stats import Verdict
 
 from . import plot, results, text
-from .model import Kind, Report, Side
 
 DESCRIPTION = """\
 Compare two sides of saved results, with confidence intervals. A side is a file, a directory of
@@ -86,22 +86,11 @@ def _run(arguments: argparse.Namespace) -> int:
     _write_files(arguments, kind, report)
 
     if arguments.json:
-        names = [[tables.printable(result.where) for result in side] for side in sides]
-        documents.print_json(
-            {
-                "kind": "schedlab compare",
-                "of": kind.name,
-                **dict(zip("ab", names, strict=False)),
-                "conditions": report.conditions,
-                "confidence": CONFIDENCE,
-                "comparisons": [row.data for row in report.rows],
-                "notes": report.notes,
-            }
-        )
+        documents.print_json(reports.as_json(kind, sides, report))
     elif arguments.cover_letter:
         print(text.cover_letter(report))
     else:
-        print(text.markdown(report) if arguments.markdown else text.plain(report))
+        print(text.markdown(report) if arguments.markdown else reports.plain(report))
     slower = any(row.verdict == Verdict.SLOWER for row in report.rows)
     return 1 if slower and arguments.fail_if_slower else 0
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from schedlab.reports import Report, Row
 from schedlab.stats import Estimate, Verdict
 from schedlab.tables import printable
-
-from .model import Report, Row
 
 FONT_SIZE, CHARACTER_WIDTH, ROW_HEIGHT, MARGIN = 12, 7.3, 18, 16
 AXIS_WIDTH, VALUE_WIDTH, MIN_TICK_GAP = 460, 64, 44

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from schedlab.documents import Fields
 from schedlab.errors import BadInput
+from schedlab.kernel.measure_results import MeasureResults
+from schedlab.reports import Kind, Side
 
 from .bench_results import BenchResults
-from .measure_results import MeasureResults
-from .model import Kind, Side
 
 KINDS: tuple[Kind, ...] = (BenchResults(), MeasureResults())
 

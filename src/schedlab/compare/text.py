@@ -1,40 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A report as text: for a terminal, for a mail, as Markdown, and inside a page of documentation."""
+"""A report as text: for a mail, as Markdown, and inside a page of documentation."""
 
-import sys
 import textwrap
 from pathlib import Path
 
-from schedlab import files, tables, ui
+from schedlab import files, tables
 from schedlab.errors import BadInput
-from schedlab.stats import Verdict
-
-from .model import Report
+from schedlab.reports import Report
 
 MAX_PAGE_BYTES = 16 << 20
-_COLOURS = {Verdict.FASTER: ui.GREEN, Verdict.SLOWER: ui.RED}
-_BULLET = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
 _MAIL = textwrap.TextWrapper(72, "", "  ", break_long_words=False, break_on_hyphens=False)
-
-
-def _cells(report: Report) -> list[list[str]]:
-    return [report.headings, *(row.cells for row in report.rows)]
-
-
-def plain(report: Report) -> str:
-    table = tables.aligned(_cells(report), report.alignment)
-    if sys.stdout.isatty():
-        colours = [ui.BOLD, *(_COLOURS.get(row.verdict) for row in report.rows)]
-        table = [ui.paint(line, c) if c else line for line, c in zip(table, colours, strict=True)]
-    notes = [line for note in report.notes for line in _BULLET.wrap(tables.printable(note))]
-    blocks = list(map(tables.printable, report.conditions)), table, notes
-    return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
 def cover_letter(report: Report) -> str:
     """Plain and narrow. No line starts with a dash, which could pass for a part of a patch."""
     columns = report.brief or range(len(report.headings))
-    cells = [[row[column] for column in columns] for row in _cells(report)]
+    cells = [[row[column] for column in columns] for row in report.cells]
     table = tables.aligned(cells, "".join(report.alignment[column] for column in columns))
     conditions, notes = (
         [line for text in texts for line in _MAIL.wrap(tables.printable(text))]
@@ -45,7 +26,7 @@ def cover_letter(report: Report) -> str:
 
 def markdown(report: Report) -> str:
     blocks = [[f"{tables.markdown_text(line)}."] for line in report.conditions]
-    blocks.append(tables.markdown(_cells(report), report.alignment))
+    blocks.append(tables.markdown(report.cells, report.alignment))
     blocks.append([f"- {tables.markdown_text(note)}" for note in report.notes])
     return "\n\n".join("\n".join(block) for block in blocks if block)
 

@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 from schedlab import stats
 from schedlab.documents import Fields
 from schedlab.errors import BadInput
+from schedlab.reports import Report, Row, Side
 from schedlab.stats import Estimate, Verdict
 
 from .measure_figures import HRTICK_OFF, HRTICK_ON, ON_OVER_OFF, PUBLISHED, Sort, figures_of
-from .model import Report, Row, Side
 
 # Fewer a side cannot give an interval.
 ENOUGH_BOOTS = 4

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`measure`: run the kit on this machine, or in guests of the stock and the patched kernel."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -12,13 +11,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab import files, layout, programs, ui
+from schedlab import outputs, programs, reports, ui
+from schedlab.documents import FORMAT_VERSION, Fields
 from schedlab.errors import BadInput, CommandError
+from schedlab.reports import Side
 
 from . import busybox, guest, kit, outcome, patch, qemu, source
 from .arch import ARCHES, HOST
 from .commands import Reply, chosen_machine, chosen_toolchain, chosen_workspace
 from .kbuild import Build
+from .measure_results import MeasureResults
 from .project import STOCK, Project
 from .workspace import Workspace, guest_directory
 
@@ -59,8 +61,12 @@ def _script_arguments(options: Namespace) -> list[str]:
     return [*words, *options.parts]
 
 
-def _compare(*arguments: str | Path) -> str:
-    return programs.output([layout.PROGRAM, "compare", *arguments]).decode().rstrip()
+def _report(sides: Sequence[Side]) -> tuple[dict[str, object], str]:
+    """What `schedlab compare` prints for them, as JSON and as text."""
+    kind = MeasureResults()
+    report = kind.compare(*sides) if len(sides) == 2 else kind.show(*sides)
+    document = {"format_version": FORMAT_VERSION} | reports.as_json(kind, sides, report)
+    return document, reports.plain(report)
 
 
 def _run_script(command: Sequence[str | Path]) -> tuple[int, bytes]:
@@ -95,7 +101,8 @@ def _measure_here(options: Namespace) -> Reply:
         raise kind("the measurement did not finish")
     path = Path(output.decode(errors="surrogateescape").removesuffix("\n"))
     ui.say(f"The result is in {path}")
-    return Reply(json.loads(path.read_bytes()), "" if options.json else _compare(path), code)
+    result = Fields.read(path)
+    return Reply(result.document, _report([[result]])[1], code)
 
 
 def kit_job(archive: Path, shell: Path, arguments: Sequence[str], timeout: float) -> guest.Job:
@@ -146,7 +153,7 @@ def _measure_in_guests(options: Namespace) -> Reply:
     guest.check_program(shell, machine.arch)
     directory = _results_directory(options)
 
-    passed = True
+    passed, sides = True, {side: list[Fields]() for side in kernels}
     with tempfile.TemporaryDirectory() as scratch:
         # It answers only to this name.
         shell = Path(shutil.copy(shell, Path(scratch) / "busybox"))
@@ -159,14 +166,16 @@ def _measure_in_guests(options: Namespace) -> Reply:
                 with kernel.build(chosen_toolchain(options), options.debug, options.jobs) as build:
                     build.compile()
                     result, ok = boot_and_measure(kernel, build, machine, job)
-                files.write(directory, {f"{side}/boot-{boot}.json": files.Content(result)})
+                path = directory / side / f"boot-{boot}.json"
+                path.parent.mkdir(exist_ok=True)
+                outputs.save("--output", path, result)
+                sides[side].append(Fields.read(path))
                 passed &= ok
 
     ui.say(f"The results are in {directory}")
-    sides = [directory.resolve() / side for side in kernels]
     data = {"output": str(directory), "verdict": "pass" if passed else "fail"}
-    comparison = json.loads(_compare(*sides, "--json"))
-    return Reply(data | {"comparison": comparison}, _compare(*sides), int(not passed))
+    comparison, text = _report(list(sides.values()))
+    return Reply(data | {"comparison": comparison}, text, int(not passed))
 
 
 def measure(options: Namespace) -> Reply:
