@@ -31,6 +31,21 @@ def duration(unit: str, limit: float = math.inf) -> Callable[[str], float]:
     return parse
 
 
+class Once(argparse.Action):
+    """For an option whose first value a second one would replace in silence."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        if getattr(namespace, self.dest) is not None:
+            raise argparse.ArgumentError(self, "it can be given only once")
+        setattr(namespace, self.dest, values)
+
+
 def new_parser(name: str, description: str, examples: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog=f"schedlab {name}",
@@ -45,6 +60,7 @@ def new_parser(name: str, description: str, examples: str) -> argparse.ArgumentP
 def add_patch(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--patch",
+        action=Once,
         type=Path,
         metavar="FILE",
         help="apply this diff, mail or mbox to a copy of the sources",

@@ -4,44 +4,8 @@
 import difflib
 import json
 import re
-import subprocess
-import tempfile
-import unittest
-from pathlib import Path
 
-from schedlab import layout
-
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-LIVELOCK = ROOT / "sim/check/bugs/cid/zero-threshold-reads-as-task-mode.patch"
-SMALL = ("--scenario", "cid/one-cpu")
-
-
-class CommandTest(unittest.TestCase):
-    def setUp(self):
-        self.cwd = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" with space")))
-
-    def schedlab(self, command, *arguments, status):
-        done = subprocess.run(
-            [layout.PROGRAM, command, *arguments],
-            cwd=self.cwd,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        self.assertNotIn("Traceback", done.stderr)
-        return done
-
-    def json(self, command, *arguments, status):
-        document = json.loads(self.schedlab(command, "--json", *arguments, status=status).stdout)
-        self.assertEqual(document["format_version"], 1)
-        return document
-
-    def refused(self, command, *arguments):
-        done = self.schedlab(command, *arguments, status=2)
-        self.assertEqual(done.stdout, "")
-        return done.stderr
+from commanding import HERE, LIVELOCK, ROOT, SMALL, CommandTest
 
 
 class Verdicts(CommandTest):
@@ -110,6 +74,28 @@ class Verdicts(CommandTest):
             ("--replay", "x.json", "--memory", "sc"): "--replay cannot take --memory",
         }.items():
             self.assertIn(message, self.refused("check", *arguments))
+
+    def test_options_that_would_check_less_than_they_say(self):
+        for line, message in {
+            "check tlb --scenario cid/round-trip": "but the check is of tlb",
+            "check cid tlb --scenario cid/round-trip": "but the check is of cid, tlb",
+            "check cid --tour --memory weak": "no scenario of cid fits",
+            "check --scenario cid/one-cpu --shard 2/2": "this shard is empty",
+            "check --shard 1/2 --shard 2/2": "only once",
+            "check --patch a.diff --patch b.diff": "only once",
+            "check --replay a.json --replay b.json": "only once",
+            "check --seed 0": "--seed needs --random",
+            "check --list --save c.json": "--list cannot take --save",
+            "reproduce join-without-mm --shard 2/2": "this shard is empty",
+            "reproduce tlb --shard 99/99": "this shard is empty",
+            "mutate cid --shard 9999/9999": "this shard is empty",
+            "mutate cid --match mm_cid_put --match nosuch": "no mutant fits '--match nosuch'",
+            "mutate cid tlb --match mm_cid_put": "no mutant fits 'tlb'",
+            "mutate cid --match mm_cid_put: --kind store --kind lock": "fits '--kind lock'",
+            "mutate cid --match mm_cid_settle --kind barrier": "--recheck runs them",
+            "mutate --lines --shard 1/2": "--lines cannot take --shard",
+        }.items():
+            self.assertIn(message, self.refused(*line.split()))
 
 
 class Patches(CommandTest):
@@ -193,14 +179,8 @@ class Counterexamples(CommandTest):
         )
 
     def test_format_1_still_opens(self):
-        saved = HERE / "counterexample-v1.json"
-        done = subprocess.run(
-            [layout.PROGRAM, "check", "--json", "--replay", saved], capture_output=True, check=False
-        )
-        self.assertIn(done.returncode, (1, 3), done.stderr)
-        self.assertIn(
-            "cpu_relax()", [row["text"].strip() for row in json.loads(done.stdout)["story"]]
-        )
+        document = self.json("check", "--replay", HERE / "counterexample-v1.json", status=1)
+        self.assertIn("cpu_relax()", [row["text"].strip() for row in document["story"]])
 
     def test_damaged_files(self):
         good = self.save()

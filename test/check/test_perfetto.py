@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Counterexamples as timelines."""
 
-import argparse
 import re
 import sys
 from dataclasses import replace
 
-import test_commands
-from test_commands import HERE, LIVELOCK, ROOT, SMALL
+from commanding import HERE, LIVELOCK, ROOT, SMALL, CommandTest
 
 from schedlab.check import counterexample, perfetto
 from schedlab.check.story import Row
@@ -16,7 +14,7 @@ sys.path.append(str(ROOT / "test/support"))
 from trace_events import read_tracks
 
 
-class Export(test_commands.CommandTest):
+class Export(CommandTest):
     def test_the_three_commands_draw_the_story_that_they_print(self):
         files = ("--save=c.json", "--perfetto=check.json")
         story = self.schedlab("check", *SMALL, "--patch", LIVELOCK, *files, status=1).stdout
@@ -40,15 +38,14 @@ class Export(test_commands.CommandTest):
             Row(1, "  tick_cpu_device[1].next_event = KTIME_MAX", detail=True),
         ]
         found = replace(counterexample.load(HERE / "counterexample-v1.json"), cpus=2, story=story)
-        perfetto.export(found, argparse.Namespace(perfetto=self.cwd / "p", verbose=False))
+        (self.cwd / "p").write_text(perfetto.timeline(found, verbose=False))
         tracks = read_tracks(self.cwd / "p")
         ids, armed = tracks["CIDs", "T1.mm_cid.cid"], tracks["Timer devices", "CPU 1 armed expiry"]
         self.assertEqual(ids, [(2000, 3000, "0"), (3000, 6000, "ONCPU|0")])
         self.assertEqual(armed, [(1000, 4000, "500"), (4000, 6000, "KTIME_MAX")])
 
     def test_nothing_else_is_written(self):
-        self.assertIn("of --replay", self.refused("check", "--replay=a", "--perfetto=./a"))
-        self.assertIn("not a regular file", self.refused("check", "--perfetto=."))
+        self.assertIn("Is a directory", self.refused("check", "--perfetto=."))
         self.assertIn("cannot write", self.refused("check", "--perfetto=no/such"))
         self.assertIn("one bug", self.refused("reproduce", "--all", "--perfetto=p"))
         passed = self.schedlab("check", *SMALL, "--perfetto=p", status=0)

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from schedlab import documents, ui
+from schedlab import documents, options, ui
 from schedlab.errors import BadInput
-from schedlab.options import whole_number
 from schedlab.sources import Patch
 
-from . import builder, command, explorer, failure, perfetto, replay, runner, sources
+from . import builder, command, explorer, failure, replay, runner, sources
+from .counterexample import Counterexample
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, TIERS, Result, Scenario, Search
 
 # A quick scenario takes seconds. A change or a larger size can make it endless.
@@ -22,18 +22,12 @@ QUICK_SCENARIO_SECONDS = 180
 RANDOM_CPUS, RANDOM_TASKS = 4, 6
 FINGERPRINT_BITS = 128
 LINE_WIDTH = 96
-# The limits are harmless to a replay, which ends at once.
-REPLAY_OPTIONS = [
-    "replay",
-    "patch",
-    "json",
-    "verbose",
-    "perfetto",
-    "cc",
-    "jobs",
-    "time_limit",
-    "memory_limit",
-]
+SEE_LIST = "See: schedlab check --list"
+# A replayed file says what is run, and how. The limits are harmless: it ends at once.
+SEARCH_OPTIONS = (
+    *("subsystems", "scenario", "list", "deep", "tour", "cpus", "tasks", "memory", "random"),
+    *("seed", "shard", "save", "keep_going", "ignore", "no_reduce", "O0"),
+)
 
 EXAMPLES = """\
   schedlab check                          the quick tier of all three subsystems
@@ -55,23 +49,21 @@ def _parser() -> argparse.ArgumentParser:
     tier = parser.add_mutually_exclusive_group()
     tier.add_argument("--deep", action="store_true", help="add the scenarios that take minutes")
     tier.add_argument("--tour", action="store_true", help="only those that take a moment")
-    add("--cpus", type=whole_number(1, explorer.MAX_CPUS), metavar="N")
-    add("--tasks", type=whole_number(1, explorer.MAX_TASKS), metavar="N")
+    add("--cpus", type=options.whole_number(1, explorer.MAX_CPUS), metavar="N")
+    add("--tasks", type=options.whole_number(1, explorer.MAX_TASKS), metavar="N")
     add(
         "--memory",
         choices=("sc", "weak"),
         help="sc: everything under sequential consistency; weak: the scenarios sized for weak "
         "memory, or those named (default: each scenario's own)",
     )
-    add("--patch", type=Path, metavar="FILE", help="a git diff of this repository")
+    options.add_patch(parser)
     add("--random", type=command.seconds, metavar="SECONDS", help="random runs, with no budgets")
-    add("--seed", type=whole_number(0, 2**40), default=1, metavar="N", help="for --random")
-    add("--replay", type=Path, metavar="FILE", help="run a saved counterexample again")
-    add("--shard", type=command.shard, metavar="I/N", help="this machine's share, from 1/N to N/N")
+    add("--seed", type=options.whole_number(0, 2**40), metavar="N", help="for --random")
+    add("--replay", action=options.Once, type=Path, metavar="FILE", help="run a counterexample")
     add("--time-limit", type=command.seconds, metavar="SECONDS", help="for all searches together")
-    add("--memory-limit", type=whole_number(1, 2**30), metavar="MB", help="likewise")
-    add("--save", type=Path, metavar="FILE", help="where the counterexample goes")
-    perfetto.add_option(parser)
+    add("--memory-limit", type=options.whole_number(1, 2**30), metavar="MB", help="likewise")
+    failure.add_options(parser)
     add("--keep-going", action="store_true", help="do not stop at the first failure")
     add(
         "--ignore",
@@ -80,7 +72,6 @@ def _parser() -> argparse.ArgumentParser:
         metavar="INVARIANT",
         help="search on past this rule, to see what breaking it leads to",
     )
-    add("--verbose", action="store_true", help="show every access in a story")
     add("--no-reduce", action="store_true", help="stop before every access, guarded or not")
     add("--O0", action="store_true", help="compile so that no repeated access is merged")
     return parser
@@ -89,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
 def _choose(arguments: argparse.Namespace, listed: list[Scenario]) -> list[Scenario]:
     if arguments.scenario:
         for name in set(arguments.scenario) - {each.name for each in listed}:
-            raise BadInput(f"there is no scenario '{name}'", "See: schedlab check --list")
+            raise BadInput(f"there is no scenario '{name}'", SEE_LIST)
         return [each for each in listed if each.name in arguments.scenario]
     if arguments.list:
         return listed
@@ -97,8 +88,10 @@ def _choose(arguments: argparse.Namespace, listed: list[Scenario]) -> list[Scena
     chosen = [each for each in listed if TIERS.index(each.tier) <= TIERS.index(last_tier)]
     if arguments.memory == "weak":
         chosen = [each for each in chosen if each.memory == "weak"]
-    if not chosen:
-        raise BadInput("no scenario fits these options", "See: schedlab check --list")
+    found = {each.subsystem for each in chosen}
+    for name in arguments.subsystems or ([] if found else ["any subsystem"]):
+        if name not in found:
+            raise BadInput(f"no scenario of {name} fits these options", SEE_LIST)
     return chosen
 
 
@@ -119,14 +112,16 @@ def _search(arguments: argparse.Namespace, scenario: Scenario) -> Search:
 def _plan(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Search]:
     """Shards divide the scenarios of an exhaustive search, and the seeds of a random one."""
     searches = [_search(arguments, scenario) for scenario in chosen]
-    part = arguments.shard or slice(0, None, 1)
     if not arguments.random:
+        own = command.share(searches, arguments.shard, "scenarios")
         # Or one subsystem's deep searches use up the time before the next one's quick tier.
-        return sorted(searches[part], key=lambda search: search.scenario.tier == "deep")
+        return sorted(own, key=lambda search: search.scenario.tier == "deep")
 
     searches *= math.ceil(arguments.jobs / len(searches))
     seconds = arguments.random / math.ceil(len(searches) / arguments.jobs)
-    first_seed = (arguments.seed * part.step + part.start) * len(searches) % 2**63
+    part = arguments.shard or slice(0, None, 1)
+    seed = 1 if arguments.seed is None else arguments.seed
+    first_seed = (seed * part.step + part.start) * len(searches) % 2**63
     return [
         replace(search, mode="random", budgeted=False, seconds=seconds, seed=first_seed + index)
         for index, search in enumerate(searches)
@@ -160,7 +155,7 @@ def _print_result(result: Result) -> None:
 def _print_summary(results: Sequence[Result], planned: int, seconds: float) -> None:
     verdict = runner.overall_verdict(results)
     states = sum(result.count("states") for result in results)
-    models = {r.search.scenario.name.partition("/")[0]: r.search.scenario.model for r in results}
+    models = {r.search.scenario.subsystem: r.search.scenario.model for r in results}
     for subsystem, model in models.items():
         print(textwrap.fill(f"{subsystem}: {model}.", LINE_WIDTH, subsequent_indent="  "))
 
@@ -193,26 +188,25 @@ def _changed_first(tree: sources.Tree, names: list[str], compiler: builder.Compi
     return sorted(names, key=lambda name: name in untouched)
 
 
-def _refuse_beside_replay(arguments: argparse.Namespace) -> None:
-    for name, default in vars(_parser().parse_args([])).items():
-        if name not in REPLAY_OPTIONS and getattr(arguments, name) != default:
-            what = "a subsystem" if name == "subsystems" else f"--{name.replace('_', '-')}"
-            raise BadInput(f"--replay cannot take {what}", "The file says what is run, and how.")
+def _named_subsystems(arguments: argparse.Namespace) -> list[str]:
+    named: list[str] = arguments.subsystems
+    owners = [name.partition("/")[0] for name in arguments.scenario or []]
+    if named and owners and set(named) != set(owners):
+        raise BadInput(
+            f"--scenario chooses from {', '.join(sorted(set(owners)))}, "
+            f"but the check is of {', '.join(named)}",
+            "Leave out the subsystems, or --scenario.",
+        )
+    return named or owners
 
 
-def _run(arguments: argparse.Namespace) -> int:
-    perfetto.check_target(arguments)
-    if arguments.replay:
-        _refuse_beside_replay(arguments)
-        return replay.run(arguments)
-
+def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
     started = time.monotonic()
     patch = Patch.read(arguments.patch) if arguments.patch else None
     compiler = builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1")
     listed = []
     with sources.Tree().patched(patch) as tree:
-        owners = [name.partition("/")[0] for name in arguments.scenario or []]
-        names = tree.select_subsystems([*arguments.subsystems, *owners])
+        names = tree.select_subsystems(_named_subsystems(arguments))
         for subsystem in _changed_first(tree, names, compiler) if patch else names:
             ui.progress(f"building {subsystem}")
             listed += explorer.scenarios(builder.build_subsystem(tree, subsystem, compiler))
@@ -223,8 +217,6 @@ def _run(arguments: argparse.Namespace) -> int:
         return 0
 
     searches = _plan(arguments, chosen)
-    if not searches:
-        raise BadInput(f"this shard is empty: there are only {len(chosen)} scenarios to divide")
     megabytes = runner.memory_share(arguments.memory_limit, arguments.jobs, arguments.shard)
     results = runner.Runner(arguments.jobs, arguments.time_limit, megabytes).run(
         searches,
@@ -233,20 +225,15 @@ def _run(arguments: argparse.Namespace) -> int:
     )
 
     runs = [result.as_json() for result in results]
-    save_as, first = arguments.save, None
     for result, run in zip(results, runs, strict=True):
         if not result.has_story:
             continue
-        found = failure.capture(result, patch.text if patch else None)
-        first = first or found
-        path, save_as = failure.save(found, save_as), None
-        run.update(counterexample=path and str(path), story=[asdict(row) for row in found.story])
+        found = Counterexample.of(result, patch)
+        saved_as = files.write(found, always_save=True)
+        run.update(counterexample=saved_as, story=[asdict(row) for row in found.story])
         if not arguments.json:
             print()
-            failure.show(found, verbose=arguments.verbose)
-            if path:
-                print(failure.replay_hint(path))
-    perfetto.export(first, arguments)
+            failure.show(found, verbose=arguments.verbose, saved_as=saved_as)
 
     verdict = runner.overall_verdict(results)
     if arguments.json:
@@ -258,4 +245,12 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def main(argv: Sequence[str]) -> int:
-    return _run(_parser().parse_args(argv))
+    arguments = _parser().parse_args(argv)
+    if arguments.replay:
+        command.refuse_beside(arguments, "--replay", SEARCH_OPTIONS)
+    if arguments.list:
+        command.refuse_beside(arguments, "--list", ("save", "perfetto"))
+    if arguments.seed is not None and not arguments.random:
+        raise BadInput("--seed needs --random")
+    with failure.files(arguments, [arguments.patch, arguments.replay]) as files:
+        return (replay.run if arguments.replay else _check)(arguments, files)

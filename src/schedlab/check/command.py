@@ -3,23 +3,42 @@
 
 import argparse
 import sys
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from schedlab import building, options, ui
+from schedlab.errors import BadInput
 
 from .explorer import FAIL, INCOMPLETE, PASS
 
 _COLOURS = {PASS: ui.GREEN, FAIL: ui.RED, INCOMPLETE: ui.YELLOW}
+_Item = TypeVar("_Item")
 
 seconds = options.duration("seconds", limit=10**9 - 1)
 
 
-def shard(text: str) -> slice:
+def _shard(text: str) -> slice:
     """I/N, counted from 1, as the slice of a list that it stands for."""
     index, slash, count = text.partition("/")
     if not slash:
         raise argparse.ArgumentTypeError(f"'{text}' is not I/N, such as 2/4")
     total = options.whole_number(1, 1 << 20)(count)
     return slice(options.whole_number(1, total)(index) - 1, None, total)
+
+
+def share(items: Sequence[_Item], shard: slice | None, what: str) -> list[_Item]:
+    own = list(items[shard] if shard else items)
+    if not own:
+        raise BadInput(f"this shard is empty: there are only {len(items)} {what} to divide")
+    return own
+
+
+def refuse_beside(arguments: argparse.Namespace, option: str, others: Iterable[str]) -> None:
+    """An option that has no effect would promise a check that is not made."""
+    for name in others:
+        if (value := getattr(arguments, name)) or type(value) in (int, str):
+            what = "a subsystem" if name == "subsystems" else f"--{name.replace('_', '-')}"
+            raise BadInput(f"{option} cannot take {what}", f"Leave out {what}, or {option}.")
 
 
 def new_parser(name: str, description: str, examples: str) -> argparse.ArgumentParser:
@@ -36,6 +55,13 @@ def new_parser(name: str, description: str, examples: str) -> argparse.ArgumentP
         default=building.jobs(),
         metavar="N",
         help="searches at once (default: every core)",
+    )
+    parser.add_argument(
+        "--shard",
+        action=options.Once,
+        type=_shard,
+        metavar="I/N",
+        help="this machine's share, from 1/N to N/N",
     )
     return parser
 

@@ -5,12 +5,12 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from schedlab import files
 from schedlab.documents import Fields
 from schedlab.errors import BadInput
+from schedlab.sources import Patch
 
 from .explorer import MAX_CPUS, MAX_TASKS, Json, Result
-from .story import Row
+from .story import Row, tell
 
 FORMAT_VERSION = 1
 KIND = "schedlab counterexample"
@@ -37,7 +37,7 @@ class Counterexample:
     story: list[Row]  # so that it can still be read once the sources have moved on
 
     @staticmethod
-    def of(result: Result, story: list[Row], patch: str | None) -> "Counterexample":
+    def of(result: Result, patch: Patch | None) -> "Counterexample":
         search, program = result.search, result.search.scenario.program
         return Counterexample(
             scenario=search.scenario.name,
@@ -52,27 +52,15 @@ class Counterexample:
             compiler_version=program.compiler.version,
             optimisation=program.compiler.optimisation,
             source_digest=program.source_digest,
-            patch=patch,
+            patch=patch.text if patch else None,
             steps=result.raw["steps"],
             loop_start=result.raw.get("loop_start"),
-            story=story,
+            story=tell(result),
         )
 
-    def save(self, path: Path) -> None:
+    def as_text(self) -> str:
         document = {"format_version": FORMAT_VERSION, "kind": KIND, **asdict(self)}
-        content = files.Content(json.dumps(document, indent=1).encode() + b"\n")
-        files.write(path.parent, {path.name: content})
-
-
-def unused_name(scenario: str) -> Path:
-    """In the working directory. An earlier counterexample is never overwritten."""
-    stem = scenario.replace("/", "-")
-    number = 1
-    while (
-        path := Path(f"{stem}{f'-{number}' if number > 1 else ''}.counterexample.json")
-    ).exists():
-        number += 1
-    return path
+        return json.dumps(document, indent=1) + "\n"
 
 
 def _step(fields: Fields, nr_cpus: int) -> Json:

@@ -2,6 +2,7 @@
 """Running the explorer: its scenarios, one search of one of them, and the result."""
 
 import json
+import select
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
@@ -21,6 +22,7 @@ TIERS = ("tour", "quick", "deep")
 MAX_CPUS, MAX_TASKS = 8, 12
 NO_LOOP = 2**32 - 1
 COVERAGE = "COVERAGE"
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Scenario:
     memory: str
     serial: bool
     budgets: dict[str, int]  # zero for no limit
+
+    @property
+    def subsystem(self) -> str:
+        return self.name.partition("/")[0]
 
 
 def scenarios(program: Program) -> list[Scenario]:
@@ -162,29 +168,37 @@ def run(
     search: Search,
     steps: Sequence[Json] = (),
     loop_start: int | None = None,
-    keep_going: Callable[[int, int], bool] = lambda states, transitions: True,
+    progress: Callable[[int, int], None] = lambda states, transitions: None,
+    cancelled: Callable[[], bool] = lambda: False,
 ) -> Result:
-    """`keep_going` hears of the progress twice a second, and can cancel the search."""
+    """`progress` hears twice a second. However this ends, the explorer has ended too."""
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
         stdin.write(_steps_as_text(steps, loop_start))
         stdin.seek(0)
+        messages = b""
         with subprocess.Popen(
-            search.command(), stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, errors="replace"
+            search.command(), bufsize=0, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE
         ) as process:
             assert process.stderr
-            messages = []
-            for line in process.stderr:
-                match line.split():
-                    case ["progress", states, transitions]:
-                        if not keep_going(int(states), int(transitions)):
-                            process.kill()
-                            return Result(search, INCOMPLETE, None, "it was cancelled")
-                    case _:
-                        messages.append(line)
+            try:
+                while not cancelled():
+                    if not select.select([process.stderr], [], [], _POLL_SECONDS)[0]:
+                        continue
+                    line = process.stderr.readline()
+                    if not line:
+                        process.wait()
+                        break
+                    if line.startswith(b"progress "):
+                        progress(*map(int, line.split()[1:]))
+                    else:
+                        messages += line
+            finally:
+                process.kill()
         if process.returncode < 0:
             detail = f"the search was ended by signal {-process.returncode}"
             return Result(search, INCOMPLETE, None, detail)
         if process.returncode:
-            raise CommandError(f"the search of {search.scenario.name} failed", "".join(messages))
+            problem = f"the search of {search.scenario.name} failed"
+            raise CommandError(problem, messages.decode(errors="replace"))
         stdout.seek(0)
         return _judge(search, json.loads(stdout.read().decode(errors="replace")))

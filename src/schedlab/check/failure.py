@@ -1,41 +1,90 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Showing a failure, and saving it."""
+"""Showing a failure, and writing the files that --save and --perfetto ask for."""
 
+import argparse
+import itertools
+import os
 import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
-from schedlab import ui
+from schedlab import outputs, ui
+from schedlab.errors import BadInput
 
-from . import command, counterexample, story
+from . import command, perfetto, story
 from .counterexample import Counterexample
-from .explorer import FAIL, Result
+from .explorer import FAIL
 
 
 def size(cpus: int, tasks: int) -> str:
     return f"{cpus} CPU{'s' * (cpus != 1)}, {tasks} task{'s' * (tasks != 1)}"
 
 
-def capture(result: Result, patch: str | None) -> Counterexample:
-    return Counterexample.of(result, story.tell(result), patch)
-
-
-def show(found: Counterexample, *, verbose: bool) -> None:
+def show(found: Counterexample, *, verbose: bool, saved_as: str | None = None) -> None:
     memory = "weak memory" if found.memory == "weak" else "sequential consistency"
     print(f"{command.paint_verdict('FAIL', FAIL)}  {found.invariant}: {found.detail}")
     print(f"      in {found.scenario}, with {size(found.cpus, found.tasks)} and {memory}\n")
     print(story.render(found.story, found.cpus, verbose=verbose) + "\n")
+    if saved_as:
+        print(f"replay: schedlab check --replay {shlex.quote(saved_as)}")
 
 
-def save(found: Counterexample, path: Path | None) -> Path | None:
-    """A directory that cannot be written must not hide the verdict."""
-    path = path or counterexample.unused_name(found.scenario)
-    try:
-        found.save(path)
-    except OSError as error:
-        ui.say(f"schedlab: cannot save the counterexample as {path}: {error.strerror}")
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--save", metavar="FILE", help="where the counterexample goes, for --replay")
+    add("--perfetto", metavar="FILE", help="write it as a timeline for ui.perfetto.dev")
+    add("--verbose", action="store_true", help="show every access in a story")
+
+
+class Files:
+    """Each option takes the first counterexample. A file that fails must not hide the verdict."""
+
+    def __init__(self, arguments: argparse.Namespace, inputs: list[Path | None]) -> None:
+        named = {"--save": arguments.save, "--perfetto": arguments.perfetto}
+        self.waiting = outputs.prepare(named, inputs)
+        self._taken = {os.path.realpath(name) for name in named.values() if name}
+        self._verbose, self._stdout = arguments.verbose, sys.stdout
+
+    def _unused_name(self, scenario: str) -> str:
+        """In the working directory. An earlier counterexample is never overwritten."""
+        numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+        names = (f"{scenario.replace('/', '-')}{each}.counterexample.json" for each in numbers)
+        free = (name for name in names if not os.path.lexists(name))
+        return next(name for name in free if os.path.realpath(name) not in self._taken)
+
+    def _write(self, option: str, text: str, default: str = "") -> str | None:
+        """The name of the file, if one was written."""
+        try:
+            output = self.waiting.pop(option, None) or outputs.Output(option, default)
+            output.write(text)
+            with redirect_stdout(self._stdout):
+                output.commit()
+        except BadInput as error:
+            ui.warn(error.problem)
+            return None
+        return None if output.is_stdout else str(output.name)
+
+    def write(self, found: Counterexample, *, always_save: bool = False) -> str | None:
+        """Where the counterexample was saved."""
+        if "--perfetto" in self.waiting:
+            self._write("--perfetto", perfetto.timeline(found, self._verbose))
+        if always_save or "--save" in self.waiting:
+            return self._write("--save", found.as_text(), self._unused_name(found.scenario))
         return None
-    return path
 
 
-def replay_hint(path: Path) -> str:
-    return f"replay: schedlab check --replay {shlex.quote(str(path))}"
+@contextmanager
+def files(arguments: argparse.Namespace, inputs: list[Path | None]) -> Iterator[Files]:
+    """Bad names are refused before any search. If a file goes to stdout, the text gives way."""
+    asked = Files(arguments, inputs)
+    piped = [option for option, output in asked.waiting.items() if output.is_stdout]
+    if piped and arguments.json:
+        raise BadInput(
+            f"{piped[0]} and --json both write standard output", "Give it a file of its own."
+        )
+    with redirect_stdout(sys.stderr if piped else sys.stdout):
+        yield asked
+    for output in asked.waiting.values():
+        ui.say(f"There is no counterexample, so {output.name} was not written.")

@@ -2,6 +2,7 @@
 """`schedlab mutate`: break the algorithms mechanically, and list what nothing caught."""
 
 import argparse
+import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -40,7 +41,6 @@ def _parser() -> argparse.ArgumentParser:
     add("subsystems", nargs="*", metavar="cid|timer|tlb", help="default: all")
     add("--kind", action="append", choices=list(mutants.KINDS), help="may be repeated")
     add("--match", action="append", metavar="TEXT", help="in the file, function or changed code")
-    add("--shard", type=command.shard, metavar="I/N", help="this machine's share of the mutants")
     add("--list", action="store_true", help="list the mutants, and run none")
     add("--recheck", action="store_true", help="also run the mutants listed as equivalent")
     add("--lines", action="store_true", help="instead, list the lines that no scenario reaches")
@@ -56,27 +56,53 @@ def all_mutants(tree: Tree, subsystem: str) -> list[Mutant]:
     ]
 
 
-def _wanted(mutant: Mutant, arguments: argparse.Namespace) -> bool:
-    described = f"{mutant.file}:{mutant.line} {mutant.key}"
-    matches = not arguments.match or any(text in described for text in arguments.match)
-    return matches and (not arguments.kind or mutant.kind in arguments.kind)
+def _choose(subsystems: list[str], arguments: argparse.Namespace) -> list[tuple[str, Mutant]]:
+    """Each value of an option must choose some mutant, or a misspelt one would pass."""
+
+    def matches(mutant: Mutant, text: str) -> bool:
+        return text in f"{mutant.file}:{mutant.line} {mutant.key}"
+
+    chosen = [
+        (name, mutant)
+        for name in subsystems
+        for mutant in all_mutants(Tree(), name)
+        if mutant.kind in (arguments.kind or mutants.KINDS)
+        and any(matches(mutant, text) for text in arguments.match or [""])
+    ]
+    idle = [
+        *(each for each in arguments.subsystems if all(name != each for name, _ in chosen)),
+        *(f"--kind {k}" for k in arguments.kind or [] if all(m.kind != k for _, m in chosen)),
+        *(
+            f"--match {t}"
+            for t in arguments.match or []
+            if not any(matches(m, t) for _, m in chosen)
+        ),
+    ]
+    if idle:
+        problem = f"no mutant fits '{idle[-1]}' and the other options"
+        raise BadInput(problem, "See: schedlab mutate --list")
+    listed = {name: reasons.read(name, "equivalent") for name in subsystems}
+    if not (arguments.list or arguments.recheck) and all(m.key in listed[n] for n, m in chosen):
+        raise BadInput("these mutants are all listed as equivalent", "--recheck runs them.")
+    return command.share(chosen, arguments.shard, "mutants")
 
 
 @dataclass
-class _Campaign:
+class _Judge:
     subsystem: str
     compiler: builder.Compiler
     megabytes: int
     coverage: line_coverage.Coverage
     kills: Counter[tuple[str, str]] = field(default_factory=Counter)  # by function and scenario
+    cancel: threading.Event = field(default_factory=threading.Event)
 
     @staticmethod
-    def start(subsystem: str, arguments: argparse.Namespace) -> "_Campaign":
+    def start(subsystem: str, arguments: argparse.Namespace) -> "_Judge":
         coverage = line_coverage.measure(Tree(), subsystem, arguments.cc, arguments.jobs)
         megabytes = runner.memory_share(None, arguments.jobs, arguments.shard) // arguments.jobs
-        return _Campaign(subsystem, builder.Compiler(arguments.cc), megabytes, coverage)
+        return _Judge(subsystem, builder.Compiler(arguments.cc), megabytes, coverage)
 
-    def _witnesses(self, mutant: Mutant) -> frozenset[str]:
+    def _reached_by(self, mutant: Mutant) -> frozenset[str]:
         """A scenario that never runs the line cannot tell the difference."""
         for line in self.coverage.lines:
             if (line.file, line.number) == (mutant.file, mutant.line):
@@ -91,9 +117,9 @@ class _Campaign:
         room = self.coverage.states[scenario.name] * BYTES_PER_ORIGINAL_STATE >> 20
         return replace(Search.of(scenario), megabytes=BASE_MEGABYTES + room)
 
-    def judge(self, mutant: Mutant) -> Json:
-        witnesses = self._witnesses(mutant)
-        if not witnesses:
+    def run(self, mutant: Mutant) -> Json:
+        reached_by = self._reached_by(mutant)
+        if not reached_by:
             return {"result": SURVIVED}
         with Tree().copied() as tree:
             path = tree.root / mutant.file
@@ -103,14 +129,17 @@ class _Campaign:
             except building.CompileError:
                 return {"result": UNBUILT}
 
-        listed = [each for each in explorer.scenarios(program) if each.name in witnesses]
+        listed = [each for each in explorer.scenarios(program) if each.name in reached_by]
         listed.sort(key=lambda each: -self._promise(mutant, each.name))
         searches = [self._bounded(each) for each in listed]
-        run = runner.Runner(1, megabytes=self.megabytes, show_progress=False).run
+        run = runner.Runner(
+            1, megabytes=self.megabytes, show_progress=False, cancel=self.cancel
+        ).run
         results = run(searches, stop_at=lambda result: result.verdict == FAIL)
-        verdict, last = runner.overall_verdict(results), results[-1]
+        verdict = runner.overall_verdict(results)
         if verdict != FAIL:
             return {"result": SURVIVED if verdict == PASS else INCOMPLETE}
+        last = results[-1]
         self.kills[mutant.function, last.search.scenario.name] += 1
         return {
             "result": KILLED,
@@ -120,7 +149,8 @@ class _Campaign:
 
 
 def _describe(mutant: Mutant) -> Json:
-    return {key: getattr(mutant, key) for key in ("file", "line", "function", "kind", "code")}
+    keys = ("file", "line", "function", "kind", "code", "key")
+    return {key: getattr(mutant, key) for key in keys}
 
 
 def _print_entry(entry: Json) -> None:
@@ -131,26 +161,25 @@ def _print_entry(entry: Json) -> None:
 
 def _run_mutants(subsystem: str, chosen: list[Mutant], arguments: argparse.Namespace) -> list[Json]:
     equivalent = reasons.read(subsystem, "equivalent")
-    campaign = _Campaign.start(subsystem, arguments)
+    judge = _Judge.start(subsystem, arguments)
 
-    def judge(mutant: Mutant) -> Json:
+    def entry_for(mutant: Mutant) -> Json:
         reason = equivalent.get(mutant.key)
-        outcome = (
-            {"result": SURVIVED} if reason and not arguments.recheck else campaign.judge(mutant)
-        )
+        outcome = {"result": SURVIVED} if reason and not arguments.recheck else judge.run(mutant)
         if reason and outcome["result"] == SURVIVED:
             outcome = {"result": EQUIVALENT, "reason": reason}
-        return {**_describe(mutant), "key": mutant.key, **outcome}
+        return _describe(mutant) | outcome
 
     entries = []
     pool = ThreadPoolExecutor(arguments.jobs)
     try:
-        for entry in pool.map(judge, chosen):
+        for entry in pool.map(entry_for, chosen):
             entries.append(entry)
             if entry["result"] not in (KILLED, EQUIVALENT) and not arguments.json:
                 _print_entry(entry)
             ui.progress(f"{subsystem}: {len(entries)} of {len(chosen)} mutants")
     finally:
+        judge.cancel.set()
         pool.shutdown(cancel_futures=True)
     ui.progress("")
     return entries
@@ -203,16 +232,12 @@ def _run(arguments: argparse.Namespace) -> int:
     started = time.monotonic()
     subsystems = Tree().select_subsystems(arguments.subsystems)
     if arguments.lines:
+        command.refuse_beside(arguments, "--lines", ("kind", "match", "shard", "list", "recheck"))
         return _report_lines(subsystems, arguments)
 
-    chosen = [
-        (name, m) for name in subsystems for m in all_mutants(Tree(), name) if _wanted(m, arguments)
-    ]
-    chosen = chosen[arguments.shard] if arguments.shard else chosen
-    if not chosen:
-        raise BadInput("no mutant fits these options", "See: schedlab mutate --list")
+    chosen = _choose(subsystems, arguments)
     if arguments.list:
-        entries = [{**_describe(mutant), "key": mutant.key} for _, mutant in chosen]
+        entries = [_describe(mutant) for _, mutant in chosen]
         if arguments.json:
             documents.print_json({"mutants": entries})
         for entry in [] if arguments.json else entries:

@@ -4,14 +4,8 @@
 A story has an order but no times, so line N of the printed story takes the Nth microsecond.
 """
 
-import argparse
 import json
-import os
 import re
-from pathlib import Path
-
-from schedlab import files, ui
-from schedlab.errors import BadInput
 
 from .counterexample import Counterexample
 from .explorer import Json
@@ -95,47 +89,6 @@ def _events(found: Counterexample, verbose: bool) -> list[Json]:
     return timeline.events
 
 
-def add_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--perfetto",
-        type=Path,
-        metavar="FILE",
-        help="write the counterexample as a timeline for ui.perfetto.dev",
-    )
-
-
-def check_target(arguments: argparse.Namespace) -> None:
-    """Before the search, which may take long."""
-    path: Path | None = arguments.perfetto
-    if path is None:
-        return
-    target = Path(os.path.realpath(path))
-    for option in "replay", "patch", "save":
-        other = getattr(arguments, option, None)
-        if other and os.path.realpath(other) == str(target):
-            raise BadInput(
-                f"--perfetto: '{path}' is the file of --{option}", "Choose another name."
-            )
-    if os.path.lexists(target) and not target.is_file():
-        raise BadInput(f"--perfetto: '{path}' is not a regular file")
-    if not os.access(target.parent, os.W_OK | os.X_OK) or not target.parent.is_dir():
-        raise BadInput(f"--perfetto: cannot write a file in '{target.parent}'")
-
-
-def export(found: Counterexample | None, arguments: argparse.Namespace) -> None:
-    """Like a counterexample that cannot be saved, a failure here must not hide the verdict."""
-    path: Path | None = arguments.perfetto
-    if path is None:
-        return
-    if found is None:
-        ui.say(f"There is no counterexample, so {path} was not written.")
-        return
-    document = {
-        "traceEvents": _events(found, arguments.verbose),
-        "metadata": {"format_version": FORMAT_VERSION},
-    }
-    target = Path(os.path.realpath(path))
-    try:
-        files.write(target.parent, {target.name: files.Content(json.dumps(document).encode())})
-    except OSError as error:
-        ui.say(f"schedlab: --perfetto: cannot write '{path}': {error.strerror}")
+def timeline(found: Counterexample, verbose: bool) -> str:
+    metadata = {"format_version": FORMAT_VERSION}
+    return json.dumps({"traceEvents": _events(found, verbose), "metadata": metadata})

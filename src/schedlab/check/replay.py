@@ -9,7 +9,7 @@ from schedlab import documents, ui
 from schedlab.errors import BadInput
 from schedlab.sources import Patch
 
-from . import builder, command, counterexample, explorer, failure, perfetto, sources
+from . import builder, command, counterexample, explorer, failure, sources
 from .counterexample import Counterexample
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, Result, Search
 
@@ -47,7 +47,7 @@ def _why_not(saved: Counterexample, result: Result) -> str:
     return f"step {number} ({step['action']} on CPU{step['cpu']}) does not fit: {result.detail}"
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace, files: failure.Files) -> int:
     path: Path = arguments.replay
     saved = counterexample.load(path)
     patch = Patch.read(arguments.patch) if arguments.patch else None
@@ -68,9 +68,9 @@ def run(arguments: argparse.Namespace) -> int:
         steps = result.count("failed_at")
         runs = [{**result.as_json(), "verdict": verdict, "transitions": steps}]
         if result.has_story:
-            shown = failure.capture(result, saved.patch)
+            shown = Counterexample.of(result, patch)
 
-    perfetto.export(shown, arguments)
+    files.write(shown)
     if arguments.json:
         story = [asdict(row) for row in shown.story]
         documents.print_json({"verdict": verdict, "runs": runs, "note": note, "story": story})

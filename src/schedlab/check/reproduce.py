@@ -15,7 +15,8 @@ from schedlab.errors import BadInput
 from schedlab.layout import PROJECT
 from schedlab.sources import Patch, PatchError
 
-from . import builder, command, explorer, failure, perfetto, runner, sources
+from . import builder, command, explorer, failure, runner, sources
+from .counterexample import Counterexample
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Result, Search
 
 BUGS = PROJECT / "sim/check/bugs"
@@ -76,10 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--quick", action="store_true", help="use only the scenarios of a bare `schedlab check`")
     add("--memory", choices=("sc", "weak"), help="as for `schedlab check`")
-    add("--shard", type=command.shard, metavar="I/N", help="this machine's share of the bugs")
-    add("--save", type=Path, metavar="FILE", help="save the counterexample, for --replay")
-    perfetto.add_option(parser)
-    add("--verbose", action="store_true", help="show every access in the story")
+    failure.add_options(parser)
     return parser
 
 
@@ -92,10 +90,10 @@ def _select(arguments: argparse.Namespace) -> list[Bug]:
             close = difflib.get_close_matches(arguments.name, names, n=1)
             hint = f"Did you mean {close[0]}?" if close else "See: schedlab reproduce --list"
             raise BadInput(f"there is no bug '{arguments.name}'", hint)
-    return bugs[arguments.shard] if arguments.shard else bugs
+    return command.share(bugs, arguments.shard, "bugs")
 
 
-def _hunt(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
+def _search(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
     with sources.Tree().patched(bug.patch) as tree:
         program = builder.build_subsystem(tree, bug.subsystem, builder.Compiler(arguments.cc))
     searches = [
@@ -118,14 +116,15 @@ def _hunt(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
     return results
 
 
-def _reproduce(bug: Bug, arguments: argparse.Namespace, *, tell: bool) -> Json:
+def _reproduce(bug: Bug, arguments: argparse.Namespace, files: failure.Files | None) -> Json:
+    """With `files`, the story is told."""
     started = time.monotonic()
     results, problem = [], None
     try:
-        results = _hunt(bug, arguments)
+        results = _search(bug, arguments)
     except (PatchError, CompileError) as error:
         # An edit to src/ can outdate one patch, which must not end the others' searches.
-        if tell:
+        if files:
             raise
         problem = error.problem
     hit = next(filter(bug.shown_by, results), None)
@@ -144,15 +143,12 @@ def _reproduce(bug: Bug, arguments: argparse.Namespace, *, tell: bool) -> Json:
         "incomplete": not hit and any(result.verdict == INCOMPLETE for result in results),
         "problem": problem,
     }
-    found = failure.capture(hit, bug.patch.text) if hit and tell else None
-    perfetto.export(found, arguments)
-    if found:
-        path = arguments.save and failure.save(found, arguments.save)
+    if hit and files:
+        found = Counterexample.of(hit, bug.patch)
+        saved_as = files.write(found)
         if not arguments.json:
             print(f"{bug.name}: {bug.summary}\n")
-            failure.show(found, verbose=arguments.verbose)
-            if path:
-                print(failure.replay_hint(path))
+            failure.show(found, verbose=arguments.verbose, saved_as=saved_as)
     return report
 
 
@@ -181,19 +177,20 @@ def _list(bugs: Sequence[Bug], as_json: bool) -> None:
 def _run(arguments: argparse.Namespace) -> int:
     bugs = _select(arguments)
     if arguments.list:
+        command.refuse_beside(arguments, "--list", ("save", "perfetto"))
         _list(bugs, arguments.json)
         return 0
 
     single = [bug.name for bug in bugs] == [arguments.name]
     for option in "save", "perfetto":
-        if getattr(arguments, option) and not single:
+        if getattr(arguments, option) is not None and not single:
             raise BadInput(f"--{option} needs the name of one bug")
-    perfetto.check_target(arguments)
     reports = []
-    for bug in bugs:
-        reports.append(_reproduce(bug, arguments, tell=single))
-        if not arguments.json:
-            _print_report(reports[-1])
+    with failure.files(arguments, [Path(bugs[0].patch.name)]) as files:
+        for bug in bugs:
+            reports.append(_reproduce(bug, arguments, files if single else None))
+            if not arguments.json:
+                _print_report(reports[-1])
 
     missed = [report for report in reports if not report["found"]]
     if arguments.json:

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Runs many searches side by side, within the machine's memory and a time limit."""
 
+import functools
 import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from schedlab import building, ui
@@ -59,6 +60,8 @@ class Runner:
     megabytes: int | None = None  # likewise
     label: str = ""
     show_progress: bool = True
+    # For a caller that is not the main thread, which alone hears of a signal.
+    cancel: threading.Event = field(default_factory=threading.Event)
 
     def run(
         self,
@@ -73,17 +76,19 @@ class Runner:
         stopped, lock = threading.Event(), threading.Lock()
         running: dict[str, str] = {}
 
-        def progress(search: Search, states: int, transitions: int) -> bool:
+        def cancelled() -> bool:
+            return stopped.is_set() or self.cancel.is_set()
+
+        def progress(search: Search, states: int, transitions: int) -> None:
             with lock:
                 running[search.scenario.name] = (
                     f"{states:,} states" if states else f"{transitions:,} steps"
                 )
                 if self.show_progress:
                     ui.progress(self.label + "; ".join(f"{k}: {v}" for k, v in running.items()))
-            return not stopped.is_set()
 
         def run_one(search: Search) -> Result | None:
-            if stopped.is_set():
+            if cancelled():
                 return None
             seconds = search.seconds
             if deadline:
@@ -95,10 +100,11 @@ class Runner:
                 limited = replace(
                     search, seconds=seconds, megabytes=min(megabytes, search.megabytes)
                 )
-                result = explorer.run(limited, keep_going=lambda *n: progress(search, *n))
+                hear = functools.partial(progress, search)
+                result = explorer.run(limited, progress=hear, cancelled=cancelled)
             with lock:
                 running.pop(search.scenario.name, None)
-                if stopped.is_set():
+                if cancelled():
                     return None
                 ui.progress("")
                 report(result)
