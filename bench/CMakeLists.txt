@@ -45,16 +45,16 @@ endfunction()
 
 # Our arm and the baseline. Each of ARGN is a component of them all.
 function(add_family name component)
-  add_arm(${name} ${name} ${component} ${ARGN})
-  add_arm(${name}-baseline ${name} baseline/${component} ${ARGN})
+  add_arm(${name} ${name} model/${component} ${ARGN})
+  add_arm(${name}-baseline ${name} model/linux-6.12/${component} ${ARGN})
 endfunction()
 
 include(queue/Arms.cmake)
 
-add_family(hrtimer timer env/rbtree env/no-cid env/no-tlb)
-add_family(cid cid env/no-timer env/no-tlb)
-add_family(tlb tlb env/no-mmu env/no-cid env/no-timer)
-add_arm(tlb-unaligned tlb tlb env/no-mmu env/no-cid env/no-timer)
+add_family(hrtimer timer env/rbtree)
+add_family(cid cid)
+add_family(tlb tlb)
+add_arm(tlb-unaligned tlb model/tlb)
 
 # These folders have a header that wraps one of src/.
 target_include_directories(bench-hrtimer BEFORE PRIVATE loops/real-counter)

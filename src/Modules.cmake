@@ -1,15 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # A component is a folder of src/: all its .c files, itself as an include path, and the components
-# that its uses.txt lists. A machine is env, one layer, and one choice for each subsystem:
+# that its uses.txt lists. A machine is env, a layer (env/sim or env/native), and for each of cid,
+# timer and tlb one of model/NAME, model/linux-6.12/NAME, or nothing. Timers also need a red-black
+# core: env/rbtree, or Linux's own. env/absent has the headers of whatever is left out.
 #
-#   layer   env/sim         env/native
-#   cid     cid             baseline/cid      env/no-cid
-#   timer   timer           baseline/timer    env/no-timer
-#   tlb     tlb             baseline/tlb      env/no-tlb
-#
-# Timers also need a red-black core: env/rbtree, or Linux's own.
-# The TLB also needs hardware: env/mmu, or env/no-mmu, which costs nothing.
+# This serves the library and the tests. The commands' modules come from schedlab/building.py.
 
 function(schedlab_target_components target)
   set_property(TARGET ${target} APPEND PROPERTY SCHEDLAB_COMPONENTS ${ARGN})
@@ -34,7 +30,8 @@ function(schedlab_target_components target)
   endwhile()
 
   # Kernel code is written for these.
-  target_compile_options(${target} PUBLIC -fno-strict-aliasing -fno-strict-overflow)
+  target_compile_options(${target} PUBLIC -fno-strict-aliasing -fno-strict-overflow
+                         "SHELL:-idirafter \"${PROJECT_SOURCE_DIR}/src/env/absent\"")
 endfunction()
 
 # A machine as a shared object. Old and new code define the same names, so only what the sources

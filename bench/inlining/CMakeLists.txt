@@ -9,7 +9,7 @@ endif()
 # These objects are never linked. They put the sources under the warning flags and the linter.
 file(GLOB sources CONFIGURE_DEPENDS harness/*.c paths/*.c)
 add_library(inlining_machine OBJECT EXCLUDE_FROM_ALL)
-schedlab_target_components(inlining_machine env env/native cid timer env/rbtree env/no-tlb)
+schedlab_target_components(inlining_machine env env/native model/cid model/timer env/rbtree)
 set_target_properties(inlining_machine PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_library(inlining_sources OBJECT ${sources})
 target_include_directories(inlining_sources PRIVATE

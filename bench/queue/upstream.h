@@ -2,7 +2,7 @@
 /*
  * The linked queue as later kernels have it: a timer stays in place, or is erased
  * and added from the root. It has their field order and their calls, and shares no
- * code with src/timer/queue, so that tuning that leaves this arm as it is.
+ * code with src/timer, so that tuning that leaves this arm as it is.
  */
 #ifndef SCHEDLAB_BENCH_QUEUE_UPSTREAM_H
 #define SCHEDLAB_BENCH_QUEUE_UPSTREAM_H

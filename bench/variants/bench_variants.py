@@ -18,7 +18,8 @@ from arm_recipe import Recipe
 from schedlab import ui
 from schedlab.errors import BadInput, CommandError
 from schedlab.main import guarded
-from schedlab.sources import Patch, Tree
+from schedlab.patches import Patch
+from schedlab.sources import Tree
 
 FOLDERS = ("src", "bench")
 

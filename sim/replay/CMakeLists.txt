@@ -12,8 +12,8 @@ function(add_replay_machine variant)
     MACHINE_ENTRY=schedlab_${variant}_machine)
 endfunction()
 
-add_replay_machine(baseline baseline/cid baseline/timer baseline/tlb invariants/baseline/cid)
-add_replay_machine(new cid timer tlb invariants/cid invariants/clock)
+add_replay_machine(baseline model/linux-6.12/cid model/linux-6.12/timer model/linux-6.12/tlb invariants/cid-6.12)
+add_replay_machine(new model/cid model/timer model/tlb invariants/cid invariants/clock)
 
 add_library(schedlab_replay STATIC
   filter.c late_hrtick.c lookahead.c machines.c replay.c run_times.c table.c op_log.c translate_clock.c

@@ -4,12 +4,12 @@ set(public_headers ${PROJECT_SOURCE_DIR}/include)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 add_library(schedlab_timerqueue OBJECT)
-schedlab_target_components(schedlab_timerqueue api/plain timer/queue env/rbtree)
+schedlab_target_components(schedlab_timerqueue api/plain timer env/rbtree)
 target_include_directories(schedlab_timerqueue PRIVATE ${public_headers}
                            ${PROJECT_SOURCE_DIR}/src/env)
 
 schedlab_add_module(schedlab SOURCES $<TARGET_OBJECTS:schedlab_timerqueue>
-                    COMPONENTS api env env/sim cid timer env/rbtree tlb env/no-mmu)
+                    COMPONENTS api env env/sim model/cid model/timer env/rbtree model/tlb)
 target_include_directories(schedlab PUBLIC $<BUILD_INTERFACE:${public_headers}>)
 target_compile_definitions(schedlab PRIVATE SCHEDLAB_VERSION="${PROJECT_VERSION}")
 target_link_options(schedlab PRIVATE LINKER:--version-script=${exports})

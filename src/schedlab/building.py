@@ -1,29 +1,33 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Compiling and linking a tree's sources, through the cache."""
+"""The one builder: it compiles and links a tree's sources, with any compiler, through the cache."""
 
 import functools
 import hashlib
 import os
 import re
 import shlex
+import shutil
 import subprocess
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import programs
-from .cache import cached
+from . import cache, programs
 from .errors import BadInput
 from .sources import Tree
 
-HEADERS = (".h", ".inc", ".ld")
 # As src/Modules.cmake builds a component.
 KERNEL_CODE_FLAGS = (
     *("-std=gnu11", "-D_GNU_SOURCE", "-fno-strict-aliasing", "-fno-strict-overflow"),
     *("-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types"),
+    *("-idirafter", "src/env/absent"),
 )
-_PACKAGE_OF_HEADER = {"xxhash.h": "libxxhash-dev", "urcu-bp.h": "liburcu-dev"}
+_PACKAGE_OF_HEADER = {"xxhash.h": "libxxhash-dev"}
+_SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+# What editors, patch and Python leave among the sources.
+_LITTER = re.compile(r"^[.#]|(~|\.orig|\.rej|\.pyc?)$")
 
 
 class CompileError(BadInput):
@@ -44,6 +48,14 @@ class Compiler:
     @property
     def version(self) -> str:
         return self.ask("--version").splitlines()[0]
+
+    @property
+    def identity(self) -> str:
+        """All that decides its output, but for the command line and the files that it reads."""
+        version = self.version
+        program = Path(shutil.which(self.command) or self.command).stat()
+        paths = [os.environ.get(name) for name in _SEARCH_VARIABLES]
+        return repr((version, program.st_size, program.st_mtime_ns, paths))
 
     @property
     def architecture(self) -> str:
@@ -86,8 +98,27 @@ class Group:
     objcopy: tuple[str, ...] = ()  # options for a pass over each object
 
 
+@dataclass(frozen=True)
+class Object:
+    path: Path  # its name depends on all that went into it
+    inputs: tuple[str, ...]  # what the compiler read; the tree's own files are relative to it
+
+
 def sources_in(folders: Sequence[Path], pattern: str = "*.c") -> list[Path]:
     return [path for folder in folders for path in sorted(folder.glob(pattern))]
+
+
+def machine(
+    tree: Tree,
+    components: Sequence[str],
+    flags: Sequence[str],
+    sources: Sequence[Path] = (),
+    includes: Sequence[Path] = (),
+) -> Group:
+    """Components of src/ as kernel code, with the caller's `sources`. Its `includes` come first."""
+    folders = tree.components(components)
+    all_sources = [*sources, *sources_in(folders)]
+    return Group(all_sources, [*includes, *folders], [*KERNEL_CODE_FLAGS, *flags])
 
 
 def _run(command: Sequence[str], root: Path) -> None:
@@ -101,63 +132,123 @@ def _run(command: Sequence[str], root: Path) -> None:
     raise CompileError("the code does not build", "\n".join(errors[: programs.TAIL_LINES]))
 
 
-def digest(
-    tree: Tree,
-    includes: Sequence[Path],
-    suffixes: tuple[str, ...] = (".c", *HEADERS),
-    part: Callable[[bytes], bytes] = bytes,
-) -> str:
-    """Of `part` of each file that a compiler can find through these include paths."""
-    globs = ("*", "linux/*", "asm/*")
-    found = sorted(path for folder in includes for glob in globs for path in folder.glob(glob))
-    named = {tree.relative(p): part(p.read_bytes()) for p in found if p.suffix in suffixes}
-    return hashlib.sha256(repr(list(named.items())).encode()).hexdigest()
+def digest(tree: Tree, includes: Sequence[Path]) -> str:
+    """Of the sources and headers in these folders, to tell one version of them from another."""
+    found = sorted({path for folder in includes for path in folder.rglob("*.[chS]")})
+    named = [(tree.relative(path), path.read_bytes()) for path in found]
+    return hashlib.sha256(repr(named).encode()).hexdigest()
 
 
-def _directives(source: bytes) -> bytes:
-    return b"".join(re.findall(rb"^[ \t]*#.*\n", source, re.MULTILINE))
+class _Build:
+    """One look at a tree, in which each file is read once.
+
+    An object is found again by the contents of the files that the compiler said it read, and by
+    the names in the folders that it searched, since a new header can hide one of those files.
+    """
+
+    def __init__(self, tree: Tree, compiler: Compiler) -> None:
+        self.tree, self.compiler, self.identity = tree, compiler, compiler.identity
+        self.started = time.time_ns()
+        self._digest = functools.cache(self._read_digest)
+        self._names = functools.cache(self._read_names)
+
+    def _read_digest(self, name: str) -> bytes:
+        try:
+            return hashlib.sha256((self.tree.root / name).read_bytes()).digest()
+        except OSError:
+            return b""
+
+    def _read_names(self, folder: Path) -> str:
+        if folder == cache.cache_dir():  # Its files are named for their contents.
+            return ""
+        found = (
+            f"{self.tree.relative(Path(parent))}/{name}"
+            for parent, _, names in os.walk(folder)
+            for name in names
+            if not _LITTER.search(name)
+        )
+        return hashlib.sha256(os.fsencode("\n".join(sorted(found)))).hexdigest()
+
+    def _object(self, key: cache.Key, inputs: Sequence[str], suffix: str) -> Object:
+        contents = b"".join(map(self._digest, inputs))
+        return Object(cache.path_for([*key, "\0".join(inputs), contents], suffix), tuple(inputs))
+
+    def _was_edited(self, inputs: Sequence[str]) -> bool:
+        """Then the compiler and _digest() may have seen different contents."""
+        paths = (self.tree.root / name for name in inputs)
+        return any(
+            path.stat().st_ctime_ns >= self.started and path.parent != cache.cache_dir()
+            for path in paths
+        )
+
+    def flags(self, group: Group) -> list[str]:
+        return [*group.flags, *(f"-I{self.tree.relative(folder)}" for folder in group.includes)]
+
+    def key(self, group: Group) -> list[str]:
+        folders = {*group.includes, *(source.parent for source in group.sources)}
+        names = sorted(map(self._names, folders))
+        return [self.identity, shlex.join([*self.flags(group), *group.objcopy]), "".join(names)]
+
+    def find(self, group: Group, key: cache.Key) -> Object | None:
+        try:
+            inputs = os.fsdecode(cache.path_for(key, ".inputs").read_bytes()).split("\0")
+        except OSError:
+            return None
+        found = self._object(key, inputs, group.suffix)
+        return found if cache.has(found.path) else None
+
+    def compile(self, group: Group, key: cache.Key, source: str) -> Object:
+        root = self.tree.root
+        with cache.workshop() as scratch:
+            output, rule = scratch / f"object{group.suffix}", scratch / "rule"
+            command = [self.compiler.command, *self.flags(group), "-c", source, "-o", str(output)]
+            depend = ["-MD", "-MT", "inputs", "-MF", str(rule)]
+            _run([*command, *depend, f"-fdebug-prefix-map={root}=."], root)
+            if group.objcopy:
+                _run([self.compiler.tool("objcopy"), *group.objcopy, str(output)], root)
+
+            inputs = _prerequisites(os.fsdecode(rule.read_bytes()))
+            if self._was_edited(inputs):
+                key = [*key, os.urandom(16)]
+            made = self._object(key, inputs, group.suffix)
+            output.replace(made.path)
+            rule.write_bytes(os.fsencode("\0".join(inputs)))
+            rule.replace(cache.path_for(key, ".inputs"))
+        return made
 
 
-def _compile(tree: Tree, compiler: Compiler, group: Group, structure: str, source: Path) -> Path:
-    includes = [f"-I{tree.relative(folder)}" for folder in group.includes]
-    command = [compiler.command, *group.flags, *includes, tree.relative(source)]
-
-    def list_inputs(output: Path) -> None:
-        _run([*command, "-MM", "-MT", "inputs", "-MF", str(output)], tree.root)
-
-    def make(output: Path) -> None:
-        _run([*command, "-c", f"-fdebug-prefix-map={tree.root}=.", "-o", str(output)], tree.root)
-        if group.objcopy:
-            _run([compiler.tool("objcopy"), *group.objcopy, str(output)], tree.root)
-
-    key = [compiler.version, shlex.join([*command, *group.objcopy])]
-    rule = cached([*key, structure, _directives(source.read_bytes())], ".d", list_inputs)
-    inputs = shlex.split(rule.read_text().replace("\\\n", " "))[1:]
-    return cached([*key, *((tree.root / name).read_bytes() for name in inputs)], group.suffix, make)
+def _prerequisites(rule: str) -> list[str]:
+    words = re.findall(r"(?:\\.|[^\s\\])+", rule.replace("\\\n", " "))[1:]
+    names = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words)
+    return list(dict.fromkeys(name if name[0] == "/" else os.path.normpath(name) for name in names))
 
 
-def compile_groups(tree: Tree, compiler: Compiler, groups: Sequence[Group]) -> list[Path]:
-    """An object for each source, in order. Its name depends on all that went into it."""
-    with ThreadPoolExecutor(jobs()) as pool:
-        pending = []
+def compile_groups(tree: Tree, compiler: Compiler, groups: Sequence[Group]) -> list[Object]:
+    """An object for each source, in order."""
+    build = _Build(tree, compiler)
+    pool = ThreadPoolExecutor(jobs())
+    try:
+        objects: list[Object | Future[Object]] = []
         for group in groups:
-            # While this stays the same, so do the headers that each source reads.
-            structure = digest(tree, group.includes, HEADERS, _directives)
-            pending += [
-                pool.submit(_compile, tree, compiler, group, structure, source)
-                for source in group.sources
-            ]
-        return [each.result() for each in pending]
+            group_key = build.key(group)
+            for source in map(tree.relative, group.sources):
+                key = [*group_key, source]
+                found = build.find(group, key)
+                objects.append(found or pool.submit(build.compile, group, key, source))
+        return [each if isinstance(each, Object) else each.result() for each in objects]
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def link(
     tree: Tree,
     compiler: Compiler,
-    arguments: Sequence[str | Path],
+    arguments: Sequence[str | Path | Object],
     suffix: str = "",
     also_reads: Sequence[Path] = (),
 ) -> Path:
     """`also_reads` has the inputs that are not from the cache, such as a linker script."""
-    command = [compiler.command, *map(str, arguments)]
-    key: list[str | bytes] = [compiler.version, *command, *map(Path.read_bytes, also_reads)]
-    return cached(key, suffix, lambda output: _run([*command, "-o", str(output)], tree.root))
+    words = (each.path if isinstance(each, Object) else each for each in arguments)
+    command = [compiler.command, *map(str, words)]
+    key: list[str | bytes] = [compiler.identity, *command, *map(Path.read_bytes, also_reads)]
+    return cache.cached(key, suffix, lambda out: _run([*command, "-o", str(out)], tree.root))

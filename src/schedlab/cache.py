@@ -4,10 +4,10 @@
 import functools
 import hashlib
 import os
-import shutil
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import BadInput
@@ -15,47 +15,78 @@ from .errors import BadInput
 CACHE_BYTES = 512 << 20
 CACHE_GRACE_SECONDS = 24 * 3600
 
+Key = Sequence[str | bytes]
+
+
+def home() -> Path:
+    """The folder of all schedlab's caches. The XDG specification ignores a relative path."""
+    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return (base if base.is_absolute() else Path.home() / ".cache") / "schedlab"
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        problem = f"cannot write to the cache {folder}: {error.strerror}"
+        raise BadInput(problem, "Point XDG_CACHE_HOME elsewhere.") from None
+
 
 @functools.cache
 def cache_dir() -> Path:
-    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    path = base / "schedlab/built"
-    try:
+    path = home() / "built"
+    with writing_to(path):
         path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}", "Point XDG_CACHE_HOME elsewhere.") from None
-    _prune(path)
     return path
 
 
-def _prune(cache: Path) -> None:
+@functools.cache
+def _prune_once() -> None:
     """Drop what was used longest ago. Recent files may belong to a command that still runs."""
     entries = []
-    for path in cache.iterdir():
-        try:
+    for path in cache_dir().iterdir():
+        with suppress(FileNotFoundError):
             entries.append((path.stat(), path))
-        except FileNotFoundError:
-            continue
     total = 0
     for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
         total += status.st_size
         if total > CACHE_BYTES and time.time() - status.st_mtime > CACHE_GRACE_SECONDS:
-            path.unlink(missing_ok=True)
+            with suppress(FileNotFoundError, IsADirectoryError):
+                path.unlink()
 
 
-def cached(key: Sequence[str | bytes], suffix: str, make: Callable[[Path], None]) -> Path:
+def path_for(key: Key, suffix: str) -> Path:
     digest = hashlib.sha256()
-    for part in key:
-        digest.update((part if isinstance(part, bytes) else os.fsencode(part)) + b"\0")
-    path = cache_dir() / f"{digest.hexdigest()[:32]}{suffix}"
-    try:
-        os.utime(path)
-    except FileNotFoundError:
-        with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
-            made = Path(scratch) / path.name
-            make(made)
-            # Another command may be making the same file, so it must appear whole.
-            partial = path.with_name(f"{Path(scratch).name}.partial")
-            shutil.move(made, partial)
-            partial.replace(path)
+    for part in map(os.fsencode, key):
+        digest.update(b"%d:%s" % (len(part), part))
+    return cache_dir() / f"{digest.hexdigest()[:32]}{suffix}"
+
+
+def has(path: Path) -> bool:
+    """Asking counts as a use."""
+    with writing_to(cache_dir()):
+        try:
+            os.utime(path)
+        except FileNotFoundError:
+            return False
+    return True
+
+
+@contextmanager
+def workshop() -> Iterator[Path]:
+    """A folder from which a file enters the cache whole, as another command may be looking."""
+    with writing_to(cache_dir()):
+        _prune_once()
+        scratch = tempfile.TemporaryDirectory(dir=cache_dir())
+    with scratch as name:
+        yield Path(name)
+
+
+def cached(key: Key, suffix: str, make: Callable[[Path], None]) -> Path:
+    path = path_for(key, suffix)
+    if not has(path):
+        with workshop() as scratch:
+            make(scratch / path.name)
+            (scratch / path.name).replace(path)
     return path

@@ -1,52 +1,74 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The sources that get built: the project's own, or a changed copy of them."""
 
+import hashlib
 import io
-import os
-import re
 import shutil
-import stat
-import subprocess
 import tarfile
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from . import files, programs
+from . import files, layout, programs, ui
 from .errors import BadInput, CommandError
-from .layout import PROJECT
+from .patches import Change, Patch
 
-MAX_PATCH_BYTES = 16 << 20
+# No build reads these, and an installed copy does not have them.
+DOCS_AND_TESTS = ("README.md", "docs/", "test/")
+FROZEN_LIST = "src/model/linux-6.12/frozen.txt"
+
+_NOT_BUILT = shutil.ignore_patterns("schedlab", "__pycache__", ".*")
 
 
-class PatchError(BadInput):
-    """A patch does not fit the sources."""
+def uses(folder: Path) -> list[str]:
+    listing = folder / "uses.txt"
+    return listing.read_text().split() if listing.exists() else []
 
 
-@dataclass(frozen=True)
-class Patch:
-    name: str
-    text: str
+def _rows(path: Path) -> list[list[str]]:
+    return [line.split() for line in path.read_text().splitlines() if not line.startswith("#")]
 
-    @staticmethod
-    def read(path: Path) -> "Patch":
-        """Undo what editors and shells on other systems do to a saved diff."""
-        data = files.read_limited(path, MAX_PATCH_BYTES)
-        encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-        text = re.sub(r"\x1b\[[0-9;]*m", "", data.decode(encoding, errors="replace"))
-        return Patch(str(path), text.replace("\r\n", "\n").removesuffix("\n") + "\n")
+
+def moved_files() -> dict[str, str]:
+    """Today's path of each file that a released version had elsewhere."""
+    return {old: new for old, new in _rows(Path(__file__).with_name("moved-files.txt"))}
+
+
+def _blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def _frozen_content(name: str, blob: str) -> files.Content:
+    """It is kept with the build's data, so that an install needs no repository."""
+    kept = layout.DATA / "frozen" / blob
+    if content := files.read(kept):
+        return content
+    try:
+        data = programs.output(["git", "cat-file", "blob", blob], cwd=layout.PROJECT)
+    except CommandError:
+        raise BadInput(
+            f"{name} has changed, and git does not have the version that models Linux 6.12",
+            f"Work in a full clone, or give the change as --patch. See {FROZEN_LIST}.",
+        ) from None
+    files.write(kept.parent, {blob: files.Content(data)})
+    return files.Content(data)
 
 
 @dataclass(frozen=True)
 class Tree:
-    root: Path = PROJECT
-    folders: tuple[str, ...] = ("src",)  # what a copy has, and a patch may change
+    root: Path = layout.PROJECT
+    folders: tuple[str, ...] = ("src",)  # what a copy has
+    # Every file that patched() changed, in those folders or not.
+    changes: Mapping[str, Change] = field(default_factory=dict, compare=False)
 
     def relative(self, path: Path) -> str:
-        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+        return str(path).removeprefix(f"{self.root}/")
+
+    def holds(self, name: str) -> bool:
+        return name.startswith(tuple(f"{folder}/" for folder in self.folders))
 
     def components(self, names: Sequence[str]) -> list[Path]:
         """These folders of src/ and all that they use, in the order of src/Modules.cmake."""
@@ -63,23 +85,79 @@ class Tree:
         return found
 
     @contextmanager
-    def copied(self) -> Iterator[Self]:
+    def copied(self, overlay: files.Overlay | None = None) -> Iterator[Self]:
         with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
+            root = Path(scratch)
             for folder in self.folders:
-                shutil.copytree(self.root / folder, Path(scratch) / folder)
-            # The originals may be installed read-only.
-            for path in Path(scratch).rglob("*"):
-                path.chmod(path.stat().st_mode | stat.S_IWUSR)
-            yield replace(self, root=Path(scratch))
+                # Without the modes, as the originals may be installed read-only.
+                copy = shutil.copyfile
+                shutil.copytree(self.root / folder, root / folder, False, _NOT_BUILT, copy)
+            for directory in root.rglob("*/"):
+                directory.chmod(0o700)
+            files.write(root, overlay or {})
+            yield replace(self, root=root)
+
+    def changes_of(self, patch: Patch, *, stored: bool = False) -> dict[str, Change]:
+        """What `patch` would do here. It may name files by the paths of an earlier version.
+
+        A `stored` one is from a saved result, which only its parts in these folders went into.
+        """
+        moved = {old: new for old, new in moved_files().items() if not (self.root / old).exists()}
+        if stored:
+            moved |= self._homes_of_relative_paths(patch, moved)
+            left_out = [path for path in patch.paths if not self.holds(moved.get(path, path))]
+        elif layout.is_checkout(self.root):
+            left_out = []
+        else:
+            left_out = [path for path in patch.paths if path.startswith(DOCS_AND_TESTS)]
+        return patch.changes(self.root, moved=moved, leaving_out=left_out)
+
+    def _homes_of_relative_paths(self, patch: Patch, moved: Mapping[str, str]) -> dict[str, str]:
+        """Version 0.1 saved diffs from `git diff --relative`, where one folder had their files."""
+        present = (self.relative(p) for name in self.folders for p in (self.root / name).rglob("*"))
+        known = {name: name for name in set(present) - set(moved.values())} | dict(moved)
+        homes = [
+            folder
+            for name in known
+            if (folder := name.removesuffix(f"/{patch.paths[0]}")) != name
+            and all(f"{folder}/{path}" in known for path in patch.paths)
+        ]
+        if len(homes) != 1:
+            return {}
+        return {path: known[f"{homes[0]}/{path}"] for path in patch.paths}
 
     @contextmanager
-    def patched(self, patch: Patch | None) -> Iterator[Self]:
+    def patched(self, patch: Patch | None, *, stored: bool = False) -> Iterator[Self]:
         """The tree with `patch` applied. Its own files are never touched."""
         if patch is None:
             yield self
             return
-        with self.copied() as copy:
-            _apply(copy, patch)
+        changes = self.changes_of(patch, stored=stored)
+        if not any(map(self.holds, changes)):
+            folders = " or ".join(f"{folder}/" for folder in self.folders)
+            raise BadInput(f"{patch.name} changes nothing in {folders}")
+        for name in changes:
+            if not (self.holds(name) or name.startswith(DOCS_AND_TESTS)):
+                ui.warn(f"{patch.name} also changes {name}, which this command does not build")
+        with self.copied({name: change.after for name, change in changes.items()}) as copy:
+            yield replace(copy, changes=changes)
+
+    @contextmanager
+    def frozen(self) -> Iterator[Self]:
+        """The tree to build Linux 6.12 from: what it shares with the new code is as listed."""
+        overlay: dict[str, files.Content | None] = {}
+        common = (self.root / "src/model/common").rglob("*")
+        overlay |= {self.relative(path): None for path in common if path.suffix in (".c", ".h")}
+        for _, blob, _, name in _rows(self.root / FROZEN_LIST):
+            present = files.read(self.root / name)
+            if present and _blob_id(present.data) == blob:
+                overlay.pop(name, None)
+            else:
+                overlay[name] = _frozen_content(name, blob)
+        if not overlay:
+            yield self
+            return
+        with self.copied(overlay) as copy:
             yield copy
 
     def commit(self, revision: str) -> str:
@@ -100,75 +178,18 @@ class Tree:
             archive = programs.output(["git", "archive", commit, "src"], cwd=self.root)
         except CommandError as error:
             raise BadInput(f"commit {commit[:12]} has no src/", error.hint) from None
-        with self.copied() as copy, tarfile.open(fileobj=io.BytesIO(archive)) as members:
-            shutil.rmtree(copy.root / "src")
-            for member in members:
-                if member.isfile() and (content := members.extractfile(member)):
-                    (copy.root / member.name).parent.mkdir(parents=True, exist_ok=True)
-                    (copy.root / member.name).write_bytes(content.read())
-            yield copy
-
-
-def uses(folder: Path) -> list[str]:
-    listing = folder / "uses.txt"
-    return listing.read_text().split() if listing.exists() else []
-
-
-def _placement(tree: Tree, patch: Patch) -> list[str]:
-    """The options for a diff that was made with --no-prefix, or with --relative in a folder."""
-    changed = re.findall(r"^--- (\S+).*\n\+\+\+ ", patch.text, re.MULTILINE)
-    names = [name for name in changed if name != os.devnull]
-    prefixed = [name.partition("/")[2] for name in names]
-
-    def holds(folder: Path, paths: list[str]) -> bool:
-        return any((folder / name).is_file() for name in paths)
-
-    folders = sorted(path for path in tree.root.rglob("*") if path.is_dir())
-    for candidates in ([tree.root], folders):
-        for strip, paths in (("-p1", prefixed), ("-p0", names)):
-            homes = [folder for folder in candidates if holds(folder, paths)]
-            if homes == [tree.root]:
-                return [strip]
-            if len(homes) == 1 and all(holds(homes[0], [name]) for name in paths):
-                return [strip, f"--directory={tree.relative(homes[0])}"]
-    return []
-
-
-def _apply(tree: Tree, patch: Patch) -> None:
-    programs.require({"git": "git"})
-    if not patch.text.strip():
-        raise BadInput(f"{patch.name} is empty", "`git diff HEAD` also shows what is staged.")
-    before = _contents(tree)
-    options = [*_placement(tree, patch), *(f"--include={folder}/*" for folder in tree.folders)]
-    # Outside any repository, and whatever the user's configuration says about white space.
-    env = {"PATH": os.environ.get("PATH", ""), "GIT_CEILING_DIRECTORIES": str(tree.root.parent)}
-
-    def git_apply(*more: str) -> subprocess.CompletedProcess[bytes]:
-        return subprocess.run(
-            ["git", "apply", "--whitespace=nowarn", *options, *more],
-            cwd=tree.root,
-            input=patch.text.encode(errors="replace"),
-            env=env,
-            capture_output=True,
-            check=False,
-        )
-
-    hint = (
-        "A patch is the output of `git diff` in this repository, against the sources as they are."
-    )
-    if (done := git_apply()).returncode:
-        if not git_apply("--reverse", "--check").returncode:
-            raise PatchError(
-                f"{patch.name} is already applied",
-                "The sources have this change. Leave out --patch, or `git stash` first.",
+        with tarfile.open(fileobj=io.BytesIO(archive)) as members:
+            contents = {
+                member.name: files.Content(content.read())
+                for member in members
+                if member.isfile() and (content := members.extractfile(member))
+            }
+        if FROZEN_LIST not in contents:
+            raise BadInput(
+                f"commit {commit[:12]} is older than src/model, so it cannot be built here",
+                "Run the command in a checkout of that commit, and compare the results.",
             )
-        cause = done.stderr.decode(errors="replace").strip().replace("error: ", "")
-        raise PatchError(f"{patch.name} does not apply", f"{cause}\n{hint}")
-    if _contents(tree) == before:
-        folders = " or ".join(f"{folder}/" for folder in tree.folders)
-        raise BadInput(f"{patch.name} changes nothing in {folders}", hint)
-
-
-def _contents(tree: Tree) -> dict[Path, bytes]:
-    found = (path for folder in tree.folders for path in (tree.root / folder).rglob("*"))
-    return {path: path.read_bytes() for path in found if path.is_file()}
+        with self.copied() as copy:
+            shutil.rmtree(copy.root / "src")
+            files.write(copy.root, contents)
+            yield copy

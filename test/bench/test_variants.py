@@ -7,7 +7,7 @@ from benching import BRIEFLY, BenchTest, bench
 
 from schedlab.layout import PROJECT
 
-HOOKS = "src/cid/cid_hooks.h"
+HOOKS = "src/model/cid/cid_hooks.h"
 ONE_ROW = ("--filter", "task-mode/same-mm")
 
 

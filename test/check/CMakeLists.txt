@@ -11,4 +11,4 @@ file(GLOB tiny CONFIGURE_DEPENDS tiny/*.c)
 add_library(check_tiny OBJECT ${tiny})
 target_include_directories(check_tiny PRIVATE
   ${PROJECT_SOURCE_DIR}/sim/check/layer ${PROJECT_SOURCE_DIR}/sim/check/scenarios)
-schedlab_target_components(check_tiny env env/no-cid env/no-timer env/no-tlb)
+schedlab_target_components(check_tiny env)

@@ -11,7 +11,7 @@ from unittest import mock
 from schedlab.check import builder, explorer, mutate, reasons, reproduce, runner, sources
 from schedlab.check.mutants import mutants_of
 from schedlab.layout import PROJECT
-from schedlab.sources import Patch
+from schedlab.patches import Patch
 
 SAMPLE = """\
 static int sample(struct thing *t, int limit)

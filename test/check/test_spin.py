@@ -15,7 +15,7 @@ from schedlab.check import sources
 from schedlab.check.builder import build_subsystem
 from schedlab.check.explorer import FAIL, Search
 from schedlab.layout import PROJECT
-from schedlab.sources import Patch
+from schedlab.patches import Patch
 
 BUG = PROJECT / "sim/check/bugs/cid/task-to-cpu-direct-handover.patch"
 

@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(URCU REQUIRED IMPORTED_TARGET liburcu-bp)
 
 add_executable(stress cid.c main.c mmu/mmu.c rcu.c round.c tasks.c timer.c tlb.c)
-schedlab_target_components(stress env env/native env/rbtree cid timer tlb invariants/cid)
+schedlab_target_components(stress env env/native env/rbtree model/cid model/timer model/tlb invariants/cid)
 target_compile_definitions(stress PRIVATE LAYER_DEBUG=1)
 target_include_directories(stress PRIVATE mmu ../support)
 target_link_libraries(stress PRIVATE PkgConfig::URCU Threads::Threads)

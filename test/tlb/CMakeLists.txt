@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-set(alone env env/sim env/no-cid env/no-timer invariants/tlb)
-schedlab_add_machine(tlb_machine COMPONENTS ${alone} tlb)
-schedlab_add_machine(tlb_baseline_machine COMPONENTS ${alone} baseline/tlb)
+set(alone env env/sim invariants/tlb)
+schedlab_add_machine(tlb_machine COMPONENTS ${alone} model/tlb)
+schedlab_add_machine(tlb_baseline_machine COMPONENTS ${alone} model/linux-6.12/tlb)
 
 schedlab_add_test(tlb_test SOURCES shootdown_test.cc property_test.cc series_test.cc
                   LIBRARIES tlb_machine)

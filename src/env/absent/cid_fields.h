@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef _ENV_NO_CID_CID_FIELDS_H
-#define _ENV_NO_CID_CID_FIELDS_H
+#ifndef _ENV_ABSENT_CID_FIELDS_H
+#define _ENV_ABSENT_CID_FIELDS_H
 
 #define MM_CID_FIELDS
 #define TASK_CID_FIELDS
 
-#endif /* _ENV_NO_CID_CID_FIELDS_H */
+#endif /* _ENV_ABSENT_CID_FIELDS_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A module without concurrency IDs. This is also the list of where the environment calls them. */
-#ifndef _ENV_NO_CID_CID_HOOKS_H
-#define _ENV_NO_CID_CID_HOOKS_H
+#ifndef _ENV_ABSENT_CID_HOOKS_H
+#define _ENV_ABSENT_CID_HOOKS_H
 
 #define cid_hook_boot()			((void)0)
 #define cid_hook_mm_init(mm)		0
@@ -20,4 +20,4 @@
 #define cid_hook_migrate_to(rq, t)	((void)0)
 #define cid_hook_tick(rq, curr)		((void)0)
 
-#endif /* _ENV_NO_CID_CID_HOOKS_H */
+#endif /* _ENV_ABSENT_CID_HOOKS_H */

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Hardware that caches nothing, so that loading CR3 and invalidating are free
- * and a benchmark measures the protocol alone. env/mmu documents the calls.
+ * and a benchmark measures the protocol alone. model/mmu documents the calls.
  */
-#ifndef _ENV_NO_MMU_MMU_H
-#define _ENV_NO_MMU_MMU_H
+#ifndef _ENV_ABSENT_MMU_H
+#define _ENV_ABSENT_MMU_H
 
 #include <linux/compiler.h>
 
@@ -23,4 +23,4 @@ struct cr3 {
 #define mmu_pgd_init(pgd, kernel) ((void)0)
 #define mmu_pgd_free(pgd)	  ((void)0)
 
-#endif /* _ENV_NO_MMU_MMU_H */
+#endif /* _ENV_ABSENT_MMU_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef _ENV_NO_TIMER_TIMER_FIELDS_H
-#define _ENV_NO_TIMER_TIMER_FIELDS_H
+#ifndef _ENV_ABSENT_TIMER_FIELDS_H
+#define _ENV_ABSENT_TIMER_FIELDS_H
 
 #define RQ_TIMER_FIELDS
 
-#endif /* _ENV_NO_TIMER_TIMER_FIELDS_H */
+#endif /* _ENV_ABSENT_TIMER_FIELDS_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A module without timers. This is also the list of where the environment calls them. */
-#ifndef _ENV_NO_TIMER_TIMER_HOOKS_H
-#define _ENV_NO_TIMER_TIMER_HOOKS_H
+#ifndef _ENV_ABSENT_TIMER_HOOKS_H
+#define _ENV_ABSENT_TIMER_HOOKS_H
 
 #define timer_hook_boot()		       ((void)0)
 #define timer_hook_prepare_cpu(cpu)	       ((void)0) /* once, at boot */
@@ -20,4 +20,4 @@
 #define timer_hook_exit_to_kvm()	       ((void)0)
 #define timer_hook_irq_return()		       ((void)0) /* whichever way it went */
 
-#endif /* _ENV_NO_TIMER_TIMER_HOOKS_H */
+#endif /* _ENV_ABSENT_TIMER_HOOKS_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Validators for src/baseline/cid: UNIQUE, RANGE, MEMBER and OWNER. It has no
+ * Validators for Linux 6.12: UNIQUE, RANGE, MEMBER and OWNER. It has no
  * modes and no allowed set, so the other rules do not apply. Its user workers do
  * get IDs, and a list of members may have them or not.
  */

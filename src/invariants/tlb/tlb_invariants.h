@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The TLB shootdown's invariants, for both variants, on "env/mmu" hardware.
+ * The TLB shootdown's invariants, for both variants, on "model/mmu" hardware.
  * Those about history are checked as things happen, from
  * tlb_invariants_start() on. Those about state are checked on request.
  */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What the validators share. They use plain reads only, so the checker must
- * build them, like env/mmu, without scheduling points.
+ * build them, like model/mmu, without scheduling points.
  */
 #ifndef _INVARIANTS_TLB_WATCH_H
 #define _INVARIANTS_TLB_WATCH_H

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A model of the memory-management code that asks for flushes, on "env/mmu"
+ * A model of the memory-management code that asks for flushes, on "model/mmu"
  * hardware and for either variant. Each call takes the locks that Linux takes,
  * and flushes and frees in Linux's order. Any task may call on any live mm.
  *

@@ -18,7 +18,7 @@ COMMON_FLAGS = (
 # For all that runs on a checked stack: nothing but the state may decide what it leaves there.
 STATE_FLAGS = ("-mgeneral-regs-only", "-fno-stack-protector", "-fno-builtin")
 # Validators and modelled hardware: their plain accesses are not the kernel's, and never race.
-UNHOOKED_COMPONENTS = ("src/invariants/", "src/env/mmu")
+UNHOOKED_COMPONENTS = ("src/invariants/", "src/model/mmu")
 HOOKED_CALLS = ("memset", "memcpy", "memmove")
 # state.ld makes the statics of objects with this suffix part of the state.
 IN_STATE = ".state.o"
@@ -107,7 +107,7 @@ def build(
 ) -> Program:
     """With `checked_scenarios`, the scenarios' own plain accesses are scheduling points too."""
     groups = _groups(tree, compiler, scenarios, checked_scenarios)
-    objects = building.compile_groups(tree, compiler, groups)
+    objects = [each.path for each in building.compile_groups(tree, compiler, groups)]
     explorer = slice(-len(groups[-1].sources), None)
     objects[explorer] = _optimise_together(tree, compiler, objects[explorer])
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from schedlab import documents, options, ui
 from schedlab.errors import BadInput
-from schedlab.sources import Patch
+from schedlab.patches import Patch
 
 from . import builder, command, explorer, failure, replay, runner, sources
 from .counterexample import Counterexample

@@ -12,7 +12,7 @@ from schedlab.errors import CommandError
 
 from . import builder, explorer, mutants, runner
 from .explorer import PASS, Json, Search
-from .sources import Tree
+from .sources import HARDWARE, Tree, code_folders
 
 # Unoptimised, every line has code of its own, and inline functions that nobody calls are kept.
 _FLAGS = ("-fsanitize-coverage=trace-pc", "-fkeep-inline-functions")
@@ -74,7 +74,7 @@ def measure(tree: Tree, subsystem: str, cc: str, jobs: int) -> Coverage:
     ran = {name: set(blocks) for name, (_, blocks) in results.items()}
     reached: dict[tuple[str, int], set[str]] = {}
     for block, file, number in _blocks(program):
-        if file.startswith(f"src/{subsystem}/"):
+        if file.startswith(code_folders(subsystem)) and HARDWARE not in file:
             reached.setdefault((file, number), set()).update(s for s in ran if block in ran[s])
 
     lines = []

@@ -15,7 +15,7 @@ from schedlab.errors import BadInput
 from . import builder, command, explorer, line_coverage, mutants, reasons, runner
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Scenario, Search
 from .mutants import Mutant
-from .sources import Tree
+from .sources import HARDWARE, Tree, code_folders
 
 KILLED, SURVIVED, EQUIVALENT, UNBUILT = "killed", "survived", "equivalent", "does not build"
 
@@ -48,10 +48,11 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def all_mutants(tree: Tree, subsystem: str) -> list[Mutant]:
-    folder = tree.root / "src" / subsystem
+    folders = [tree.root / name for name in code_folders(subsystem)]
     return [
         mutant
-        for path in sorted(folder.rglob("*.[ch]"))
+        for path in sorted(path for folder in folders for path in folder.rglob("*.[ch]"))
+        if not path.name.startswith(HARDWARE)
         for mutant in mutants.mutants_of(str(path.relative_to(tree.root)), path.read_text())
     ]
 

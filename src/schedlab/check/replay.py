@@ -7,7 +7,7 @@ from pathlib import Path
 
 from schedlab import documents, ui
 from schedlab.errors import BadInput
-from schedlab.sources import Patch
+from schedlab.patches import Patch
 
 from . import builder, command, counterexample, explorer, failure, sources
 from .counterexample import Counterexample
@@ -21,7 +21,7 @@ def _run(saved: Counterexample, path: Path, patch: Patch | None, cc: str) -> Res
         ui.say(f"{path} was made with --cc {saved.compiler}: {saved.compiler_version}")
 
     subsystem = saved.scenario.partition("/")[0]
-    with sources.Tree().patched(patch) as tree:
+    with sources.Tree().patched(patch, stored=bool(patch and patch.text == saved.patch)) as tree:
         known = subsystem in tree.subsystems()
         listed = (
             explorer.scenarios(builder.build_subsystem(tree, subsystem, compiler)) if known else []

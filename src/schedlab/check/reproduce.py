@@ -13,7 +13,7 @@ from schedlab import documents
 from schedlab.building import CompileError
 from schedlab.errors import BadInput
 from schedlab.layout import PROJECT
-from schedlab.sources import Patch, PatchError
+from schedlab.patches import Patch, PatchError
 
 from . import builder, command, explorer, failure, runner, sources
 from .counterexample import Counterexample

@@ -7,6 +7,14 @@ from schedlab import sources
 from schedlab.errors import BadInput
 
 CHECKED_FOLDERS = ("src", "sim/check/layer", "sim/check/explorer", "sim/check/scenarios")
+# The files of a simulated device, among those of the code that drives it.
+HARDWARE = "clock_hw."
+
+
+def code_folders(subsystem: str) -> tuple[str, ...]:
+    """Of a subsystem's own code: what Linux compiles, and the model around it."""
+    folders = (f"{parent}/{subsystem}/" for parent in ("src", "src/model", "src/model/common"))
+    return (*folders, *(["src/model/mm/"] if subsystem == "tlb" else []))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ _FLAGS = {r"cid.*\.(cid|mode)$": {1 << 31: "UNSET", 1 << 30: "ONCPU", 1 << 29: "
 _KTIME_MAX = 2**63 - 1
 _PRIMITIVES = ("src/env/linux/", "sim/check/layer/")
 _LISTS = "src/env/linux/list.h"
-_BACKGROUND = ("src/env/", "sim/check/")
+_BACKGROUND = ("src/env/", "src/model/mmu/", "src/model/common/timer/clock_hw.", "sim/check/")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Translation hardware for threads, in place of env/mmu, whose validators reach
+ * Translation hardware for threads, in place of model/mmu, whose validators reach
  * into other CPUs. Here only its own CPU touches a TLB, and nothing is evicted.
  */
 #ifndef TEST_STRESS_MMU_H
@@ -15,7 +15,7 @@ struct cr3 {
 	u16 asid;
 };
 
-/* For the TLB code. env/mmu documents them. */
+/* For the TLB code. model/mmu documents them. */
 struct cr3 read_cr3(void);
 void write_cr3(struct cr3 cr3, bool flush);
 void invlpg(unsigned long addr);

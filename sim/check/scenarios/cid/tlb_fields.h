@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* In place of env/no-tlb's. An mm is freed at the earliest, and idle CPUs add no states. */
+/* In place of env/absent's. An mm is freed at the earliest, and idle CPUs add no states. */
 #ifndef _CHECK_CID_TLB_FIELDS_H
 #define _CHECK_CID_TLB_FIELDS_H
 

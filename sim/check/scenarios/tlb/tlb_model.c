@@ -169,5 +169,5 @@ const struct check_subsystem tlb_subsystem = {
 	.at_rest = check_at_rest,
 	.outcome = outcome,
 	.model = "flush_tlb_func.c and the descriptor are what the kernel compiles; the rest of "
-		 "src/tlb (dispatch, wait, switch) and the hardware are a model",
+		 "the shootdown (dispatch, wait, switch) and the hardware are a model",
 };

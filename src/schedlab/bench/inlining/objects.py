@@ -14,7 +14,7 @@ from .compilers import Compiler
 from .variants import ADDED_CALLS, COMPILED_ARMS, SOURCES, Arm, Source, Variant
 
 _FOLDER = "bench/inlining"
-_COMPONENTS = ("env", "env/native", "cid", "timer", "env/rbtree", "env/no-tlb")
+_COMPONENTS = ("env", "env/native", "model/cid", "model/timer", "env/rbtree")
 # harness/machine.c stands in for it.
 _NEEDS_LIBURCU = "src/env/native/rcu.c"
 # Local symbols let one object be linked many times over.
@@ -123,7 +123,7 @@ def compile_arms(tree: Tree, variant: Variant) -> Compiled:
         )
         for name, arm, probed in names
     ]
-    paths = building.compile_groups(tree, compiler, groups)
+    paths = [each.path for each in building.compile_groups(tree, compiler, groups)]
     codes = [disassembly.Code.read(compiler, path) for path in paths]
 
     shapes: dict[tuple[Source, bool], dict[Arm, Shape]] = {}
@@ -150,4 +150,4 @@ def compile_harness(tree: Tree, variant: Variant) -> list[Path]:
         _group(tree, compiler, called, variant.flags()),
         _group(tree, compiler, rest, ["-O2"]),
     ]
-    return building.compile_groups(tree, compiler, groups)
+    return [each.path for each in building.compile_groups(tree, compiler, groups)]

@@ -3,7 +3,7 @@
 #define _TIMER_COMMON_LINUX_HRTIMER_TYPES_H
 
 #include <linux/types.h>
-#include <linux/hrtimer_variant.h>
+#include <hrtimer_variant.h>
 
 enum hrtimer_restart {
 	HRTIMER_NORESTART,

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * TLB flushes as a driver sees them, the same for the old and the new code. A
- * machine takes "tlb" or "baseline/tlb", and one kind of hardware: "env/mmu"
- * (modelled) or "env/no-mmu" (free, for benchmarks and native threads).
+ * TLB flushes as a driver sees them, the same for the old and the new code. The
+ * hardware is model/mmu. A machine without it, such as a benchmark's, gets one
+ * that caches nothing and costs nothing.
  *
  * Flush from a task, with interrupts on, after changing the page tables and
  * before freeing what they pointed to. Ranges are page aligned and of any size.
