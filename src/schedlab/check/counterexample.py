@@ -7,7 +7,7 @@ from pathlib import Path
 
 from schedlab.documents import Fields
 from schedlab.errors import BadInput
-from schedlab.sources import Patch
+from schedlab.patches import Patch
 
 from .explorer import MAX_CPUS, MAX_TASKS, Json, Result
 from .story import Row, tell
