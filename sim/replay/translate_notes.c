@@ -40,6 +40,7 @@ static void note_damage(const struct translator *tr, const struct trace_summary 
 	notice(trace->unknown_ipi_masks, "The IPI counts are too low; print the trace without -R. "
 					 "IPIs whose targets the text does not show");
 	note_if(trace->last_line_cut, REPLAY_NOTICE, "The last line is cut off, and was left out.");
+	notice(trace->trailing_bytes, "Bytes after the end of the compressed data, left out");
 	notice(tr->machines->widened_affinities,
 	       "Times that a task ran outside its last known affinity, which was then widened");
 }
@@ -50,6 +51,8 @@ static void note_reading(const struct translator *tr, const struct trace_summary
 		"The whole trace is replayed, but the counts are only of what passes the filter. "
 		"Events that do: %" PRIu64 ".",
 		tr->result->input.chosen_events);
+	note_if(trace->reordered, REPLAY_ASSUMPTION,
+		"The lines were not in time order, and were merged by their timestamps.");
 	note_if(trace->integer_timestamps, REPLAY_ASSUMPTION,
 		"The timestamps have no unit, and are taken as nanoseconds.");
 	note_if(trace->shifted_states, REPLAY_ASSUMPTION,

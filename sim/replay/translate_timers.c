@@ -171,7 +171,7 @@ void translate_timer_start(struct translator *tr, struct cpu *cpu, const struct 
 		op.timer.soft_expires = op.timer.expires;
 	timer->cpu = cpu->id;
 	timer->soft_expires = op.timer.soft_expires;
-	timer->start_line = tr->line;
+	timer->start_sequence = event->trace.sequence;
 	timer->symbol = event->symbol;
 	send_timer_op(tr, cpu, held, timer, &op);
 	tr->found.timer_starts++;
@@ -195,7 +195,7 @@ static void cancel_timer(struct translator *tr, struct cpu *cpu, const struct tr
 		return;
 	}
 	/* Another CPU has started it again while this event was held. */
-	if (timer->start_line > event->line)
+	if (timer->start_sequence > event->sequence)
 		return;
 	held = route(tr, cpu, event, timer->symbol);
 	send_timer_op(tr, cpu, held, timer, &op);

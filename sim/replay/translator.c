@@ -4,9 +4,6 @@
 
 #include "translator.h"
 
-/* A smaller step back is taken for an unsteady clock. */
-#define MIN_REWIND_NS 1000000
-
 static void forget_machine(struct translator *tr)
 {
 	for (uint32_t id = 0; id < tr->nr_cpus; id++) {
@@ -90,7 +87,7 @@ static bool follow_rewind(struct translator *tr, const struct trace_event *event
 
 	if (event->type == TRACE_LOSS)
 		return true;
-	if (tr->cpus[event->cpu].last_stamp - event->time_ns >= MIN_REWIND_NS) {
+	if (tr->cpus[event->cpu].last_stamp - event->time_ns >= TRACE_REWIND_NS) {
 		if (!tr->found.rewinds++)
 			tr->found.rewind_line = event->line;
 		if (tr->events_since_boot >= nr_cpus) {

@@ -38,7 +38,7 @@ struct timer {
 	uint32_t held_by; /* the CPU that holds back operations on it, or NO_CPU */
 	uint32_t nr_held;
 	int64_t soft_expires;
-	uint64_t start_line;
+	uint64_t start_sequence;
 	enum symbol symbol;
 	bool queued;
 };

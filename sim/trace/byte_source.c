@@ -79,12 +79,25 @@ ssize_t byte_source_read(struct byte_source *source, char *out, size_t size)
 	return (ssize_t)size;
 }
 
+int64_t byte_source_skip_rest(struct byte_source *source)
+{
+	int64_t skipped = 0;
+
+	while (byte_source_peek(source, 1)) {
+		if (!source->avail)
+			return skipped;
+		skipped += (int64_t)source->avail;
+		byte_source_consume(source, source->avail);
+	}
+	return -1;
+}
+
 void byte_source_close(struct byte_source *source)
 {
 	while (source) {
 		struct byte_source *below = source->below;
 
-		if (source->ops)
+		if (source->ops && source->ops->release)
 			source->ops->release(source);
 		free(source);
 		source = below;
@@ -111,7 +124,7 @@ static void file_release(struct byte_source *source)
 		close(fd_of(source));
 }
 
-static const struct byte_source_ops file_ops = { file_read, file_release };
+static const struct byte_source_ops file_ops = { .read = file_read, .release = file_release };
 
 struct byte_source *byte_source_open(const char *path, struct trace_error *error)
 {
@@ -164,7 +177,7 @@ static bool is_whole_file(const struct byte_source *source)
 	       S_ISREG(status.st_mode) && lseek(fd_of(source), 0, SEEK_CUR) == (off_t)source->avail;
 }
 
-static int open_nameless_file(void)
+int open_nameless_file(void)
 {
 	const char *folder = getenv("TMPDIR");
 	char path[PATH_MAX];

@@ -17,8 +17,9 @@ struct byte_source;
 struct byte_source_ops {
 	/* As byte_source_read(), for what lies beyond the window. */
 	ssize_t (*read)(struct byte_source *source, char *out, size_t size);
-	/* Let go of all but the source's own memory and the source below. */
+	/* Let go of all but the source's own memory and the source below. May be NULL. */
 	void (*release)(struct byte_source *source);
+	bool is_sorted; /* it gives events in time order */
 };
 
 /* The first member of each kind of source. */
@@ -29,6 +30,7 @@ struct byte_source {
 	const char *next; /* the window: bytes that were peeked at, and not yet consumed */
 	size_t avail;
 	bool ended; /* nothing lies beyond the window */
+	uint64_t trailing_bytes; /* of the source below, that were no part of this one */
 	char buffer[BYTE_SOURCE_WINDOW];
 };
 
@@ -52,6 +54,9 @@ static inline void byte_source_consume(struct byte_source *source, size_t size)
 /* Returns the number of bytes stored, 0 at the end or -1 on failure. @size must fit an int. */
 ssize_t byte_source_read(struct byte_source *source, char *out, size_t size);
 
+/* Returns the number of bytes that were left, or -1 on failure. */
+int64_t byte_source_skip_rest(struct byte_source *source);
+
 /*
  * For formats that need seeking: a descriptor, which the caller closes, of a
  * file that holds all of an unread @source. Unless that is a plain file
@@ -61,6 +66,9 @@ int byte_source_as_file(struct byte_source *source);
 
 /* Closes those below too. Accepts NULL. */
 void byte_source_close(struct byte_source *source);
+
+/* In TMPDIR. Returns -1 with errno set on failure. */
+int open_nameless_file(void);
 
 /* Like write(), but all of it. Returns false with errno set. */
 bool write_whole(int fd, const char *data, size_t size);

@@ -204,7 +204,11 @@ static bool spawn(struct child *child, int file)
 
 struct byte_source *converter_start(struct byte_source *binary, const struct converter *converter)
 {
-	static const struct byte_source_ops ops = { child_read, child_release };
+	static const struct byte_source_ops ops = {
+		.read = child_read,
+		.release = child_release,
+		.is_sorted = true,
+	};
 	struct child *child = byte_source_stack(binary, &ops, sizeof(*child));
 	int file;
 

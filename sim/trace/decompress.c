@@ -14,6 +14,7 @@
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16) /* the 16 selects gzip's framing */
 #define ZSTD_WINDOW_LOG	 27 /* 128 MiB, enough for "zstd --ultra -22" and "zstd --long" */
 #define XZ_MEMORY	 (UINT64_C(1) << ZSTD_WINDOW_LOG) /* "xz -9" needs half of it */
+#define LONGEST_MAGIC	 5
 
 #define HINT_TRUNCATED "Copy the file again, or unpack it to keep the part that is there."
 
@@ -30,6 +31,7 @@ struct decompressor {
 
 struct codec {
 	const char *name;
+	const char *magic;
 	bool (*start)(struct decompressor *unpacker);
 	/* Unpack some of the window below. Returns the size of the output, or -1. */
 	ssize_t (*step)(struct decompressor *unpacker, char *out, size_t size);
@@ -41,18 +43,6 @@ static ssize_t fail(struct decompressor *unpacker, const char *hint, const char 
 	trace_fail(unpacker->source.error, 0, hint, "cannot unpack the %s data: %s",
 		   unpacker->codec->name, cause);
 	return -1;
-}
-
-/* Tapes and xz pad with zeros, and a shell ends with a newline. Returns true if more follows. */
-static bool skip_padding(struct decompressor *unpacker)
-{
-	struct byte_source *in = unpacker->source.below;
-
-	if (unpacker->inside_frame)
-		return true;
-	while (in->avail && (!*in->next || *in->next == '\r' || *in->next == '\n'))
-		byte_source_consume(in, 1);
-	return in->avail;
 }
 
 static bool gzip_start(struct decompressor *unpacker)
@@ -71,8 +61,6 @@ static ssize_t zlib_step(struct decompressor *unpacker, char *out, size_t size)
 	z_stream *stream = &unpacker->zlib;
 	int status;
 
-	if (!skip_padding(unpacker))
-		return 0;
 	stream->next_in = (const unsigned char *)in->next;
 	stream->avail_in = MIN(in->avail, BYTE_SOURCE_WINDOW);
 	stream->next_out = (unsigned char *)out;
@@ -106,8 +94,6 @@ static ssize_t xz_step(struct decompressor *unpacker, char *out, size_t size)
 	lzma_stream *stream = &unpacker->xz;
 	lzma_ret status;
 
-	if (!skip_padding(unpacker))
-		return 0;
 	stream->next_in = (const uint8_t *)in->next;
 	stream->avail_in = in->avail;
 	stream->next_out = (uint8_t *)out;
@@ -173,10 +159,11 @@ static void zstd_end(struct decompressor *unpacker)
 	ZSTD_freeDCtx(unpacker->zstd);
 }
 
-const struct codec zlib_codec = { "zlib", zlib_start, zlib_step, zlib_end };
-static const struct codec gzip_codec = { "gzip", gzip_start, zlib_step, zlib_end };
-static const struct codec xz_codec = { "xz", xz_start, xz_step, xz_end };
-static const struct codec zstd_codec = { "zstd", zstd_start, zstd_step, zstd_end };
+const struct codec zlib_codec = { "zlib", "x", zlib_start, zlib_step, zlib_end };
+static const struct codec gzip_codec = { "gzip", "\x1f\x8b\x08", gzip_start, zlib_step, zlib_end };
+static const struct codec xz_codec = { "xz", "\xfd\x37zXZ", xz_start, xz_step, xz_end };
+static const struct codec zstd_codec = { "zstd", "\x28\xb5\x2f\xfd", zstd_start, zstd_step,
+					 zstd_end };
 
 const struct codec *codec_of(const char *data, size_t size)
 {
@@ -200,16 +187,49 @@ bool looks_like_zlib(const char *data, size_t size)
 	return size >= 2 && data[0] == 'x' && data[1] && strchr("\x01\x9c\xda", data[1]);
 }
 
+/* Tapes and xz pad with zeros, and a shell ends with a newline. */
+static bool skip_padding(struct byte_source *in)
+{
+	while (byte_source_peek(in, LONGEST_MAGIC)) {
+		if (!in->avail || (*in->next && *in->next != '\r' && *in->next != '\n'))
+			return true;
+		byte_source_consume(in, 1);
+	}
+	return false;
+}
+
+/* A frame whose signature is damaged or cut short must fail, and not pass for other bytes. */
+static bool resembles_frame(const struct codec *codec, const char *data, size_t size)
+{
+	size_t compared = MIN(size, strlen(codec->magic)), same = 0;
+
+	if (codec == &zlib_codec)
+		return looks_like_zlib(data, size);
+	for (size_t i = 0; i < compared; i++)
+		same += data[i] == codec->magic[i];
+	return 2 * same > compared || codec_of(data, size) == codec;
+}
+
+static ssize_t leave_out_rest(struct byte_source *source)
+{
+	int64_t rest = byte_source_skip_rest(source->below);
+
+	source->trailing_bytes = MAX(rest, 0);
+	return MIN(rest, 0);
+}
+
 static ssize_t decompressor_read(struct byte_source *source, char *out, size_t size)
 {
 	struct decompressor *unpacker = (struct decompressor *)source;
+	struct byte_source *in = source->below;
 
-	while (byte_source_peek(source->below, 1)) {
-		bool starved = !source->below->avail;
+	while (unpacker->inside_frame ? byte_source_peek(in, 1) : skip_padding(in)) {
+		bool starved = !in->avail;
 		ssize_t got;
 
-		if (starved && !unpacker->inside_frame)
-			return 0;
+		if (!unpacker->inside_frame &&
+		    !resembles_frame(unpacker->codec, in->next, in->avail))
+			return leave_out_rest(source);
 		/* Even with no input left, the library may hold output. */
 		got = unpacker->codec->step(unpacker, out, size);
 		if (got)
@@ -232,12 +252,16 @@ static void decompressor_release(struct byte_source *source)
 
 struct byte_source *decompress(struct byte_source *packed, const struct codec *codec)
 {
-	static const struct byte_source_ops ops = { decompressor_read, decompressor_release };
+	static const struct byte_source_ops ops = {
+		.read = decompressor_read,
+		.release = decompressor_release,
+	};
 	struct decompressor *unpacker = byte_source_stack(packed, &ops, sizeof(*unpacker));
 
 	if (!unpacker)
 		return NULL;
 	unpacker->codec = codec;
+	unpacker->inside_frame = true;
 	if (codec->start(unpacker))
 		return &unpacker->source;
 	fail(unpacker, HINT_MEMORY, "out of memory");

@@ -322,9 +322,11 @@ bool ftrace_scan_context(struct scan *scan, struct trace_event *event, struct co
 {
 	struct columns columns;
 
-	if (!choose_columns(scan->pos, scan->end, form->style, &columns))
+	/* A name may begin with '#', but not with "# ". */
+	if (scan_peek(scan, "# ") || !choose_columns(scan->pos, scan->end, form->style, &columns))
 		return false;
 	form->style = columns.style;
+	form->name_end = columns.name_end;
 	event->tid = decode_id(scan, columns.tid, "task id");
 	event->tgid = decode_id(scan, columns.tgid, "TGID");
 	scan->pos = columns.cpu;

@@ -15,12 +15,13 @@ enum column_style {
 struct column_form {
 	enum column_style style;
 	bool integer_time;
+	const char *name_end; /* of the task, in perf's style */
 };
 
 /*
  * Read the columns into @event and step past them. @form comes as the last
  * event's and leaves as this one's. Returns false, with both untouched, if the
- * line has no columns. A number out of range is a fault in @scan. In perf's
+ * line has no columns or is commented out. A number out of range is a fault in @scan. In perf's
  * style the task may be TRACE_UNKNOWN.
  */
 bool ftrace_scan_context(struct scan *scan, struct trace_event *event, struct column_form *form);

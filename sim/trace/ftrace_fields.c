@@ -43,7 +43,7 @@ static void decode_wakeup(struct scan *scan, struct trace_event *event)
 	event->wakeup.task = scan_task(scan, "comm=", " pid=");
 	event->wakeup.prio = scan_prio(scan, " prio=");
 	if (scan_peek(scan, " success="))
-		scan_int(scan, " success=", 0, 1);
+		scan_bool(scan, " success=");
 	event->wakeup.target_cpu = scan_cpu(scan, " target_cpu=");
 }
 
@@ -100,7 +100,7 @@ static void decode_reworded_wakeup(struct scan *scan, struct trace_event *event)
 	event->wakeup.task = scan_reworded_task(scan, &event->wakeup.prio);
 	scan_accept(scan, "<CANT FIND FIELD success>");
 	if (scan_peek(scan, " success="))
-		scan_int(scan, " success=", 0, 1);
+		scan_bool(scan, " success=");
 	event->wakeup.target_cpu = scan_cpu(scan, " CPU:");
 }
 
@@ -138,7 +138,7 @@ static void decode_newtask(struct scan *scan, struct trace_event *event)
 {
 	event->newtask.task.tid = scan_tid(scan, "pid=");
 	event->newtask.task.comm = scan_text(scan, " comm=", " clone_flags=", COMM_MAX);
-	event->newtask.clone_flags = scan_hex(scan, " clone_flags=", UINT64_MAX);
+	event->newtask.clone_flags = scan_hex(scan, " clone_flags=");
 	scan_int(scan, " oom_score_adj=", INT32_MIN, INT32_MAX);
 }
 
@@ -176,7 +176,7 @@ static int32_t scan_hrtimer_mode(struct scan *scan)
 static void decode_hrtimer(struct scan *scan, struct trace_event *event)
 {
 	event->hrtimer = (struct trace_hrtimer){
-		.id = scan_hex(scan, "hrtimer=", UINT64_MAX),
+		.id = scan_hex(scan, "hrtimer="),
 		.function = "",
 		.mode = TRACE_UNKNOWN,
 		.was_armed = TRACE_UNKNOWN,
@@ -208,7 +208,7 @@ static void decode_hrtimer_setup(struct scan *scan, struct trace_event *event)
 static void decode_hrtimer_rearm(struct scan *scan, struct trace_event *event)
 {
 	event->rearm.next_event = scan_int(scan, "next_event=", 0, INT64_MAX);
-	event->rearm.deferred = scan_int(scan, " deferred=", 0, 1);
+	event->rearm.deferred = scan_bool(scan, " deferred=");
 }
 
 static void decode_hrtimer_start(struct scan *scan, struct trace_event *event)
@@ -221,7 +221,7 @@ static void decode_hrtimer_start(struct scan *scan, struct trace_event *event)
 	timer->softexpires = scan_int(scan, " softexpires=", 0, INT64_MAX);
 	timer->mode = scan_hrtimer_mode(scan);
 	if (scan_peek(scan, " was_armed="))
-		timer->was_armed = (int32_t)scan_int(scan, " was_armed=", 0, 1);
+		timer->was_armed = scan_bool(scan, " was_armed=");
 }
 
 static void decode_hrtimer_expiry(struct scan *scan, struct trace_event *event)
@@ -287,7 +287,7 @@ static void decode_csd_queue(struct scan *scan, struct trace_event *event)
 	event->csd.target_cpu = scan_cpu(scan, "cpu=");
 	event->csd.callsite = scan_symbol(scan, " callsite=");
 	event->csd.function = scan_symbol(scan, " func=");
-	event->csd.id = scan_hex(scan, " csd=", UINT64_MAX);
+	event->csd.id = scan_hex(scan, " csd=");
 }
 
 static void decode_csd_function(struct scan *scan, struct trace_event *event)
@@ -296,7 +296,7 @@ static void decode_csd_function(struct scan *scan, struct trace_event *event)
 	event->csd.callsite = "";
 	event->csd.function = scan_symbol(scan, "func=");
 	scan_accept(scan, ",");
-	event->csd.id = scan_hex(scan, " csd=", UINT64_MAX);
+	event->csd.id = scan_hex(scan, " csd=");
 }
 
 static void decode_flush_mm(struct scan *scan, struct trace_event *event)
@@ -305,11 +305,11 @@ static void decode_flush_mm(struct scan *scan, struct trace_event *event)
 	int64_t shift;
 
 	skip_probe_place(scan);
-	scan_hex(scan, " mm=", UINT64_MAX);
-	start = scan_hex(scan, " start=", UINT64_MAX);
-	end = scan_hex(scan, " end=", UINT64_MAX);
+	scan_hex(scan, " mm=");
+	start = scan_hex(scan, " start=");
+	end = scan_hex(scan, " end=");
 	shift = scan_int(scan, " shift=", 0, 63);
-	event->flush_call.freed_tables = scan_int(scan, " freed_tables=", 0, 1);
+	event->flush_call.freed_tables = scan_bool(scan, " freed_tables=");
 	event->flush_call.pages = end > INT64_MAX || end < start ? TRACE_TLB_FLUSH_ALL :
 								   (int64_t)(end - start) >> shift;
 }

@@ -55,6 +55,16 @@ static bool parse_buffer_start(struct ftrace_text *text, struct scan *scan,
 	return ftrace_deliver_loss(text, scan, cpu, loss, event);
 }
 
+/* A console that falls behind says so, but not whose events its messages were. */
+static bool deliver_console_loss(struct ftrace_text *text, struct scan *scan,
+				 struct trace_event *event)
+{
+	struct trace_loss loss = { .count = scan_int(scan, "** ", 0, INT64_MAX) };
+
+	scan_expect(scan, " printk messages dropped");
+	return ftrace_deliver_loss(text, scan, text->previous_cpu, loss, event);
+}
+
 static void parse_cpu_count(struct ftrace_text *text, struct scan *scan, const char *key)
 {
 	struct trace_summary *summary = &text->tally->summary;
@@ -72,6 +82,7 @@ static void parse_cpu_count(struct ftrace_text *text, struct scan *scan, const c
 static void parse_totals(struct ftrace_text *text, struct scan *scan)
 {
 	int64_t kept, written;
+	bool is_repeat;
 	char *cpus;
 
 	scan->pos = skip_blanks(scan->pos);
@@ -79,9 +90,14 @@ static void parse_totals(struct ftrace_text *text, struct scan *scan)
 	scan_expect(scan, "/");
 	written = scan_decimal(scan, "entries-written", 0, INT64_MAX, SCAN_OUT_OF_RANGE);
 	cpus = strstr(scan->pos, "#P:");
+	/* Each CPU's own file repeats the totals of the whole buffer. */
+	is_repeat = kept == text->header_kept && written == text->header_written;
+	text->header_kept = kept;
+	text->header_written = written;
 	if (scan->fault) {
 		ftrace_report_fault(text, scan, "the header");
-	} else if (written > kept && !tally_overwritten(text->tally, written - kept)) {
+	} else if (written > kept && !is_repeat &&
+		   !tally_overwritten(text->tally, written - kept)) {
 		too_many_lost(text);
 	} else if (cpus) {
 		scan->pos = cpus + strlen("#P:");
@@ -157,6 +173,8 @@ bool ftrace_parse_other_line(struct ftrace_text *text, struct scan *scan, struct
 		parse_comment(text, scan);
 		return false;
 	}
+	if (scan_peek(scan, "** ") && strstr(scan->pos, " printk messages dropped"))
+		return deliver_console_loss(text, scan, event);
 	skip_buffer_name(scan);
 	if (scan_peek(scan, "CPU:") && is_digit(scan->pos[strlen("CPU:")]))
 		return parse_lost_events(text, scan, event);
@@ -165,6 +183,8 @@ bool ftrace_parse_other_line(struct ftrace_text *text, struct scan *scan, struct
 
 	if (strstr(scan->pos, "pid=") || strstr(scan->pos, "prio=") || strstr(scan->pos, " ==> "))
 		text->saw_broken_event = true;
+	if (strstr(scan->pos, " PERF_RECORD_SWITCH"))
+		text->perf.has_task_switches = true;
 	if (strstr(scan->pos, " sched:sched_"))
 		return ftrace_unreadable(text, CAUSE_PERF_COLUMNS);
 	return ftrace_unreadable(text, "not a trace event");

@@ -55,6 +55,21 @@ void ftrace_note_tool(struct ftrace_text *text, const char *format)
 	text->dialect.by_tool = true;
 }
 
+static bool fail_out_of_order(struct ftrace_text *text)
+{
+	const char *cause = "the lines are far out of time order here, so no count would hold";
+	int error = line_sorter_errno(text->sorter);
+
+	if (error)
+		return trace_fail(text->error, text->line.number,
+				  "Set TMPDIR to a folder with room for the unpacked trace.",
+				  "%s, and there was no room to sort them: %s", cause,
+				  strerror(error));
+	return trace_fail(text->error, text->line.number,
+			  "Sort the lines by time, or keep all those of each CPU together.", "%s",
+			  cause);
+}
+
 /* Returns false on failure. */
 static bool count_event(struct ftrace_text *text, const struct record *record,
 			const struct trace_event *event)
@@ -70,7 +85,10 @@ static bool count_event(struct ftrace_text *text, const struct record *record,
 				  "Keep traces of different clocks in separate files.",
 				  "the timestamps change between seconds and bare integers");
 	}
+	if (!order_watch_event(&text->order, event->cpu, event->time_ns))
+		return fail_out_of_order(text);
 	text->form = record->form;
+	text->previous_cpu = event->cpu;
 	text->previous_time_ns = event->time_ns;
 	return tally_event(text->tally, record->name, record->name_length, event) ||
 	       trace_fail(text->error, event->line, "Record fewer kinds of event.",
@@ -192,12 +210,36 @@ static bool parse_record(struct ftrace_text *text, struct scan *scan, struct rec
 	return nameless(text);
 }
 
+static bool parse_perf_switch(struct ftrace_text *text, struct scan *scan, struct record *record,
+			      struct trace_event *event)
+{
+	const char *task = skip_blanks(text->line.start);
+	bool is_complete;
+
+	if (perf_traces_switches(&text->perf, event->cpu))
+		return false;
+	ftrace_note_tool(text, "perf script");
+	is_complete = perf_scan_switch(&text->perf, scan, task,
+				       MAX(record->form.name_end - task, 0), event);
+	if (scan->fault)
+		return ftrace_report_fault(text, scan, PERF_SWITCH_RECORD);
+	record->name = PERF_SWITCH_RECORD;
+	record->name_length = strlen(record->name);
+	if (!count_event(text, record, event) || !is_complete)
+		return false;
+	tally_fields(text->tally, event);
+	return true;
+}
+
 static bool parse_perf_record(struct ftrace_text *text, struct scan *scan, struct record *record,
 			      struct trace_event *event)
 {
 	struct trace_loss loss = { 0 };
 
+	if (text->line.has_newline && scan_accept(scan, PERF_SWITCH_RECORD))
+		return parse_perf_switch(text, scan, record, event);
 	if (text->line.has_newline && scan_accept(scan, "PERF_RECORD_")) {
+		text->perf.has_task_switches |= scan_peek(scan, "SWITCH");
 		if (!scan_accept(scan, "LOST lost "))
 			return false;
 		loss.count = scan_decimal(scan, "count", 0, INT64_MAX, SCAN_OUT_OF_RANGE);
@@ -230,8 +272,7 @@ bool ftrace_text_parse_line(struct ftrace_text *text, struct trace_event *event)
 	};
 	struct record record = { .form = text->form };
 
-	/* A name may begin with '#', but "# " before an event comments it out. */
-	if (scan_peek(&scan, "# ") || !ftrace_scan_context(&scan, event, &record.form))
+	if (!ftrace_scan_context(&scan, event, &record.form))
 		return parse_line_without_columns(text, &scan, event);
 	if (scan.fault)
 		return ftrace_report_fault(text, &scan, "the event");

@@ -9,14 +9,16 @@
 #define SCHEDLAB_FTRACE_TEXT_H
 
 #include "ftrace_context.h"
-#include "line_reader.h"
+#include "line_sorter.h"
+#include "order_watch.h"
 #include "perf_text.h"
 #include "tally.h"
 
-/* Starts zeroed, but for @tally and @error. */
+/* Starts zeroed, but for the first three. */
 struct ftrace_text {
 	struct tally *tally;
 	struct trace_error *error;
+	const struct line_sorter *sorter;
 	struct text_line line;
 	struct column_form form; /* of the last event */
 	struct dialect dialect;
@@ -24,8 +26,11 @@ struct ftrace_text {
 	bool function_tracer; /* the header names it */
 	bool saw_broken_event; /* so the unreadable lines are more than a title */
 	int64_t previous_time_ns;
+	uint32_t previous_cpu;
+	int64_t header_kept, header_written; /* the totals of the last header */
 	uint64_t cpuset_words[SCAN_CPUSET_WORDS];
 	struct perf_tasks perf;
+	struct order_watch order;
 };
 
 /*

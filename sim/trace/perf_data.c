@@ -16,8 +16,8 @@ static bool run_perf_script(int out)
 	if (dup2(out, STDOUT_FILENO) < 0)
 		return false;
 	execlp("perf", "perf", "script", "--input=/dev/stdin", "--header", "--ns",
-	       "--show-lost-events", "--hide-call-graph", "--fields=trace:" PERF_SCRIPT_FIELDS,
-	       NULL);
+	       "--show-lost-events", "--show-switch-events", "--hide-call-graph",
+	       "--fields=trace:" PERF_SCRIPT_FIELDS, NULL);
 	fprintf(stderr, "%s\n", errno == ENOENT ? "perf is not installed" : strerror(errno));
 	return false;
 }

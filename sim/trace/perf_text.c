@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "perf_text.h"
 
-#define MODIFIERS "ukhpPGHISDWebRX"
+#include <sys/param.h>
+
+#define MODIFIERS    "ukhpPGHISDWebRX"
+#define DEFAULT_PRIO 120
 
 static const char *after_name(const char *text)
 {
@@ -51,14 +54,87 @@ size_t perf_scan_event_name(struct scan *scan, const char **name)
 void perf_resolve_task(struct perf_tasks *tasks, struct trace_event *event)
 {
 	const struct trace_switch *sw = &event->sched_switch;
+	struct perf_cpu *cpu = &tasks->cpus[event->cpu];
 
 	if (event->type != TRACE_SCHED_SWITCH) {
 		if (event->tid == TRACE_UNKNOWN || tasks->foreign_ids)
-			event->tid = tasks->running[event->cpu];
+			event->tid = cpu->running;
 		return;
 	}
 	if (event->tid != TRACE_UNKNOWN && event->tid != sw->prev.tid)
 		tasks->foreign_ids = true;
 	event->tid = sw->prev.tid;
-	tasks->running[event->cpu] = sw->next.tid;
+	cpu->running = sw->next.tid;
+	cpu->has_sched_switch = true;
+}
+
+/* A task that has exited has the id -1, which old versions print unsigned. */
+static int32_t scan_switch_id(struct scan *scan, const char *key)
+{
+	scan_expect(scan, key);
+	scan->pos = skip_blanks(scan->pos);
+	if (scan_accept(scan, "4294967295"))
+		return TRACE_UNKNOWN;
+	return (int32_t)scan_decimal(scan, key, TRACE_UNKNOWN, TRACE_MAX_TID, SCAN_OUT_OF_RANGE);
+}
+
+static const char *keep_name(char kept[COMM_MAX + 1], const char *name, size_t length)
+{
+	*(char *)mempcpy(kept, name, MIN(length, COMM_MAX)) = '\0';
+	return kept;
+}
+
+static void make_switch(struct perf_tasks *tasks, struct trace_task next, int32_t prev_tid,
+			struct trace_event *event)
+{
+	struct perf_cpu *cpu = &tasks->cpus[event->cpu];
+	enum trace_task_state state = cpu->preempted ? TRACE_TASK_PREEMPTED : TRACE_TASK_BLOCKED;
+
+	event->type = TRACE_SCHED_SWITCH;
+	event->tid = prev_tid == TRACE_UNKNOWN ? cpu->running : prev_tid;
+	if (!event->tid)
+		state = TRACE_TASK_RUNNABLE;
+	else if (prev_tid == TRACE_UNKNOWN)
+		state = TRACE_TASK_DEAD;
+	event->sched_switch = (struct trace_switch){
+		.prev = { keep_name(tasks->names[0], cpu->name, COMM_MAX), event->tid },
+		.next = next,
+		.prev_prio = DEFAULT_PRIO,
+		.next_prio = DEFAULT_PRIO,
+		.prev_state = state,
+	};
+	*cpu = (struct perf_cpu){ .running = next.tid };
+	keep_name(cpu->name, next.comm, COMM_MAX);
+}
+
+bool perf_scan_switch(struct perf_tasks *tasks, struct scan *scan, const char *name,
+		      size_t name_length, struct trace_event *event)
+{
+	struct perf_cpu *cpu = &tasks->cpus[event->cpu];
+	bool is_out = scan_accept(scan, " OUT"), preempted = scan_accept(scan, " preempt");
+	int32_t other_tgid, other_tid;
+	struct trace_task next;
+
+	if (!is_out)
+		scan_expect(scan, " IN");
+	scan->pos = skip_blanks(scan->pos);
+	other_tgid = scan_switch_id(scan, is_out ? "next pid/tid:" : "prev pid/tid:");
+	other_tid = scan_switch_id(scan, "/");
+	scan_finish(scan);
+	if (scan->fault)
+		return false;
+	if (is_out) {
+		/* perf has no name for a task that has exited. */
+		if (event->tid != TRACE_UNKNOWN)
+			keep_name(cpu->name, name, name_length);
+		cpu->preempted = preempted;
+		cpu->arriving = MAX(other_tid, 0);
+		return false;
+	}
+	/* The id column may be missing, or be the process's. */
+	next.tid = cpu->arriving ?: MAX(event->tid, 0);
+	next.comm = keep_name(tasks->names[1], name, name_length);
+	event->tgid = other_tgid ?: TRACE_UNKNOWN;
+	make_switch(tasks, next, other_tid, event);
+	return true;
 }

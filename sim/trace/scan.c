@@ -2,6 +2,7 @@
 #include "scan.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #define DIGITS_PER_GROUP 8
@@ -28,17 +29,42 @@ uint64_t scan_hex_value(struct scan *scan, const char *key, uint64_t max)
 	return value;
 }
 
+/*
+ * The kernel's option "fields" repeats a value in decimal: "0x1f (31)". Linux 7.3
+ * also prints that way what a persistent buffer kept from the last boot.
+ */
+static bool is_decimal_repeat(const char *text)
+{
+	return text[0] == ' ' && text[1] == '(' && (is_digit(text[2]) || text[2] == '-');
+}
+
+static void skip_decimal_repeat(struct scan *scan)
+{
+	if (!is_decimal_repeat(scan->pos))
+		return;
+	scan->pos = skip_digits(scan->pos + 3);
+	scan_expect(scan, ")");
+}
+
+uint64_t scan_wide_value(struct scan *scan, const char *key)
+{
+	char *end = strchrnul(scan->pos, ' ');
+
+	if (!is_decimal_repeat(end))
+		return scan_hex_value(scan, key, UINT64_MAX);
+	/* What comes first may be a symbol. */
+	scan->pos = end;
+	skip_decimal_repeat(scan);
+	return strtoull(end + strlen(" ("), NULL, 10);
+}
+
 int64_t scan_raw_number(struct scan *scan, const char *key, int64_t min, int64_t max,
 			enum scan_fault beyond)
 {
 	const char *text = scan->pos;
 	int64_t value = (int64_t)scan_hex_value(scan, key, UINT64_MAX);
 
-	/* The kernel's option "fields" repeats the value in decimal. */
-	if (scan_peek(scan, " (") && (is_digit(scan->pos[2]) || scan->pos[2] == '-')) {
-		scan->pos = skip_digits(scan->pos + 3);
-		scan_expect(scan, ")");
-	}
+	skip_decimal_repeat(scan);
 	/* Hex does not show the width of a negative number. */
 	if (min < 0 && value <= UINT32_MAX && value > INT32_MAX)
 		value = (int32_t)value;
@@ -69,6 +95,7 @@ const char *scan_symbol(struct scan *scan, const char *key)
 		scan->pos += strcspn(scan->pos, "]");
 		scan_expect(scan, "]");
 	}
+	skip_decimal_repeat(scan);
 	if (name_end - name == 3 && scan_has_at(scan, name, "0x0"))
 		return "";
 	scan->string_ends[scan->nr_strings++] = name_end;
@@ -165,9 +192,12 @@ static void scan_cpu_list(struct scan *scan, const char *key, struct trace_cpuse
 
 	/* Numbers only rise, which bounds the work for a line. */
 	do {
-		uint32_t cpu = scan_decimal(scan, key, last, TRACE_MAX_CPUS - 1,
-					    SCAN_TOO_MANY_CPUS);
+		uint32_t cpu;
 
+		/* "00,02" is the bytes of a mask. */
+		if (scan->pos[0] == '0' && is_digit(scan->pos[1]))
+			scan_fail(scan, SCAN_MALFORMED, key, scan->pos);
+		cpu = scan_decimal(scan, key, last, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
 		last = cpu;
 		if (scan_accept(scan, "-"))
 			last = scan_decimal(scan, key, cpu, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
@@ -189,7 +219,7 @@ struct trace_cpuset scan_event_cpumask(struct scan *scan, const char *key)
 		scan->pos += digits;
 	else if (scan_accept(scan, "ARRAY["))
 		scan_cpu_bytes(scan, key, &set);
-	else if (*scan->pos != ' ')
+	else if (*scan->pos != ' ' && !scan_accept(scan, "<INVALID-TYPE>"))
 		scan_cpu_list(scan, key, &set);
 	return set;
 }

@@ -177,6 +177,9 @@ static inline int64_t scan_decimal(struct scan *scan, const char *key, int64_t m
 /* With or without "0x". */
 uint64_t scan_hex_value(struct scan *scan, const char *key, uint64_t max);
 
+/* A pointer or a word of flags. */
+uint64_t scan_wide_value(struct scan *scan, const char *key);
+
 int64_t scan_raw_number(struct scan *scan, const char *key, int64_t min, int64_t max,
 			enum scan_fault beyond);
 
@@ -208,10 +211,22 @@ static SCAN_INLINE uint32_t scan_cpu(struct scan *scan, const char *key)
 	return (uint32_t)scan_number(scan, key, 0, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
 }
 
-static SCAN_INLINE uint64_t scan_hex(struct scan *scan, const char *key, uint64_t max)
+static SCAN_INLINE uint64_t scan_hex(struct scan *scan, const char *key)
 {
 	scan_expect(scan, key);
-	return scan_hex_value(scan, key, max);
+	return scan_wide_value(scan, key);
+}
+
+/* The kernel's option "fields" puts a byte in parentheses. */
+static SCAN_INLINE bool scan_bool(struct scan *scan, const char *key)
+{
+	bool value;
+
+	scan_expect(scan, key);
+	scan_accept(scan, "(");
+	value = scan_number(scan, key, 0, 1, SCAN_OUT_OF_RANGE);
+	scan_accept(scan, ")");
+	return value;
 }
 
 /* A kernel symbol, without its offset, module or compiler suffix; "" for a null pointer. */

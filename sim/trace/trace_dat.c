@@ -11,6 +11,7 @@
 
 #include "converter.h"
 #include "dat_printer.h"
+#include "merge_heap.h"
 
 #define PATIENCE_SECONDS 3
 
@@ -25,57 +26,52 @@ struct stream {
 };
 
 struct merge {
-	struct stream *heap;
+	struct stream *streams;
+	struct merge_entry *heap;
 	size_t count;
 };
 
-/* Ties go as in "trace-cmd report". */
-static bool is_earlier(const struct stream *a, const struct stream *b)
+static void add_stream(struct merge *merge, struct tracecmd_input *buffer, int index)
 {
-	return a->record->ts != b->record->ts ? a->record->ts < b->record->ts : a->index < b->index;
-}
+	struct tep_record *record = tracecmd_read_data(buffer, index);
+	size_t at = merge->count;
 
-static void sift_down(struct merge *merge, size_t at)
-{
-	struct stream *heap = merge->heap, sinking = heap[at];
-
-	for (size_t child; (child = 2 * at + 1) < merge->count; at = child) {
-		if (child + 1 < merge->count && is_earlier(&heap[child + 1], &heap[child]))
-			child++;
-		if (!is_earlier(&heap[child], &sinking))
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = sinking;
+	if (!record)
+		return;
+	merge->count++;
+	merge->streams = dat_need(reallocarray(merge->streams, at + 1, sizeof(*merge->streams)));
+	merge->heap = dat_need(reallocarray(merge->heap, at + 1, sizeof(*merge->heap)));
+	merge->streams[at] = (struct stream){ record, buffer, index };
+	merge->heap[at] = (struct merge_entry){ record->ts, at };
 }
 
 static void add_buffer(struct merge *merge, struct tracecmd_input *buffer)
 {
 	if (!buffer)
 		dat_fail("a named buffer is damaged");
-	merge->heap = dat_need(
-		reallocarray(merge->heap, merge->count + TRACE_MAX_CPUS, sizeof(*merge->heap)));
-	for (int index = 0; index < TRACE_MAX_CPUS; index++) {
-		struct tep_record *record = tracecmd_read_data(buffer, index);
+	for (int index = 0; index < TRACE_MAX_CPUS; index++)
+		add_stream(merge, buffer, index);
+}
 
-		if (record)
-			merge->heap[merge->count++] = (struct stream){ record, buffer, index };
-	}
+static struct stream *earliest(const struct merge *merge)
+{
+	return &merge->streams[merge->heap[0].stream];
 }
 
 static void advance(struct merge *merge)
 {
-	struct stream *first = &merge->heap[0];
+	struct stream *first = earliest(merge);
 	unsigned long long offset = first->record->offset;
 
 	tracecmd_free_record(first->record);
 	first->record = tracecmd_read_data(first->buffer, first->index);
 	if (!first->record)
-		*first = merge->heap[--merge->count];
-	else if (first->record->offset <= offset)
+		merge->heap[0] = merge->heap[--merge->count];
+	else if (first->record->offset > offset)
+		merge->heap[0].time = first->record->ts;
+	else
 		dat_fail("a CPU's records go round in a circle");
-	if (merge->count)
-		sift_down(merge, 0);
+	merge_sift_down(merge->heap, merge->count, 0);
 }
 
 static bool clock_has_unit(struct tracecmd_input *file)
@@ -111,13 +107,13 @@ static bool print_trace_dat(int out)
 	add_buffer(&merge, file);
 	for (int i = 0; i < tracecmd_buffer_instances(file); i++)
 		add_buffer(&merge, tracecmd_buffer_instance_handle(file, i));
-	for (size_t i = merge.count / 2; i--;)
-		sift_down(&merge, i);
+	merge_build(merge.heap, merge.count);
 
 	for (; merge.count; advance(&merge))
-		dat_print_record(printer, merge.heap[0].record);
+		dat_print_record(printer, earliest(&merge)->record);
 	dat_printer_flush(printer);
 	free(merge.heap);
+	free(merge.streams);
 	return log_size() == logged;
 }
 

@@ -16,6 +16,9 @@
 #define TRACE_MAX_CPUS 4096
 #define TRACE_MAX_TID  4194304 /* Linux's PID_MAX_LIMIT */
 
+/* A CPU's time steps back by this much only where another recording begins. */
+#define TRACE_REWIND_NS 1000000
+
 /* In a signed field that says so: the trace does not give this value. */
 #define TRACE_UNKNOWN (-1)
 
@@ -216,7 +219,8 @@ struct trace_event {
 	enum trace_event_type type;
 	uint32_t cpu;
 	int64_t time_ns; /* never negative; can step backwards */
-	uint64_t line; /* for a binary file, of the text that it was turned into */
+	uint64_t line; /* of the text; unique, but need not rise */
+	uint64_t sequence; /* rises by one from event to event */
 	int32_t tid; /* the task that was running */
 	int32_t tgid; /* its thread group, or TRACE_UNKNOWN */
 	struct trace_flags flags;

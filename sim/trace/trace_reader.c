@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Joins the stages: byte_source, unwrap, line_reader, systrace, ftrace_text and tally. */
+/*
+ * Joins the stages: byte_source, unwrap, line_reader, systrace or kernel_log,
+ * line_sorter, ftrace_text and tally.
+ */
 #include "trace_reader.h"
 
 #include <stdlib.h>
@@ -7,6 +10,8 @@
 
 #include "foreign_format.h"
 #include "ftrace_text.h"
+#include "kernel_log.h"
+#include "line_sorter.h"
 #include "systrace.h"
 #include "trace_fail.h"
 #include "unwrap.h"
@@ -20,13 +25,56 @@ struct trace_reader {
 	struct trace_error error;
 	const char *wrapper; /* the format, if it is not that of the lines */
 	bool is_json;
+	bool is_sorted; /* so that the sorter is passed by */
 	bool strict;
+	uint64_t delivered;
 	struct systrace page;
+	struct kernel_log log;
 	struct ftrace_text text;
 	struct tally tally;
 	struct line_reader lines;
+	struct line_sorter *sorter;
 	char name[];
 };
+
+/* Until the first event, any line may show that the trace is inside something else. */
+static void recognise_wrapper(struct trace_reader *reader, const struct text_line *line)
+{
+	if (reader->page.part != PAGE_NONE || reader->log.part != LOG_NONE)
+		return;
+	if (systrace_begins(line)) {
+		reader->page.part = PAGE_MARKUP;
+		reader->wrapper = "systrace";
+	} else if (!line->fault && kernel_log_begins(line)) {
+		reader->log.part = LOG_MESSAGES;
+		tally_forget_unreadable(&reader->tally);
+	}
+}
+
+static bool is_trace_line(struct trace_reader *reader, struct text_line *line)
+{
+	if (reader->page.part != PAGE_NONE)
+		return systrace_filter(&reader->page, line);
+	return reader->log.part == LOG_NONE || kernel_log_filter(&reader->log, line);
+}
+
+static bool read_trace_line(void *context, struct text_line *line)
+{
+	struct trace_reader *reader = context;
+
+	if (reader->log.rest.start) {
+		*line = reader->log.rest;
+		reader->log.rest.start = NULL;
+		return true;
+	}
+	while (line_reader_next(&reader->lines, line)) {
+		if (!reader->tally.summary.events && !line_sorter_holds_events(reader->sorter))
+			recognise_wrapper(reader, line);
+		if (is_trace_line(reader, line))
+			return true;
+	}
+	return false;
+}
 
 static struct trace_reader *create(const char *name)
 {
@@ -38,6 +86,13 @@ static struct trace_reader *create(const char *name)
 	reader->error.file = memcpy(reader->name, name, name_size);
 	reader->text.error = &reader->error;
 	reader->text.tally = &reader->tally;
+	reader->sorter = line_sorter_create(read_trace_line, reader, &reader->error,
+					    &reader->tally.summary);
+	if (!reader->sorter) {
+		free(reader);
+		return NULL;
+	}
+	reader->text.sorter = reader->sorter;
 	tally_init(&reader->tally, "ftrace");
 	return reader;
 }
@@ -49,6 +104,7 @@ static void attach(struct trace_reader *reader, struct byte_source *source)
 		return;
 	line_reader_init(&reader->lines, source);
 	reader->is_json = looks_like_json(source->next, source->avail);
+	reader->is_sorted = source->ops && source->ops->is_sorted;
 }
 
 struct trace_reader *trace_open(const char *path)
@@ -102,6 +158,10 @@ static bool fail_without_events(struct trace_reader *reader)
 	if (reader->page.part != PAGE_NONE)
 		return trace_fail(&reader->error, 0, "Record the systrace category sched too.",
 				  "this HTML page has no block of kernel events");
+	if (reader->log.part != LOG_NONE)
+		return trace_fail(&reader->error, 0,
+				  "Enable events, then dump them: echo z > /proc/sysrq-trigger",
+				  "this kernel log has no dump of trace events");
 	return trace_fail(&reader->error, 0,
 			  "Enable events first: echo 1 > /sys/kernel/tracing/events/sched/enable",
 			  "the trace holds no events");
@@ -112,10 +172,6 @@ static bool check_leading_line(struct trace_reader *reader, struct text_line *li
 {
 	const struct foreign_format *foreign = foreign_format_of_line(line->start);
 
-	if (reader->page.part == PAGE_NONE && systrace_begins(line)) {
-		reader->page.part = PAGE_MARKUP;
-		reader->wrapper = "systrace";
-	}
 	if (foreign)
 		return foreign_format_refuse(foreign, &reader->error, line->number);
 	if (reader->tally.summary.unreadable_lines > MAX_LEADING_UNREADABLE)
@@ -145,17 +201,44 @@ static bool check_strictly(struct trace_reader *reader)
 						     HINT_STRICT, "the last line is cut off");
 }
 
+static bool next_line(struct trace_reader *reader, struct text_line *line)
+{
+	return reader->is_sorted ? line_reader_next(&reader->lines, line) :
+				   line_sorter_next(reader->sorter, line);
+}
+
 static bool take_line(struct trace_reader *reader, struct trace_event *event)
 {
 	struct text_line *line = &reader->text.line;
 
 	if (!reader->tally.summary.events && !check_leading_line(reader, line))
 		return false;
-	if (reader->page.part != PAGE_NONE && !systrace_filter(&reader->page, line))
-		return false;
 	if (line->fault)
 		return refuse_line(reader, line);
 	return ftrace_text_parse_line(&reader->text, event);
+}
+
+static void finish(struct trace_reader *reader)
+{
+	struct trace_summary *summary = &reader->tally.summary;
+
+	summary->trailing_bytes = 0;
+	for (const struct byte_source *source = reader->lines.source; source;
+	     source = source->below)
+		summary->trailing_bytes += source->trailing_bytes;
+	if (reader->text.perf.has_task_switches && !summary->tasks)
+		trace_fail(
+			&reader->error, 0, "Record with: perf record -a -e sched:sched_switch",
+			"perf's switch records here do not name both tasks and the CPU, and there is no sched_switch");
+	if (!summary->events)
+		fail_without_events(reader);
+}
+
+static const char *format_of(const struct trace_reader *reader)
+{
+	if (reader->log.part != LOG_NONE && reader->text.form.style == COLUMNS_LATENCY)
+		return "kernel log";
+	return reader->wrapper ?: reader->text.format ?: "ftrace";
 }
 
 bool trace_next(struct trace_reader *reader, struct trace_event *event)
@@ -165,16 +248,17 @@ bool trace_next(struct trace_reader *reader, struct trace_event *event)
 
 	if (reader->is_json)
 		return foreign_format_refuse(&foreign_json, &reader->error, 0);
-	while (!found && !trace_failed(&reader->error) &&
-	       line_reader_next(&reader->lines, &reader->text.line)) {
+	while (!found && !trace_failed(&reader->error) && next_line(reader, &reader->text.line)) {
 		found = take_line(reader, event);
 		if (reader->strict && summary->events && !check_strictly(reader))
 			return false;
 	}
-	summary->format = reader->wrapper ?: reader->text.format ?: "ftrace";
+	summary->format = format_of(reader);
 	summary->shifted_states = reader->text.dialect.shifted_states;
-	if (!found && !summary->events)
-		fail_without_events(reader);
+	if (found)
+		event->sequence = ++reader->delivered;
+	else
+		finish(reader);
 	return found;
 }
 
@@ -197,6 +281,7 @@ void trace_close(struct trace_reader *reader)
 {
 	if (!reader)
 		return;
+	line_sorter_destroy(reader->sorter);
 	byte_source_close(reader->lines.source);
 	free(reader);
 }

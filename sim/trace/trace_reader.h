@@ -47,14 +47,14 @@ struct trace_event_count {
 
 /* Describes what has been read so far; final once trace_next() has returned false. */
 struct trace_summary {
-	/* ftrace, atrace, systrace, trace-cmd report, trace.dat, perf script or perf.data */
-	const char *format;
+	const char *format; /* as docs/traces.md names it */
 	uint32_t declared_cpus; /* 0 when the trace does not say */
 	int32_t highest_cpu; /* of events, their CPU fields and IPI targets; or TRACE_UNKNOWN */
 	int64_t first_time_ns; /* the earliest of any event */
 	int64_t last_time_ns; /* the latest */
 	bool integer_timestamps; /* the clock has no unit; one tick was taken as 1 ns */
 	bool shifted_states; /* as in Linux 4.15 to 4.19, "S" was taken for runnable */
+	bool reordered; /* the lines were not in time order, and were sorted */
 
 	uint64_t events; /* the sum of @counts */
 	const struct trace_event_count *counts; /* decoded or not, by first appearance */
@@ -71,6 +71,7 @@ struct trace_summary {
 	char first_unreadable_cause[128];
 	char first_unreadable_text[128]; /* its start, as printable ASCII */
 	bool last_line_cut; /* it may have lost its end, and was left out */
+	uint64_t trailing_bytes; /* after complete compressed data; left out */
 };
 
 /*
@@ -94,9 +95,9 @@ ssize_t trace_read_bytes(struct trace_reader *reader, char *out, size_t size);
 void trace_be_strict(struct trace_reader *reader);
 
 /*
- * Fill @event with the next decoded event or loss marker, in file order. Other
- * events are only counted. Returns false at the end and after an error. Input
- * without a single event is an error.
+ * Fill @event with the next decoded event or loss marker, in time order but
+ * for jitter and joined recordings. Other events are only counted. Returns false
+ * at the end and after an error. Input without a single event is an error.
  */
 bool trace_next(struct trace_reader *reader, struct trace_event *event);
 

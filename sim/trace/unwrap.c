@@ -8,6 +8,7 @@
 #include "decompress.h"
 #include "foreign_format.h"
 #include "trace_fail.h"
+#include "trace_json.h"
 
 /* adb and atrace may say a few things before the trace. */
 #define MAX_ATRACE_PREAMBLE 512
@@ -86,6 +87,10 @@ struct byte_source *unwrap(struct byte_source *source, const char **format)
 	if (starts_with(source, "PERFILE2") || starts_with(source, "2ELIFREP")) {
 		*format = "perf.data";
 		return fill_window(converter_start(source, &perf_data_converter));
+	}
+	if (is_trace_event_json(source->next, source->avail)) {
+		*format = "Trace Event JSON";
+		return fill_window(trace_json_text(source));
 	}
 
 	foreign = foreign_format_of_bytes(source->next, source->avail);

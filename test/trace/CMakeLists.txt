@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
 schedlab_add_test(trace_test
-  SOURCES captures_test.cc dialects_test.cc ftrace_test.cc input_test.cc
+  SOURCES captures_test.cc dialects_test.cc ftrace_test.cc input_test.cc order_test.cc
+    wrappers_test.cc
   LIBRARIES schedlab_trace PkgConfig::LZMA PkgConfig::ZLIB PkgConfig::ZSTD)

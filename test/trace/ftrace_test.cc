@@ -109,6 +109,23 @@ TEST(Ftrace, DecodesEachEvent)
 	}
 }
 
+TEST(Ftrace, DecodesWhatTheOptionFieldsPrints)
+{
+	const Sample by_fields[] = {
+		{ "hrtimer_start: hrtimer=some_timer+0x0/0x40 (-2) function=f+0x0/0x30 [kvm] (-9) "
+		  "expires=0x6 (6) softexpires=0x5 (5) mode=0x2 (2) was_armed=(1)",
+		  TRACE_HRTIMER_START, "18446744073709551614|f|6|5|2|1" },
+		{ "csd_queue_cpu: cpu=0x2 (2) callsite=send+0x2e/0x120 (-7) func=f+0x0/0x9 (-8) "
+		  "csd=0xa0 (160)",
+		  TRACE_CSD_QUEUE_CPU, "160|f|send|2" },
+		{ "ipi_send_cpumask: cpumask=<INVALID-TYPE> callsite=f+0x1/0x9 (-3) callback=0x0 (0)",
+		  TRACE_IPI_SEND_CPUMASK, "{ }|f|" },
+	};
+
+	for (const Sample &sample : by_fields)
+		EXPECT_EQ(read_text(line(sample.record)).fields, Strings{ sample.fields });
+}
+
 TEST(Ftrace, ClassifiesTaskStates)
 {
 	const std::pair<std::string, std::string> states[] = {
@@ -253,7 +270,8 @@ TEST(Ftrace, CountsUnreadableLinesAndShowsTheFirst)
 	std::string good = line(switch_to("9"));
 	Reading got = read_text(good + line("sched_waking: comm=\a pid=9") + "noise\n" +
 				good.substr(0, good.size() - 2) + good +
-				line("ipi_send_cpumask: cpumask=0000000f,3 callsite=f callback=g") + good);
+				line("ipi_send_cpumask: cpumask=0000000f,3 callsite=f callback=g") +
+				good);
 
 	EXPECT_EQ(got.counts, (Counts{ { "sched_switch", 2 } }));
 	EXPECT_EQ(got.summary.unreadable_lines, 4U);
@@ -405,7 +423,8 @@ private:
 	{
 		std::string tid = number(TRACE_MAX_TID), cpu = number(TRACE_MAX_CPUS);
 		std::string tgid = random() % 2 ? number(TRACE_MAX_TID) : "-1";
-		std::string seconds = number(1000000), micros = number(1000000);
+		std::string seconds = std::to_string(contexts.size() * contexts.size() * 20);
+		std::string micros = number(1000000);
 		bool flags = random() % 2;
 
 		text += pad(name(), 16, ' ') + "-" + tid + std::string(8 - tid.size(), ' ');

@@ -146,11 +146,26 @@ TEST(Input, ReportsTruncatedAndCorruptData)
 		for (size_t kept = 4; kept < packed.size(); kept++)
 			ASSERT_EQ(read_text(packed.substr(0, kept)).error,
 				  "t:0: the " + name + " data is truncated");
-		EXPECT_EQ(read_text(packed + "trailing junk of some length")
-				  .error.substr(0, corrupt.size()),
-			  corrupt);
+		EXPECT_EQ(read_text(packed + packed.substr(0, 1)).error,
+			  "t:0: the " + name + " data is truncated");
+		EXPECT_EQ(
+			read_text(packed + "?" + packed.substr(1)).error.substr(0, corrupt.size()),
+			corrupt);
 		packed.back() ^= 1;
 		EXPECT_EQ(read_text(packed).error.substr(0, corrupt.size()), corrupt);
+	}
+}
+
+TEST(Input, CountsTheBytesAfterCompleteData)
+{
+	const std::string text = switches(5), words = "x: done in 2 s\n";
+
+	for (const std::string &data :
+	     { gzip(text) + words, xz(text) + words, zstd(text) + words,
+	       "TRACE:\n" + zlib(text) + words, xz(gzip(text) + words) }) {
+		Reading got = read_pipe(data, 3);
+
+		EXPECT_EQ(join(got.error, got.events.size(), got.summary.trailing_bytes), "|5|15");
 	}
 }
 
@@ -239,7 +254,7 @@ TEST(Input, NamesTheFormatsThatItDoesNotRead)
 		{ gzip(std::string(257, 'a') + "ustar\0"s), "a tar archive" },
 		{ "\xff\xfe#\0 \0"s, "UTF-16 text" },
 		{ "\0#\0 \0t"s, "UTF-16 text" },
-		{ "{\"systemTraceEvents\":\"# tracer: nop\\n\"}", "JSON" },
+		{ "{\"tasks\":{}}", "JSON" },
 		{ "# tracer: function_graph\n", "function_graph output" },
 	};
 
