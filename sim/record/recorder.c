@@ -127,6 +127,44 @@ static bool size_buffers(struct recorder *recorder, uint64_t wanted_mb)
 	return true;
 }
 
+/* A new instance inherits the global options, whatever someone has left them as. */
+static bool set_options(struct recorder *recorder)
+{
+	static const char *const options[] = {
+		/* These replace the text of an event, or its columns. */
+		"noraw",
+		"nohex",
+		"nobin",
+		"nofields",
+		"nolatency-format",
+		"noverbose",
+		"noprintk-msg-only",
+		"context-info",
+		"irq-info",
+		/* Threads that are older than the recording are known by this alone. */
+		"record-tgid",
+		/* These change how a field is printed. */
+		"nosym-offset",
+		"nosym-addr",
+		"nobitmask-list",
+		"hash-ptr",
+		/* A stack after each event would fill the buffer. */
+		"nostacktrace",
+		"nouserstacktrace",
+		/* A full buffer loses its oldest events, and the text shows where the rest begin. */
+		"overwrite",
+		"annotate",
+	};
+
+	for (size_t i = 0; i < sizeof(options) / sizeof(options[0]); i++) {
+		/* EINVAL is for an option that this kernel does not have. */
+		if (!tracefs_write(recorder->instance, "trace_options", "%s\n", options[i]) &&
+		    errno != EINVAL)
+			return failed(recorder, "set the trace options", NULL);
+	}
+	return true;
+}
+
 static bool enable(const struct recorder *recorder, const char *system, const char *name)
 {
 	char path[PATH_MAX];
@@ -184,9 +222,7 @@ bool recorder_open(struct recorder *recorder, uint64_t buffer_mb)
 	if (!tracefs_write(recorder->instance, "tracing_on", "0") ||
 	    !tracefs_write(recorder->instance, "trace_clock", "mono"))
 		return failed(recorder, "set the trace instance up", NULL);
-	/* Threads that are older than the recording are known by this alone. Linux 4.13 has it. */
-	tracefs_write(recorder->instance, "trace_options", "record-tgid");
-	return size_buffers(recorder, buffer_mb) && add_sources(recorder);
+	return set_options(recorder) && size_buffers(recorder, buffer_mb) && add_sources(recorder);
 }
 
 bool recorder_start(struct recorder *recorder)

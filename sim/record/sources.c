@@ -23,6 +23,10 @@ const struct source record_sources[] = {
 	{ "hrtimer_cancel", .system = "timer", .without = NO_TIMERS },
 	{ "hrtimer_expire_entry", .system = "timer", .without = NO_TIMERS },
 	{ "hrtimer_expire_exit", .system = "timer" },
+	/* Linux 6.12 has none of these three, and its replay needs none. */
+	{ "hrtimer_setup", .system = "timer" },
+	{ "hrtimer_start_expired", .system = "timer" },
+	{ "hrtimer_rearm", .system = "timer" },
 	/* Only x86 has tracepoints for these two. */
 	{ "local_timer_entry", .system = "irq_vectors", .function = "hrtimer_interrupt",
 	  .without = "timer interrupts are inferred from the expiries" },
