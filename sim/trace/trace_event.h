@@ -219,7 +219,7 @@ struct trace_event {
 	enum trace_event_type type;
 	uint32_t cpu;
 	int64_t time_ns; /* never negative; can step backwards */
-	uint64_t line; /* of the text; unique, but need not rise */
+	uint64_t line; /* of the text; need not rise */
 	uint64_t sequence; /* rises by one from event to event */
 	int32_t tid; /* the task that was running */
 	int32_t tgid; /* its thread group, or TRACE_UNKNOWN */

@@ -5,6 +5,10 @@ import gzip
 import json
 import os
 import random
+import re
+import shutil
+import subprocess
+import unittest
 
 from support import BUNDLED, SMALL_TRACE, CommandTest, switch, timer_start
 
@@ -39,6 +43,32 @@ class Input(CommandTest):
         for variant in "baseline", "new":
             for subsystem, key in ("cid", "atomics"), ("timer", "interrupts"), ("timer", "starts"):
                 self.assertEqual(twice[variant][subsystem][key], 2 * once[variant][subsystem][key])
+
+    @unittest.skipUnless(shutil.which("zstd"), "zstd is not installed")
+    def test_a_capture_grouped_by_cpu_gives_the_same_counts(self):
+        packed = (BUNDLED / "mmap-storm.txt.zst").read_bytes()
+        text = subprocess.run(["zstd", "-dc"], input=packed, capture_output=True).stdout
+        events = [line for line in text.splitlines(True) if not line.startswith(b"#")]
+        columns = re.compile(rb"\[(\d+)\] \S+ +([\d.]+): ")
+        grouped = sorted(events, key=lambda line: columns.search(line)[1])
+        by_time = sorted(grouped, key=lambda line: float(columns.search(line)[2]))
+
+        expected = self.sim("-", stdin=b"".join(by_time))
+        found = self.sim("-", "--verify", stdin=gzip.compress(b"".join(grouped), 1))
+        self.assertGreater(found["new"]["tlb"]["ipis"], 100)
+        for key in "input", "baseline", "new", "traced":
+            self.assertEqual(found[key], expected[key])
+        self.assertIn("merged by their timestamps", str(found["assumptions"]))
+
+    def test_bytes_after_the_compressed_data_are_reported(self):
+        result = self.sim("-", stdin=gzip.compress(SMALL_TRACE) + b"done in 2 s\n")
+        self.assertEqual(result["input"]["events"], {"sched_switch": 3})
+        self.assertRegex(str(result["notices"]), "after the end of the compressed data.*: 12")
+
+    def test_trace_event_json_is_no_workload(self):
+        data = json.dumps({"traceEvents": [], "systemTraceEvents": SMALL_TRACE.decode()})
+        found = self.sim(self.save(gzip.compress(data.encode()), "trace.json.gz"))["input"]
+        self.assertEqual((found["format"], found["tasks"]), ("Trace Event JSON", 2))
 
     def test_cpus_need_not_be_in_step(self):
         data = switch(0, 10, 900_000) + switch(0, 11, 1, cpu=1) + switch(10, 0, 899_999)

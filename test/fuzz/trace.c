@@ -195,7 +195,7 @@ static void check_error(const struct trace_error *error)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	uint64_t decoded = 0, line = 0;
+	uint64_t decoded = 0, line = 0, sequence = 0;
 	struct trace_reader *reader;
 	struct trace_event event;
 
@@ -204,7 +204,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	reader = trace_open_memory("input", data, size);
 	fuzz_require(reader);
 	while (trace_next(reader, &event)) {
-		fuzz_require(event.line > line);
+		fuzz_require(event.line >= line || trace_summary(reader)->reordered);
+		fuzz_require(event.sequence == ++sequence);
 		line = event.line;
 		decoded += event.type != TRACE_LOSS;
 		check_event(&event, trace_summary(reader));

@@ -236,4 +236,15 @@ TEST(Dialects, ARewordedLastLineNeedsNoNewlineButMustBeWhole)
 	}
 }
 
+TEST(Dialects, ReadsLinux73sEventsAndFlagsInATraceDat)
+{
+	Reading got(trace_open(SCHEDLAB_SOURCE_DIR "/test/fuzz/corpus/trace_dat/v6-linux-7.3"));
+
+	ASSERT_EQ(got.fields, (Strings{ "16|7|3", "16|", "2000000000|1" })) << got.error;
+	/* The flags are 0x0b, 0x27 and 0x85. */
+	EXPECT_EQ(context_of(got.events[0]), "7|-1|1|1000000000|+dlh|2");
+	EXPECT_EQ(context_of(got.events[1]), "7|-1|1|1000000001|+dnl|2");
+	EXPECT_EQ(context_of(got.events[2]), "7|-1|1|1000000002|+dn|2");
+}
+
 } // namespace

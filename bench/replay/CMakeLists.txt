@@ -1,2 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-only
-schedlab_add_script(schedlab-bench-replay schedlab-bench-replay)
