@@ -26,8 +26,6 @@ static const struct known_command {
 	  "It needs a build with Google Benchmark, hwloc and liburcu. In a checkout: ./run bench" },
 	{ "bench-checker", "measure the checker beside SPIN",
 	  "It needs spin, Python 3.11, and a build with the benchmarks." },
-	{ "bench-replay", "time the replay of large traces, beside mawk and trace-cmd",
-	  NEEDS_PYTHON },
 	{ "compare", "set saved results side by side, as a table or a plot", NEEDS_PYTHON },
 	{ "inlining", "compare compilers on the hot paths, with and without inlining",
 	  NEEDS_PYTHON },

@@ -11,7 +11,7 @@ import unittest
 
 from support import ROOT, CommandTest, script
 
-sys.path.append(str(ROOT / "bench/replay"))
+sys.path.append(str(ROOT / "test/support"))
 from trace_dat import TraceDat
 
 SECOND = 10**9
@@ -82,8 +82,10 @@ class TraceDatFiles(CommandTest):
     @unittest.skipUnless(all(map(shutil.which, ("mawk", "time", "trace-cmd", "zstd"))), "no tools")
     def test_the_benchmark_runs(self):
         options = "--json", "--megabytes", "1", "--rounds", "1"
-        found = json.loads(self.text("bench-replay", *options))
-        names = [contest["name"] for contest in found["contests"]]
+        command = [sys.executable, "-B", ROOT / "test/speed/replay.py", *options]
+        self.env["SCHEDLAB_PREFIX"] = str(self.program.parents[1])
+        found = json.loads(subprocess.check_output(command, env=self.env))
+        names = [comparison["name"] for comparison in found["comparisons"]]
         self.assertEqual(names, ["text", "length", "dat", "cpus/40", "cpus/400", "cpus/4000"])
 
 
@@ -100,6 +102,10 @@ class PerfDataFiles(CommandTest):
         self.fake_perf(f'cmp sent "${{2#--input=}}" && echo warning >&2 && echo "{self.EVENT}"')
         found = self.sim("-", stdin=gzip.compress(self.DATA))["input"]
         self.assertEqual((found["format"], found["tasks"]), ("perf.data", 2))
+
+    def test_switch_records_are_asked_for(self):
+        self.fake_perf(f'case "$*" in *--show-switch-events*) echo "{self.EVENT}";; esac')
+        self.assertEqual(self.sim("-", stdin=self.DATA)["input"]["tasks"], 2)
 
     def test_a_failure_after_some_events_gives_no_result(self):
         self.fake_perf(f'echo "{self.EVENT}"; echo "incompatible file format" >&2; exit 1')

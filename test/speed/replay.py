@@ -1,5 +1,6 @@
+#!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""`schedlab bench-replay`: the speed of `schedlab sim` on large traces, as ratios."""
+"""The speed of `schedlab sim` on large traces, as ratios."""
 
 import argparse
 import os
@@ -11,17 +12,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+sys.path.extend(str(Path(__file__).resolve().parents[2] / name) for name in ("src", "test/support"))
+
 import replay_inputs
 
-from schedlab import documents, programs, stats, tables, ui
+from schedlab import documents, layout, programs, stats, tables, ui
 from schedlab.errors import CommandError
 from schedlab.main import guarded
 from schedlab.options import new_parser, whole_number
 
-# The command's own path is a link in libexec/schedlab, which is not to be resolved.
-PREFIX = Path(sys.argv[0]).absolute().parents[2]
-SCHEDLAB = PREFIX / "bin/schedlab"
-REAL_TRACE = PREFIX / "share/schedlab/traces/pipe-counted-time.txt.zst"
+REAL_TRACE = layout.TRACES / "pipe-counted-time.txt.zst"
 
 DAT_CPUS = 48
 DAT_EVENTS_PER_MB = 3000
@@ -37,7 +37,7 @@ Command = Sequence[str | Path]
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     name: str
     title: str
     ours: Command
@@ -62,7 +62,7 @@ def _spawn(command: Command) -> Cost:
 
 
 def _sim(path: Path) -> Command:
-    return [SCHEDLAB, "sim", "--strict", "--json", path]
+    return [layout.PROGRAM, "sim", "--strict", "--json", path]
 
 
 def _peak_bytes(path: Path) -> int:
@@ -72,20 +72,20 @@ def _peak_bytes(path: Path) -> int:
     return 1024 * int(report.read_text())
 
 
-def _contests(folder: Path, megabytes: int) -> Iterator[Contest]:
-    """Writes each contest's inputs just before it."""
+def _comparisons(folder: Path, megabytes: int) -> Iterator[Comparison]:
+    """Writes each comparison's inputs just before it."""
     whole, tenth, dat = folder / "whole.txt", folder / "tenth.txt", folder / "trace.dat"
     real = programs.output(["zstd", "-dc", REAL_TRACE])
     replay_inputs.write_repeated(real, tenth, megabytes * 10**5)
     replay_inputs.write_repeated(real, whole, 10 * tenth.stat().st_size - len(real) // 2)
     size = f"{whole.stat().st_size / 10**6:,.0f} MB of text"
-    yield Contest("text", f"{size} / mawk", _sim(whole), ["mawk", "{n+=NF}", whole], 3)
-    yield Contest("length", f"{size} / a tenth", _sim(whole), _sim(tenth), 12)
+    yield Comparison("text", f"{size} / mawk", _sim(whole), ["mawk", "{n+=NF}", whole], 3)
+    yield Comparison("length", f"{size} / a tenth", _sim(whole), _sim(tenth), 12)
 
     events = megabytes * DAT_EVENTS_PER_MB
     replay_inputs.write_dat(dat, DAT_CPUS, events)
     title = f"trace.dat of {events:,} events / trace-cmd report"
-    yield Contest("dat", title, _sim(dat), ["trace-cmd", "report", "-i", dat], 1)
+    yield Comparison("dat", title, _sim(dat), ["trace-cmd", "report", "-i", dat], 1)
 
     events, fewer = megabytes * SCALING_EVENTS_PER_MB, None
     for cpus in 4, 40, 400, 4000:
@@ -93,21 +93,25 @@ def _contests(folder: Path, megabytes: int) -> Iterator[Contest]:
         replay_inputs.write_text(path, cpus, events)
         if fewer:
             title = f"{events:,} events on {cpus:,} CPUs / on {cpus // 10}"
-            yield Contest(f"cpus/{cpus}", title, _sim(path), _sim(fewer), 12)
+            yield Comparison(f"cpus/{cpus}", title, _sim(path), _sim(fewer), 12)
         fewer = path
 
 
-def _play(contest: Contest, rounds: int) -> tuple[dict[str, object], list[str]]:
+def _measure(comparison: Comparison, rounds: int) -> tuple[dict[str, object], list[str]]:
     """Returns the result as JSON and as a row of the table."""
     ours, theirs = [], []
     for number in range(rounds):
-        ui.progress(f"{contest.title}: round {number + 1} of {rounds}")
-        ours.append(_spawn(contest.ours))
-        theirs.append(_spawn(contest.theirs))
+        ui.progress(f"{comparison.title}: round {number + 1} of {rounds}")
+        ours.append(_spawn(comparison.ours))
+        theirs.append(_spawn(comparison.theirs))
     ui.progress("writing inputs")
 
-    found: dict[str, object] = {"name": contest.name, "title": contest.title, "goal": contest.goal}
-    row = [contest.title]
+    found: dict[str, object] = {
+        "name": comparison.name,
+        "title": comparison.title,
+        "goal": comparison.goal,
+    }
+    row = [comparison.title]
     for clock in "wall", "cpu":
         pairs = [(getattr(a, clock), getattr(b, clock)) for a, b in zip(ours, theirs, strict=True)]
         ratio = stats.median([a / b for a, b in pairs])
@@ -115,7 +119,7 @@ def _play(contest: Contest, rounds: int) -> tuple[dict[str, object], list[str]]:
         interval = {key: end for key, end in ratio.as_json().items() if key.startswith("ci_")}
         found[clock] = {"ratio": ratio.median, **interval, "seconds": seconds}
         row += [f"{ratio.median:.2f}", ratio.interval()]
-    return found, [*row, f"{seconds:.2f}", f"{contest.goal:g}"]
+    return found, [*row, f"{seconds:.2f}", f"{comparison.goal:g}"]
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -123,31 +127,34 @@ def _run(arguments: argparse.Namespace) -> int:
     ui.progress("writing inputs")
     with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
         folder = Path(scratch)
-        played = [_play(c, arguments.rounds) for c in _contests(folder, arguments.megabytes)]
+        measured = [
+            _measure(c, arguments.rounds) for c in _comparisons(folder, arguments.megabytes)
+        ]
         peaks = {name: _peak_bytes(folder / f"{name}.txt") for name in ("tenth", "whole")}
     ui.progress("")
 
     if arguments.json:
-        contests = [found for found, _ in played]
+        comparisons = [found for found, _ in measured]
         documents.print_json(
-            {"rounds": arguments.rounds, "contests": contests, "peak_bytes": peaks}
+            {"rounds": arguments.rounds, "comparisons": comparisons, "peak_bytes": peaks}
         )
         return 0
     heading = ["", "wall", "interval", "CPU", "interval", "CPU s", "at most"]
-    print("\n".join(tables.aligned([heading, *(row for _, row in played)], "lrrrrrr")))
+    print("\n".join(tables.aligned([heading, *(row for _, row in measured)], "lrrrrrr")))
     tenth, whole = (peak / 2**20 for peak in peaks.values())
     print(f"\nPeak memory: {whole:.1f} MiB for the text, and {tenth:.1f} MiB for a tenth of it.\n")
     print(METHOD.format(rounds=arguments.rounds))
     return 0
 
 
-def main(argv: Sequence[str]) -> int:
+def main() -> int:
     parser = new_parser(
-        "bench-replay",
+        "",
         "Time `schedlab sim` beside mawk and trace-cmd, and against itself on ten times the\n"
         "input and the CPUs. The inputs take about twice --megabytes in TMPDIR.",
-        "  schedlab bench-replay\n  schedlab bench-replay --megabytes 100 --json",
+        "  test/speed/replay.py --megabytes 100 --json",
     )
+    parser.prog = Path(__file__).name
     parser.add_argument(
         "--megabytes",
         type=whole_number(1, 100_000),
@@ -162,4 +169,8 @@ def main(argv: Sequence[str]) -> int:
         metavar="N",
         help="runs of each program (default: %(default)s)",
     )
-    return guarded(parser.prog, lambda: _run(parser.parse_args(argv)))
+    return guarded(parser.prog, lambda: _run(parser.parse_args()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
