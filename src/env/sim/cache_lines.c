@@ -10,19 +10,23 @@
 #include <linux/cache.h>
 #include <linux/cpumask.h>
 
-#define MIN_BUCKETS 1024
+#define MIN_SLOTS 1024
+
+/* Neighbouring lines get neighbouring slots, which spares the host's own caches. */
+#define LINES_PER_RUN 4
 
 struct line {
-	struct line *next;
-	uintptr_t number;
-	unsigned int owner; /* the last writer, or else the first reader */
-	bool written;
+	uintptr_t number; /* 0 in a free slot */
 	unsigned long *sharers; /* the other CPUs that hold it, if there ever were any */
+	unsigned int owner; /* the last writer, or else the first reader */
+	bool held;
+	bool written;
 	bool shared;
 };
 
-static struct line **buckets;
-static size_t nr_buckets, nr_lines;
+/* A hash table with linear probing. A line keeps its slot, since its memory will be used again. */
+static struct line *lines;
+static size_t nr_slots, nr_lines;
 
 static void *zalloc_or_die(size_t count, size_t size)
 {
@@ -33,59 +37,45 @@ static void *zalloc_or_die(size_t count, size_t size)
 	return memory;
 }
 
-static struct line **bucket_of(uintptr_t number)
+/* The slot that has this line, or else the free one for it. */
+static struct line *find_line(uintptr_t number)
 {
-	return &buckets[(number * 0x9e3779b97f4a7c15ULL >> 32) & (nr_buckets - 1)];
-}
+	size_t slot = (number / LINES_PER_RUN * 0x9e3779b97f4a7c15ULL >> 32) +
+		      number % LINES_PER_RUN;
 
-static void link_line(struct line *line)
-{
-	struct line **bucket = bucket_of(line->number);
+	for (;; slot++) {
+		struct line *line = &lines[slot & (nr_slots - 1)];
 
-	line->next = *bucket;
-	*bucket = line;
+		if (line->number == number || !line->number)
+			return line;
+	}
 }
 
 static void grow_table(void)
 {
-	size_t nr_old = nr_buckets, nr_new = nr_old ? 2 * nr_old : MIN_BUCKETS;
-	struct line **old = buckets;
+	size_t nr_old = nr_slots, nr_new = nr_old ? 2 * nr_old : MIN_SLOTS;
+	struct line *old = lines;
 
-	buckets = zalloc_or_die(nr_new, sizeof(struct line *));
-	nr_buckets = nr_new;
+	lines = zalloc_or_die(nr_new, sizeof(struct line));
+	nr_slots = nr_new;
 	for (size_t i = 0; i < nr_old; i++) {
-		for (struct line *line = old[i], *next; line; line = next) {
-			next = line->next;
-			link_line(line);
-		}
+		if (old[i].number)
+			*find_line(old[i].number) = old[i];
 	}
 	free(old);
-}
-
-static struct line **find_line(uintptr_t number)
-{
-	struct line **link = bucket_of(number);
-
-	while (*link && (*link)->number != number)
-		link = &(*link)->next;
-	return link;
 }
 
 static struct line *get_line(uintptr_t number)
 {
 	struct line *line;
 
-	if (nr_lines == nr_buckets)
+	if (nr_lines == nr_slots / 2)
 		grow_table();
-	line = *find_line(number);
-	if (line)
-		return line;
-
-	line = zalloc_or_die(1, sizeof(*line));
-	line->number = number;
-	line->owner = layer_cpu();
-	link_line(line);
-	nr_lines++;
+	line = find_line(number);
+	if (!line->held) {
+		nr_lines += !line->number;
+		*line = (struct line){ .number = number, .owner = layer_cpu(), .held = true };
+	}
 	return line;
 }
 
@@ -123,34 +113,22 @@ void sim_line_access(const volatile void *ptr, bool write)
 		sim_counters.costs[sim_account].line_transfers++;
 }
 
-static void unlink_line(struct line **link)
-{
-	struct line *line = *link;
-
-	*link = line->next;
-	free(line->sharers);
-	free(line);
-	nr_lines--;
-}
-
 /* Without this the counts would depend on which addresses malloc() hands out again. */
 void sim_lines_forget(const void *ptr, size_t size)
 {
 	for (size_t offset = 0; nr_lines && offset < size; offset += SMP_CACHE_BYTES) {
-		struct line **link = find_line(((uintptr_t)ptr + offset) / SMP_CACHE_BYTES);
+		struct line *line = find_line(((uintptr_t)ptr + offset) / SMP_CACHE_BYTES);
 
-		if (*link)
-			unlink_line(link);
+		free(line->sharers);
+		*line = (struct line){ .number = line->number };
 	}
 }
 
 void sim_lines_reset(void)
 {
-	for (size_t i = 0; i < nr_buckets; i++) {
-		while (buckets[i])
-			unlink_line(&buckets[i]);
-	}
-	free(buckets);
-	buckets = NULL;
-	nr_buckets = 0;
+	for (size_t i = 0; i < nr_slots; i++)
+		free(lines[i].sharers);
+	free(lines);
+	lines = NULL;
+	nr_slots = nr_lines = 0;
 }
