@@ -70,10 +70,10 @@ struct rtapp_step {
 	int64_t ns;
 };
 
-/* CPU n is bit n % 64 of words[n / 64]. Never empty. */
+/* CPU n is bit n % 64 of words[n / 64]. Never empty. Equal sets have one address. */
 struct rtapp_cpus {
 	uint64_t words[RTAPP_MAX_CPUS / 64];
-	uint32_t line;
+	uint32_t line; /* the first */
 };
 
 /* It has at least one step, and runs at least once. */

@@ -67,6 +67,27 @@ struct rtapp_object *reader_object(struct reader *reader, const struct loose_nod
 	return tsearch(object, &reader->objects, compare_objects) ? object : out_of_memory(reader);
 }
 
+static int compare_cpus(const void *left, const void *right)
+{
+	const struct rtapp_cpus *a = left, *b = right;
+
+	return memcmp(a->words, b->words, sizeof(a->words));
+}
+
+const struct rtapp_cpus *reader_cpus(struct reader *reader, const struct rtapp_cpus *cpus)
+{
+	struct rtapp_cpus **found = tfind(cpus, &reader->cpu_sets, compare_cpus);
+	struct rtapp_cpus *copy;
+
+	if (found)
+		return *found;
+	copy = reader_alloc(reader, sizeof(*copy));
+	if (!copy)
+		return NULL;
+	*copy = *cpus;
+	return tsearch(copy, &reader->cpu_sets, compare_cpus) ? copy : out_of_memory(reader);
+}
+
 bool reader_remark(struct reader *reader, const struct loose_node *where, const char *key,
 		   const char *reason)
 {
@@ -313,6 +334,7 @@ bool rtapp_parse(struct rtapp *rtapp, char *text, size_t length, struct trace_er
 	root = loose_json_parse(text, length, error);
 	valid = root && read_workload(&reader, root);
 	tdestroy(reader.objects, keep_object);
+	tdestroy(reader.cpu_sets, keep_object);
 	free(root);
 	return valid;
 }

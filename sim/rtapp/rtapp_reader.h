@@ -16,7 +16,7 @@
 struct reader {
 	struct rtapp *rtapp;
 	struct trace_error *error;
-	void *objects; /* for tsearch() */
+	void *objects, *cpu_sets; /* for tsearch() */
 	uint32_t nr_names;
 	struct rtapp_task *task; /* being read */
 	struct rtapp_task **next_task;
@@ -30,6 +30,7 @@ struct reader {
 void *reader_alloc(struct reader *reader, size_t size); /* zeroed; lasts as the workload does */
 struct rtapp_object *reader_object(struct reader *reader, const struct loose_node *where,
 				   enum rtapp_kind kind, const char *name);
+const struct rtapp_cpus *reader_cpus(struct reader *reader, const struct rtapp_cpus *cpus);
 bool reader_remark(struct reader *reader, const struct loose_node *where, const char *key,
 		   const char *reason);
 bool reader_unknown_key(struct reader *reader, const struct loose_node *node);

@@ -53,7 +53,7 @@ static bool read_cpus(struct reader *reader, const struct loose_node *object,
 		      const struct rtapp_cpus **result)
 {
 	const struct loose_node *list = reader_setting(reader, object, "cpus");
-	struct rtapp_cpus *cpus;
+	struct rtapp_cpus cpus = { 0 };
 
 	if (!list)
 		return true;
@@ -61,20 +61,18 @@ static bool read_cpus(struct reader *reader, const struct loose_node *object,
 		return false;
 	if (list->size == 1)
 		return reader_fail(reader, list, "\"cpus\" names no CPU");
-	*result = cpus = reader_alloc(reader, sizeof(*cpus));
-	if (!cpus)
-		return false;
 
-	cpus->line = list->line;
+	cpus.line = list->line;
 	loose_for_each(node, list) {
 		int64_t cpu;
 
 		if (!reader_integer(reader, node, 0, RTAPP_MAX_CPUS - 1, &cpu))
 			return false;
-		cpus->words[cpu / 64] |= UINT64_C(1) << cpu % 64;
+		cpus.words[cpu / 64] |= UINT64_C(1) << cpu % 64;
 		reader->rtapp->cpus_named = MAX(reader->rtapp->cpus_named, cpu + 1);
 	}
-	return true;
+	*result = reader_cpus(reader, &cpus);
+	return *result;
 }
 
 /* @object is a phase or a task, and @settings are the keys that the caller reads. */

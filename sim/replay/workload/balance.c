@@ -18,17 +18,28 @@ static void set_assign(struct cpu_set *set, uint32_t cpu, bool member)
 	set->count += member ? 1 : -1;
 }
 
-/* The first member at or after @start, wrapping around. The set is not empty. */
-static struct cpu *set_next(struct world *world, const struct cpu_set *set, const struct cpu *start)
+/* The first CPU at or after @start, wrapping around, that is in both sets. @mask may be NULL. */
+static struct cpu *next_cpu(const struct world *world, const struct cpu_set *set,
+			    const uint64_t *mask, uint32_t start)
 {
-	uint32_t word = start->id / 64;
-	uint64_t bits = set->words[word] & UINT64_MAX << start->id % 64;
+	uint32_t nr_words = howmany(world->nr_cpus, 64), word = start / 64;
+	uint64_t wanted = UINT64_MAX << start % 64;
 
-	while (!bits) {
-		word = (word + 1) % howmany(world->nr_cpus, 64);
-		bits = set->words[word];
+	/* The first word comes up again, for the CPUs before @start. */
+	for (uint32_t i = 0; i <= nr_words; i++) {
+		uint64_t bits = set->words[word] & (mask ? mask[word] : UINT64_MAX) & wanted;
+
+		if (bits)
+			return &world->cpus[word * 64 + __builtin_ctzll(bits)];
+		word = word + 1 < nr_words ? word + 1 : 0;
+		wanted = UINT64_MAX;
 	}
-	return &world->cpus[word * 64 + __builtin_ctzll(bits)];
+	return NULL;
+}
+
+static uint32_t id_after(const struct world *world, const struct cpu *cpu)
+{
+	return (cpu->id + 1) % world->nr_cpus;
 }
 
 static uint32_t load(const struct cpu *cpu)
@@ -36,21 +47,62 @@ static uint32_t load(const struct cpu *cpu)
 	return cpu->nr_queued - cpu->nr_delayed;
 }
 
-void balance_note_load(struct world *world, const struct cpu *cpu)
+void balance_note_load(struct world *world, struct cpu *cpu)
 {
 	set_assign(&world->idle, cpu->id, cpu->nr_queued == 0);
-	set_assign(&world->overloaded, cpu->id, load(cpu) > 1);
+	set_assign(&world->overloaded, cpu->id, load(cpu) > 1 && cpu->movable);
+	if (cpu->noted_load == load(cpu))
+		return;
+
+	set_assign(&world->by_load[cpu->noted_load], cpu->id, false);
+	set_assign(&world->by_load[load(cpu)], cpu->id, true);
+	cpu->noted_load = load(cpu);
+	world->least_load = MIN(world->least_load, load(cpu));
+	while (!world->by_load[world->least_load].count)
+		world->least_load++;
 }
 
-/* Among the CPUs that @task may use. */
+void balance_init_cpu(struct world *world, struct cpu *cpu)
+{
+	set_assign(&world->all, cpu->id, true);
+	set_assign(&world->idle, cpu->id, true);
+	set_assign(&world->by_load[0], cpu->id, true);
+}
+
+void balance_add_waiting(struct task *task)
+{
+	if (task->pinned)
+		return;
+	task->move_node = (struct tree_node){ (intptr_t)task->allowed, .serial = task->arrival };
+	tree_insert(&task->cpu->movable, &task->move_node);
+}
+
+void balance_remove_waiting(struct task *task)
+{
+	if (!task->pinned)
+		tree_erase(&task->cpu->movable, &task->move_node);
+}
+
+bool balance_is_pinned(const struct world *world, const struct task *task)
+{
+	const struct cpu *first = next_cpu(world, &world->all, task->allowed, 0);
+
+	return next_cpu(world, &world->all, task->allowed, id_after(world, first)) == first;
+}
+
+/* Among the CPUs that @task may use. Of equals, it is the first from this CPU on. */
 static struct cpu *least_loaded(struct world *world, const struct task *task)
 {
-	struct cpu *best = NULL;
+	uint32_t start = world->this_cpu->id;
+	struct cpu *best, *first, *cpu;
 
-	for (uint32_t i = 0; i < world->nr_cpus && (!best || load(best)); i++) {
-		struct cpu *cpu = &world->cpus[(world->this_cpu->id + i) % world->nr_cpus];
+	best = next_cpu(world, &world->by_load[world->least_load], task->allowed, start);
+	if (best)
+		return best;
 
-		if (task_may_run_on(task, cpu) && (!best || load(cpu) < load(best)))
+	best = cpu = first = next_cpu(world, &world->all, task->allowed, start);
+	while ((cpu = next_cpu(world, &world->all, task->allowed, id_after(world, cpu))) != first) {
+		if (load(cpu) < load(best))
 			best = cpu;
 	}
 	return best;
@@ -75,7 +127,7 @@ static struct cpu *select_idle_sibling(struct world *world, struct cpu *target, 
 	if (!prev->nr_queued)
 		return prev;
 	if (busy * 100 < world->nr_cpus * SEARCH_BELOW_PERCENT)
-		return set_next(world, &world->idle, target);
+		return next_cpu(world, &world->idle, NULL, target->id);
 	return target;
 }
 
@@ -96,9 +148,23 @@ void balance_place(struct world *world, struct task *task, bool sync)
 	migrate(world, task, to && task_may_run_on(task, to) ? to : least_loaded(world, task));
 }
 
-static bool is_waiting(const struct task *task)
+/*
+ * The task that has waited longest on @cpu, of those that pass @test. Tasks with
+ * one affinity pass or fail together, so only the first of each is asked.
+ */
+static struct task *first_movable(struct world *world, const struct cpu *cpu,
+				  bool (*test)(struct world *world, const struct task *task))
 {
-	return task != task->cpu->curr && !task->delayed;
+	struct task *first = NULL;
+
+	for (struct tree_node *node = tree_first_from(cpu->movable, INT64_MIN); node;
+	     node = tree_first_from(cpu->movable, node->key + 1)) {
+		struct task *task = node_entry(node, struct task, move_node);
+
+		if ((!first || task->arrival < first->arrival) && test(world, task))
+			first = task;
+	}
+	return first;
 }
 
 /* The caller enqueues it. */
@@ -109,44 +175,37 @@ static struct task *move(struct world *world, struct task *task, struct cpu *to)
 	return task;
 }
 
+static bool may_run_here(struct world *world, const struct task *task)
+{
+	return task_may_run_on(task, world->this_cpu);
+}
+
 /* For a CPU that is about to go idle. */
 struct task *balance_pull(struct world *world)
 {
-	struct cpu *cpu = world->this_cpu, *from = cpu;
+	struct cpu *from = world->this_cpu;
 
 	for (uint32_t i = 0; i < world->overloaded.count; i++) {
 		struct task *task;
 
-		from = set_next(world, &world->overloaded,
-				&world->cpus[(from->id + 1) % world->nr_cpus]);
-		TAILQ_FOREACH(task, &from->queue, link) {
-			if (is_waiting(task) && task_may_run_on(task, cpu))
-				return move(world, task, cpu);
-		}
+		from = next_cpu(world, &world->overloaded, NULL, id_after(world, from));
+		task = first_movable(world, from, may_run_here);
+		if (task)
+			return move(world, task, world->this_cpu);
 	}
 	return NULL;
+}
+
+static bool is_better_off_elsewhere(struct world *world, const struct task *task)
+{
+	return load(least_loaded(world, task)) + 1 < load(task->cpu);
 }
 
 /* At the tick. It stands for periodic balancing, that of CPUs without a tick included. */
 void balance_push(struct world *world)
 {
-	struct cpu *cpu = world->this_cpu;
-	const struct task *tried = NULL;
-	struct task *task;
+	struct task *task = first_movable(world, world->this_cpu, is_better_off_elsewhere);
 
-	TAILQ_FOREACH(task, &cpu->queue, link) {
-		struct cpu *to;
-
-		if (!is_waiting(task) || (tried && tried->allowed == task->allowed))
-			continue;
-		tried = task;
-		to = least_loaded(world, task);
-		if (load(to) + 1 < load(cpu)) {
-			fair_enqueue(world, move(world, task, to));
-			return;
-		}
-		/* No other task has a better choice than one that may go anywhere. */
-		if (!task->allowed)
-			return;
-	}
+	if (task)
+		fair_enqueue(world, move(world, task, least_loaded(world, task)));
 }

@@ -66,24 +66,58 @@ void fair_yield(struct world *world)
 	cpu->resched_at = world->now;
 }
 
+/* Rounded down, also below zero. */
+static int64_t eligibility_limit(const struct cpu *cpu)
+{
+	return cpu->vruntime_sum / cpu->nr_queued - (cpu->vruntime_sum % cpu->nr_queued < 0);
+}
+
 static bool is_eligible(const struct cpu *cpu, const struct task *task)
 {
 	return task->vruntime * cpu->nr_queued <= cpu->vruntime_sum;
 }
 
+static struct tree_node run_node_for(const struct task *task)
+{
+	return (struct tree_node){ task->deadline, task->arrival, .value = task->vruntime };
+}
+
+/* As in Linux, the running task stays out of the tree, since its times keep changing. */
+static void enter_trees(struct task *task)
+{
+	if (task == task->cpu->curr)
+		return;
+	task->run_node = run_node_for(task);
+	tree_insert(&task->cpu->queue, &task->run_node);
+	if (!task->delayed)
+		balance_add_waiting(task);
+}
+
+static void leave_trees(struct task *task)
+{
+	if (task == task->cpu->curr)
+		return;
+	tree_erase(&task->cpu->queue, &task->run_node);
+	if (!task->delayed)
+		balance_remove_waiting(task);
+}
+
 static struct task *pick(struct cpu *cpu)
 {
-	struct task *curr = cpu->curr, *best = NULL, *task;
+	struct tree_node *best = NULL;
+	struct task *curr = cpu->curr;
 
-	if (curr && curr->state == TASK_RUNNABLE && curr->deadline == cpu->picked_deadline &&
-	    is_eligible(cpu, curr))
-		return curr;
+	if (cpu->queue)
+		best = tree_first_within(cpu->queue, eligibility_limit(cpu));
+	if (curr && curr->arrival && is_eligible(cpu, curr)) {
+		struct tree_node own = run_node_for(curr);
 
-	TAILQ_FOREACH(task, &cpu->queue, link) {
-		if (is_eligible(cpu, task) && (!best || task->deadline < best->deadline))
-			best = task;
+		if (curr->state == TASK_RUNNABLE && curr->deadline == cpu->picked_deadline)
+			return curr;
+		if (!best || tree_before(&own, best))
+			return curr;
 	}
-	return best;
+	return best ? node_entry(best, struct task, run_node) : NULL;
 }
 
 /* Returns the end of the running task's slice, if it needs one and has any left. */
@@ -112,7 +146,7 @@ static void queue_changed(struct world *world, struct cpu *cpu, enum op_type typ
 }
 
 /* Off a runqueue, the task's deadline is relative to its virtual runtime. */
-static void insert(struct cpu *cpu, struct task *task)
+static void insert(struct world *world, struct cpu *cpu, struct task *task)
 {
 	int64_t others = cpu->nr_queued;
 
@@ -120,7 +154,8 @@ static void insert(struct cpu *cpu, struct task *task)
 	task->vruntime = others ? (cpu->vruntime_sum - task->lag * (others + 1)) / others : 0;
 	task->deadline += task->vruntime;
 
-	TAILQ_INSERT_TAIL(&cpu->queue, task, link);
+	task->arrival = ++world->last_serial;
+	enter_trees(task);
 	cpu->nr_queued++;
 	cpu->vruntime_sum += task->vruntime;
 }
@@ -134,7 +169,8 @@ static void erase(const struct world *world, struct cpu *cpu, struct task *task)
 	task->lag = MAX(-limit, MIN(lag, task->delayed ? 0 : limit));
 	task->deadline -= task->vruntime;
 
-	TAILQ_REMOVE(&cpu->queue, task, link);
+	leave_trees(task);
+	task->arrival = 0;
 	cpu->nr_queued--;
 	cpu->vruntime_sum -= task->vruntime;
 }
@@ -155,7 +191,7 @@ static void consider_preempting(struct world *world, struct task *woken)
 void fair_enqueue(struct world *world, struct task *task)
 {
 	fair_update(world, task->cpu);
-	insert(task->cpu, task);
+	insert(world, task->cpu, task);
 	consider_preempting(world, task);
 	queue_changed(world, task->cpu, OP_ENQUEUE);
 }
@@ -177,8 +213,9 @@ void fair_requeue_delayed(struct world *world, struct task *task)
 	if (is_eligible(cpu, task)) {
 		erase(world, cpu, task);
 		task->deadline = world->slice_ns;
-		insert(cpu, task);
+		insert(world, cpu, task);
 	}
+	balance_add_waiting(task);
 	set_delayed(world, task, false);
 	consider_preempting(world, task);
 }
@@ -201,6 +238,20 @@ struct task *fair_pick_next(struct world *world)
 	return next;
 }
 
+static void set_curr(struct world *world, struct cpu *cpu, struct task *next)
+{
+	struct task *prev = cpu->curr;
+
+	if (next == prev)
+		return;
+	if (next)
+		leave_trees(next);
+	cpu->curr = next;
+	if (prev && prev->arrival)
+		enter_trees(prev);
+	balance_note_load(world, cpu);
+}
+
 int64_t fair_switch_to(struct world *world, struct task *next)
 {
 	struct cpu *cpu = world->this_cpu;
@@ -213,7 +264,7 @@ int64_t fair_switch_to(struct world *world, struct task *next)
 	}
 	if (next != cpu->curr || (next && cpu->picked_at + world->slice_ns <= world->now))
 		cpu->picked_at = world->now;
-	cpu->curr = next;
+	set_curr(world, cpu, next);
 	cpu->resched_at = NEVER;
 
 	timer_set_hrtick(world, cpu, OP_NO_SLICE);

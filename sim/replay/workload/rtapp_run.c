@@ -175,8 +175,6 @@ static void run_process(struct world *world, struct process *process)
 
 	for (uint32_t i = 0; i < run->rtapp->nr_objects; i++)
 		STAILQ_INIT(&process->objects[i].waiters);
-	for (uint32_t id = 0; id < run->cpus; id++)
-		process->all_cpus[id / 64] |= UINT64_C(1) << id % 64;
 	world->context = process;
 	world->end = run->duration_ns == RTAPP_FOREVER ? RTAPP_MAX_SECONDS * SEC : run->duration_ns;
 

@@ -240,17 +240,18 @@ static bool find_phase(struct thread *thread)
 }
 
 /* A thread none of whose CPUs the machine has may use them all. */
-static const uint64_t *cpus_on_machine(struct process *process, const struct rtapp_cpus *cpus)
+static const uint64_t *cpus_on_machine(struct world *world, const struct rtapp_cpus *cpus)
 {
+	struct process *process = world->context;
 	uint64_t present = 0, missing = 0;
 
 	for (size_t i = 0; cpus && i < WORKLOAD_MAX_CPUS / 64; i++) {
-		present |= cpus->words[i] & process->all_cpus[i];
-		missing |= cpus->words[i] & ~process->all_cpus[i];
+		present |= cpus->words[i] & world->all.words[i];
+		missing |= cpus->words[i] & ~world->all.words[i];
 	}
 	if (missing && !process->run->missing_cpu_line)
 		process->run->missing_cpu_line = cpus->line;
-	return present ? cpus->words : process->all_cpus;
+	return present ? cpus->words : world->all.words;
 }
 
 static void count_step(struct world *world, struct thread *thread, const struct rtapp_step *step)
@@ -284,7 +285,7 @@ static void thread_continue(struct world *world, struct task *self)
 	cpus = thread->phase->cpus ?: thread->inherited_cpus;
 	if (thread->cpus != cpus) {
 		thread->cpus = cpus;
-		task_set_affinity(world, cpus_on_machine(world->context, cpus), thread_continue);
+		task_set_affinity(world, cpus_on_machine(world, cpus), thread_continue);
 		return;
 	}
 	step = &thread->phase->steps[thread->next_step++];

@@ -40,7 +40,6 @@ struct process {
 	struct rtapp_run *run;
 	struct thread *threads;
 	struct object *objects;
-	uint64_t all_cpus[WORKLOAD_MAX_CPUS / 64];
 	int64_t started_at;
 	uint64_t steps;
 	bool out_of_memory;

@@ -63,6 +63,7 @@ void task_set_affinity(struct world *world, const uint64_t *allowed, step_fn nex
 	struct op_affinity affinity = { self->id, howmany(world->nr_cpus, 64), allowed };
 
 	self->allowed = allowed;
+	self->pinned = balance_is_pinned(world, self);
 	world_emit(world, (struct op){ .type = OP_AFFINITY, .affinity = affinity });
 	end_step(world, task_may_run_on(self, self->cpu) ? TASK_RUNNABLE : TASK_MOVING, next);
 }
@@ -100,11 +101,11 @@ void task_flush(struct world *world, int64_t pages, bool freed_tables)
 struct task *task_fork_named(struct world *world, enum op_fork_kind kind, step_fn first,
 			     const char *name)
 {
-	struct task *parent = running(world), *child = TAILQ_FIRST(&world->unused);
+	struct task *parent = running(world), *child = SLIST_FIRST(&world->unused);
 	uint32_t index, first_timer;
 
 	assert(child);
-	TAILQ_REMOVE(&world->unused, child, link);
+	SLIST_REMOVE_HEAD(&world->unused, unused_link);
 	index = child - world->tasks;
 	first_timer = 1 + world->nr_cpus + 2 * index; /* after the ticks */
 	*child = (struct task){
@@ -114,6 +115,7 @@ struct task *task_fork_named(struct world *world, enum op_fork_kind kind, step_f
 		.parent = parent,
 		.step = first,
 		.allowed = parent ? parent->allowed : NULL,
+		.pinned = parent && parent->pinned,
 		.sleep = { .op.id = first_timer, .expire = wake_sleeper, .task = child },
 		.timeout = { .op.id = first_timer + 1 },
 	};
@@ -177,6 +179,6 @@ void task_exit(struct world *world, struct task *self)
 void task_release(struct world *world, struct task *task)
 {
 	world_emit(world, (struct op){ .type = OP_RELEASE, .task = task->id });
-	TAILQ_INSERT_HEAD(&world->unused, task, link);
+	SLIST_INSERT_HEAD(&world->unused, task, unused_link);
 	world->nr_tasks--;
 }

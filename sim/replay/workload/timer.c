@@ -2,35 +2,43 @@
 /* When each CPU's timers are due. The queues under test are the machines' own. */
 #include "world.h"
 
-static void unqueue(struct timer *timer)
+static struct timer *first_timer(const struct cpu *cpu)
 {
-	if (timer->cpu)
-		TAILQ_REMOVE(&timer->cpu->timers, timer, link);
-	timer->cpu = NULL;
+	struct tree_node *first = tree_first_from(cpu->timers, INT64_MIN);
+
+	return first ? node_entry(first, struct timer, node) : NULL;
 }
 
-static void queue(struct cpu *cpu, struct timer *timer, int64_t expires, int64_t slack)
+static void unqueue(struct timer *timer)
 {
-	struct timer *later;
+	struct cpu *cpu = timer->cpu;
 
+	if (!cpu)
+		return;
+	timer->cpu = NULL;
+	tree_erase(&cpu->timers, &timer->node);
+	if (timer->op.expires == cpu->next_expiry)
+		cpu->next_expiry = cpu->timers ? first_timer(cpu)->node.key : NEVER;
+}
+
+static void queue(struct world *world, struct cpu *cpu, struct timer *timer, int64_t expires,
+		  int64_t slack)
+{
 	unqueue(timer);
 	timer->cpu = cpu;
 	timer->op.soft_expires = expires;
 	timer->op.expires = expires + slack;
-	TAILQ_FOREACH(later, &cpu->timers, link) {
-		if (later->op.expires > timer->op.expires) {
-			TAILQ_INSERT_BEFORE(later, timer, link);
-			return;
-		}
-	}
-	TAILQ_INSERT_TAIL(&cpu->timers, timer, link);
+	timer->node = (struct tree_node){ .key = timer->op.expires,
+					  .serial = ++world->last_serial };
+	tree_insert(&cpu->timers, &timer->node);
+	cpu->next_expiry = MIN(cpu->next_expiry, timer->op.expires);
 }
 
 void timer_start(struct world *world, struct timer *timer, int64_t expires, int64_t slack)
 {
 	struct cpu *old = timer->cpu;
 
-	queue(world->this_cpu, timer, expires, slack);
+	queue(world, world->this_cpu, timer, expires, slack);
 	if (old)
 		world_update(world, old);
 	world_emit(world, (struct op){ .type = OP_TIMER_START, .timer = timer->op });
@@ -53,7 +61,7 @@ void timer_set_hrtick(struct world *world, struct cpu *cpu, int64_t slice_end)
 	if (slice_end == OP_NO_SLICE)
 		unqueue(&cpu->hrtick);
 	else
-		queue(cpu, &cpu->hrtick, slice_end, 0);
+		queue(world, cpu, &cpu->hrtick, slice_end, 0);
 	world_update(world, cpu);
 }
 
@@ -69,8 +77,7 @@ void timer_run_expired(struct world *world)
 {
 	struct timer *timer;
 
-	while ((timer = TAILQ_FIRST(&world->this_cpu->timers)) &&
-	       timer->op.soft_expires <= world->now) {
+	while ((timer = first_timer(world->this_cpu)) && timer->op.soft_expires <= world->now) {
 		unqueue(timer);
 		world_emit(world, (struct op){ .type = OP_EXPIRE, .timer = timer->op });
 		if (timer->expire)
@@ -93,7 +100,7 @@ static void hrtick(struct world *world, struct timer *timer)
 
 void timer_init_cpu(struct cpu *cpu)
 {
-	TAILQ_INIT(&cpu->timers);
+	cpu->next_expiry = NEVER;
 	cpu->tick = (struct timer){ .op = { .id = 1 + cpu->id, .pinned = true }, .expire = tick };
 	cpu->hrtick = (struct timer){ .op.id = OP_HRTICK, .expire = hrtick };
 }

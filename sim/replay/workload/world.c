@@ -49,11 +49,6 @@ static struct op_list end_collecting(struct world *world)
 	return list;
 }
 
-static int64_t next_expiry(const struct cpu *cpu)
-{
-	return TAILQ_EMPTY(&cpu->timers) ? NEVER : TAILQ_FIRST(&cpu->timers)->op.expires;
-}
-
 /* The tree holds keys, not CPUs, and the winner stays in a register on its way up. */
 static void play_matches(struct world *world, const struct cpu *cpu)
 {
@@ -66,7 +61,7 @@ static void play_matches(struct world *world, const struct cpu *cpu)
 
 void world_update(struct world *world, struct cpu *cpu)
 {
-	int64_t due = MIN(next_expiry(cpu), cpu->resched_at);
+	int64_t due = MIN(cpu->next_expiry, cpu->resched_at);
 
 	if (cpu->curr)
 		due = MIN(due, cpu->clock + cpu->curr->work_ns);
@@ -165,7 +160,7 @@ bool world_advance(struct world *world)
 	world->now = cpu->due;
 	fair_charge(world, cpu);
 
-	if (next_expiry(cpu) <= world->now)
+	if (cpu->next_expiry <= world->now)
 		timer_interrupt(world);
 	else if (cpu->resched_at <= world->now)
 		schedule(world);
@@ -181,9 +176,8 @@ static void init_cpus(struct world *world)
 		struct cpu *cpu = &world->cpus[id];
 
 		*cpu = (struct cpu){ .id = id, .resched_at = NEVER, .due = NEVER };
-		TAILQ_INIT(&cpu->queue);
 		timer_init_cpu(cpu);
-		balance_note_load(world, cpu);
+		balance_init_cpu(world, cpu);
 		play_matches(world, cpu);
 	}
 	world->this_cpu = world->cpus;
@@ -202,18 +196,18 @@ bool world_init(struct world *world, struct machines *machines, const struct wor
 		.nr_cpus = run->cpus,
 		.cpus = calloc(run->cpus, sizeof(struct cpu)),
 		.earliest = calloc(2 * (size_t)run->cpus, sizeof(due_key)),
+		.by_load = calloc(1 + max_tasks, sizeof(struct cpu_set)),
 		.tasks = calloc(max_tasks, sizeof(struct task)),
 		.interrupt.ops = calloc(max_ops, sizeof(struct op)),
 		.schedule.ops = calloc(max_ops, sizeof(struct op)),
 	};
-	if (!world->cpus || !world->earliest || !world->tasks || !world->interrupt.ops ||
-	    !world->schedule.ops)
+	if (!world->cpus || !world->earliest || !world->by_load || !world->tasks ||
+	    !world->interrupt.ops || !world->schedule.ops)
 		return false;
 
 	init_cpus(world);
-	TAILQ_INIT(&world->unused);
-	for (size_t i = 0; i < max_tasks; i++)
-		TAILQ_INSERT_TAIL(&world->unused, &world->tasks[i], link);
+	for (size_t i = max_tasks; i--;)
+		SLIST_INSERT_HEAD(&world->unused, &world->tasks[i], unused_link);
 	return true;
 }
 
@@ -222,6 +216,7 @@ void world_destroy(struct world *world)
 	free(world->schedule.ops);
 	free(world->interrupt.ops);
 	free(world->tasks);
+	free(world->by_load);
 	free(world->earliest);
 	free(world->cpus);
 }

@@ -11,6 +11,7 @@
 #include <sys/param.h>
 #include <sys/queue.h>
 
+#include "tree.h"
 #include "workload.h"
 
 #define USEC  INT64_C(1000)
@@ -27,7 +28,7 @@
 typedef void (*step_fn)(struct world *world, struct task *self);
 
 struct timer {
-	TAILQ_ENTRY(timer) link;
+	struct tree_node node;
 	struct cpu *cpu; /* that has it queued, or NULL */
 	struct op_timer op;
 	void (*expire)(struct world *world, struct timer *timer); /* may be NULL */
@@ -46,7 +47,7 @@ enum task_state {
 };
 
 struct task {
-	TAILQ_ENTRY(task) link; /* in a runqueue, or among the unused */
+	SLIST_ENTRY(task) unused_link;
 	uint32_t id;
 	enum task_state state;
 	struct cpu *cpu;
@@ -57,14 +58,14 @@ struct task {
 	int64_t overhead_ns; /* the part of that which is the kernel's */
 	int64_t computed_ns; /* so far, without the kernel's part */
 	int64_t spin_until; /* the work ends then, however much of it was done; or 0 */
-	const uint64_t *allowed; /* the words of a struct cpu_set, or NULL for all CPUs */
 	step_fn step;
-	struct timer sleep;
-	struct timer timeout;
+	const uint64_t *allowed; /* the words of a struct cpu_set, or NULL for all CPUs */
+	bool pinned; /* @allowed has only one of the machine's CPUs */
 
 	int64_t vruntime;
 	int64_t deadline;
 	int64_t lag; /* while off the runqueue */
+	uint64_t arrival; /* a serial number for joining the runqueue; 0 while off it */
 	bool delayed; /* blocked, but queued until it has made up for running ahead */
 
 	/* The program's own, zero after a fork. */
@@ -72,28 +73,35 @@ struct task {
 	uint32_t round;
 	int64_t parameter;
 	void *data;
-};
 
-TAILQ_HEAD(task_list, task);
+	struct tree_node run_node;
+	struct tree_node move_node;
+	struct timer sleep;
+	struct timer timeout;
+};
 
 struct cpu {
 	uint32_t id;
+	uint32_t nr_queued; /* @curr and the delayed tasks too */
 	struct task *curr; /* NULL when idle */
-	struct task_list queue; /* @curr and the delayed tasks too */
-	uint32_t nr_queued;
-	uint32_t nr_delayed;
 	int64_t vruntime_sum;
 	int64_t clock; /* @curr has been charged up to here */
+	int64_t resched_at;
+	int64_t next_expiry;
+	int64_t due; /* its next event */
+
+	uint32_t nr_delayed;
+	uint32_t noted_load; /* where it is in the world's @by_load */
 	int64_t picked_at;
 	int64_t picked_deadline; /* while @curr still has this one, it runs on if eligible */
-	int64_t resched_at;
 	int64_t last_idle_ns;
+	struct tree_node *queue; /* its tasks but @curr, by deadline */
+	struct tree_node
+		*movable; /* of those, the runnable and unpinned, by affinity and arrival */
 
-	TAILQ_HEAD(, timer) timers; /* by hard expiry */
+	struct tree_node *timers; /* by hard expiry */
 	struct timer tick;
 	struct timer hrtick;
-
-	int64_t due; /* its next event */
 };
 
 struct cpu_set {
@@ -116,6 +124,7 @@ struct world {
 	uint64_t nr_emitted;
 	int64_t end; /* nothing happens after this */
 	uint64_t random_state;
+	uint64_t last_serial;
 	int64_t now;
 	int64_t slice_ns;
 
@@ -123,11 +132,14 @@ struct world {
 	struct cpu *cpus;
 	struct cpu *this_cpu;
 	due_key *earliest; /* a tournament tree: the root is 1, the leaves start at nr_cpus */
+	struct cpu_set all;
 	struct cpu_set idle;
-	struct cpu_set overloaded;
+	struct cpu_set overloaded; /* and with a task that can move */
+	struct cpu_set *by_load;
+	uint32_t least_load;
 
 	struct task *tasks;
-	struct task_list unused;
+	SLIST_HEAD(, task) unused;
 	uint32_t nr_tasks;
 
 	struct op_buffer interrupt;
@@ -168,7 +180,11 @@ struct task *fair_pick_next(struct world *world);
 int64_t fair_switch_to(struct world *world, struct task *next); /* returns its slice's end */
 
 /* balance.c */
-void balance_note_load(struct world *world, const struct cpu *cpu);
+void balance_init_cpu(struct world *world, struct cpu *cpu);
+void balance_note_load(struct world *world, struct cpu *cpu);
+void balance_add_waiting(struct task *task); /* runnable and queued, but not running */
+void balance_remove_waiting(struct task *task);
+bool balance_is_pinned(const struct world *world, const struct task *task);
 void balance_place(struct world *world, struct task *task, bool sync);
 struct task *balance_pull(struct world *world);
 void balance_push(struct world *world);
