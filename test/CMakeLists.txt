@@ -16,6 +16,19 @@ endif()
 
 set(SCHEDLAB_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared)
 
+# `./run test PATTERN` builds only what this list gives for the tests that match, or everything if
+# one of them is not listed. A line has a test's name, its targets, and for a GoogleTest program
+# its sources, in which the names of its tests can be read before it is built.
+set(needs_list ${PROJECT_BINARY_DIR}/test-needs.txt)
+file(WRITE ${needs_list} "")
+function(schedlab_test_needs name)
+  cmake_parse_arguments(arg "" "" "TARGETS;SOURCES" ${ARGN})
+  list(JOIN arg_TARGETS " " targets)
+  list(TRANSFORM arg_SOURCES PREPEND "\t${CMAKE_CURRENT_SOURCE_DIR}/")
+  string(CONCAT line "${name}\t${targets}" ${arg_SOURCES})
+  file(APPEND ${needs_list} "${line}\n")
+endfunction()
+
 function(schedlab_add_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
@@ -25,6 +38,7 @@ function(schedlab_add_test name)
     SCHEDLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SCHEDLAB_SHARED_DIR="${SCHEDLAB_SHARED_DIR}")
   gtest_discover_tests(${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS quick TIMEOUT 600)
+  schedlab_test_needs(${name} TARGETS ${name} SOURCES ${arg_SOURCES})
 endfunction()
 
 # The unittest module test_NAME.py of this folder, as the test SUITE.NAME. It runs no code of this
@@ -41,6 +55,7 @@ function(schedlab_add_python_test suite name)
   endif()
   set_tests_properties(${suite}.${name} PROPERTIES
     ENVIRONMENT "${environment}" LABELS "${labels}" TIMEOUT 900 SKIP_RETURN_CODE 77)
+  schedlab_test_needs(${suite}.${name} TARGETS ${arg_DEPENDS})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -6,7 +6,6 @@ prose, so this file looks through that for parts of a change.
 """
 
 import functools
-import itertools
 import os
 import re
 import subprocess
@@ -138,21 +137,17 @@ class _Scanner:
     def _refuse(self, cause: str) -> BadInput:
         return BadInput(f"{self.where}:{self.at + 1}: {cause}", _HOW_TO_MAKE)
 
-    def _at_names(self) -> bool:
-        return self._line().startswith(b"--- ") and self._line(1).startswith(b"+++ ")
+    def _has_names(self, ahead: int) -> bool:
+        return self._line(ahead).startswith(b"--- ") and self._line(ahead + 1).startswith(b"+++ ")
 
     def _at_file(self) -> bool:
-        return self._at_names() or self._line().startswith(b"diff --git ")
+        return self._has_names(0) or self._line().startswith(b"diff --git ")
 
-    def _skip_header(self) -> None:
-        if not self._at_names():
-            self.at += 1
-            while _GIT_HEADER.match(self._line()):
-                self.at += 1
-        if self._at_names():
-            self.at += 2
-            if not _HUNK.match(self._line()):
-                raise self._refuse("expected a hunk, such as @@ -1,4 +1,5 @@")
+    def _header(self) -> list[bytes]:
+        length = int(not self._has_names(0))
+        while _GIT_HEADER.match(self._line(length)):
+            length += 1
+        return self.lines[self.at : self.at + length + 2 * self._has_names(length)]
 
     def _skip_binary(self) -> None:
         self.at += 1
@@ -182,30 +177,43 @@ class _Scanner:
             self.at += 1
         self.at = end
 
+    def _skip_prose(self) -> None:
+        while self._line() and not self._at_file():
+            for pattern, what in _UNREADABLE.items():
+                if re.match(pattern, self._line()):
+                    raise self._refuse(f"cannot apply {what}")
+            self.at += 1
+
+    def _skip_changes(self) -> None:
+        if self._line() == b"GIT binary patch\n":
+            self._skip_binary()
+        while hunk := _HUNK.match(self._line()):
+            self._skip_hunk(int(hunk[1] or 1), int(hunk[2] or 1))
+        self._refuse_overlong_hunk()
+
     def diffs(self) -> Iterator[_Diff]:
+        """Neighbours stay together, but for a rename: git would take its file as it first was."""
+        self._skip_prose()
         while self._line():
-            if not self._at_file():
-                for pattern, what in _UNREADABLE.items():
-                    if re.match(pattern, self._line()):
-                        raise self._refuse(f"cannot apply {what}")
-                self.at += 1
-                continue
-            start = self.at
-            self._skip_header()
-            has_prefix = _has_prefix(self.lines[start : self.at])
-            if self._line() == b"GIT binary patch\n":
-                self._skip_binary()
-            while hunk := _HUNK.match(self._line()):
-                self._skip_hunk(int(hunk[1] or 1), int(hunk[2] or 1))
-            self._refuse_overlong_hunk()
+            start, has_prefix = self.at, _has_prefix(self._header())
+            while self._at_file():
+                header = self._header()
+                is_rename = any(line.startswith(b"rename ") for line in header)
+                if self.at > start and (is_rename or _has_prefix(header) != has_prefix):
+                    break
+                self.at += len(header)
+                if header[-1].startswith(b"+++ ") and not _HUNK.match(self._line()):
+                    raise self._refuse("expected a hunk, such as @@ -1,4 +1,5 @@")
+                self._skip_changes()
             place = self.where.removesuffix(", body")
             yield _Diff(place, b"".join(self.lines[start : self.at]), has_prefix)
+            self._skip_prose()
 
 
 def _promises_a_diff(subject: bytes) -> bool:
     """A cover letter and a reply have none."""
     tag = re.match(rb"\[[^]]*PATCH[^]]*\]", subject)
-    return bool(tag) and not re.search(rb"\b0+/\d", tag[0] if tag else b"")
+    return tag is not None and not re.search(rb"\b0+/\d", tag[0])
 
 
 @dataclass(frozen=True)
@@ -233,8 +241,7 @@ class Patch:
             if not found and _promises_a_diff(subject):
                 title = subject.decode(errors="replace")
                 raise BadInput(f"{where}: there is no diff in '{title}'", _HOW_TO_MAKE)
-            for has_prefix, run in itertools.groupby(found, key=lambda diff: diff.has_prefix):
-                diffs.append(_Diff(found[0].where, b"".join(diff.text for diff in run), has_prefix))
+            diffs += found
         if not diffs:
             raise BadInput(f"{self.name} is not a patch", _HOW_TO_MAKE)
         return diffs

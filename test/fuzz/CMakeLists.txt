@@ -21,6 +21,7 @@ function(schedlab_add_fuzzer name)
   endif()
   add_test(NAME fuzz_corpus.${name} COMMAND fuzz_${name} ${arguments})
   set_tests_properties(fuzz_corpus.${name} PROPERTIES LABELS "quick;fuzz" TIMEOUT 600)
+  schedlab_test_needs(fuzz_corpus.${name} TARGETS fuzz_${name})
 endfunction()
 
 schedlab_add_fuzzer(trace SOURCES trace.c LIBRARIES schedlab_trace)
