@@ -86,7 +86,7 @@ if(SCHEDLAB_BENCH)
   schedlab_add_subdirectories(bench)
 endif()
 if(SCHEDLAB_TOOLS)
-  add_subdirectory(sim/package) # after all that it installs
+  add_subdirectory(src/schedlab/package) # after all that it installs
 endif()
 if(SCHEDLAB_TESTS)
   enable_testing()

@@ -13,12 +13,8 @@ endforeach()
 add_executable(library_example ${CMAKE_CURRENT_BINARY_DIR}/example.c)
 target_link_libraries(library_example PRIVATE schedlab)
 
-add_test(NAME api_test.Packaging
-         COMMAND ${SCHEDLAB_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/packaging_test.py)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-set(environment
-    EMULATOR=${emulator}
-    LIBRARY=$<TARGET_FILE:schedlab> EXAMPLE=$<TARGET_FILE:library_example>
-    EXAMPLE_OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/example.text SANITIZE=${SCHEDLAB_SANITIZE}
-    CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} NM=${CMAKE_NM} READELF=${CMAKE_READELF})
-set_tests_properties(api_test.Packaging PROPERTIES LABELS quick ENVIRONMENT "${environment}")
+schedlab_add_python_test(api_test packaging NATIVE DEPENDS library_example ENVIRONMENT
+  EMULATOR=${emulator} LIBRARY=$<TARGET_FILE:schedlab> EXAMPLE=$<TARGET_FILE:library_example>
+  EXAMPLE_OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/example.text SANITIZE=${SCHEDLAB_SANITIZE}
+  CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} NM=${CMAKE_NM} READELF=${CMAKE_READELF})

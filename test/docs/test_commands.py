@@ -10,27 +10,28 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-import manual
 import quoted
 
+from schedlab import layout
+from schedlab.package import manual
+
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-BUILD = Path(os.environ["BUILD"])
-SCHEDLAB = BUILD / "bin/schedlab"
+ROOT, BUILD, SCHEDLAB = layout.PROJECT, layout.PREFIX, layout.PROGRAM
 INCOMPLETE = 3
 
 # The commands that are run, with what cuts each short, and the words that make it too long or tie
 # it to the reader's machine or data. Any other is only parsed.
 QUICK = {
     "bench": (("--quick", "--seconds=1"), {"--against", "--patch", "--pin"}),
-    "check": (("--time-limit=1",), {"--cc", "--O0", "--random"}),
+    "check": (("--time-limit=1",), {"--cc", "--O0", "--random", "--linux", "--tree"}),
     "compare": ((), set()),
     "reproduce": ((), {"--all", "--cc", "--memory", "cid", "timer", "tlb"}),
-    "sim": ((), {"-", "--comm", "--from", "--pid", "--sweep", "--to"}),
+    "sim": ((), {"-", "--against", "--comm", "--from", "--pid", "--sweep", "--to"}),
     "tour": ((), {"--json"}),
 }
 ALWAYS_QUICK = {"--help", "--list", "--version", "help"}
@@ -58,25 +59,22 @@ class Manual(unittest.TestCase):
         for folder in "docs", "sim/check/bugs":
             shutil.copytree(ROOT / folder, self.cwd / folder)
         for name in "trace.txt", "trace.txt.zst":
-            shutil.copy(BUILD / "share/schedlab/traces/mmap-storm.txt.zst", self.cwd / name)
+            shutil.copy(layout.TRACES / "mmap-storm.txt.zst", self.cwd / name)
         (self.cwd / "my.diff").write_text(HARMLESS_DIFF)
         (self.cwd / "CTestTestfile.cmake").write_text(f'subdirs("{BUILD}")\n')
 
-    def call(self, *command, **env):
+    def call(self, *command):
         return subprocess.run(
             command,
             cwd=self.cwd,
-            env=os.environ | env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
             check=False,
         )
 
-    def parse(self, program, words):
-        end = words.index("--") if "--" in words else len(words)
-        hook = str(HERE / "parse_only")
-        done = self.call(program, *words[:end], "--help", *words[end:], PYTHONPATH=hook)
+    def parse(self, *command):
+        done = self.call(*command)
         self.assertEqual(done.returncode, 0, done.stderr)
 
     def really_run(self, words, stdout):
@@ -125,7 +123,7 @@ class Manual(unittest.TestCase):
         shorter, slow = QUICK.get(words[0], (None, None))
         given = {word.partition("=")[0] for word in words}
         if slow is None or given & (slow | self.added_by_reader):
-            self.parse(SCHEDLAB, words)
+            self.parse(sys.executable, "-B", HERE / "parse_only.py", *words)
             return "parsed"
         return self.really_run([*words, *(() if "--replay" in words else shorter)], command.stdout)
 
@@ -149,7 +147,7 @@ class Manual(unittest.TestCase):
             return "looked up"
         if program == "./run" and words[:1] == ["fuzz"]:
             given = [word for word in words[1:] if not command.is_synopsis or word.islower()]
-            self.parse(ROOT / "test/fuzz/fuzz.sh", given)
+            self.parse(ROOT / "test/fuzz/fuzz.sh", *given, "--help")
             return "parsed"
         return self.try_schedlab(command, words)
 

@@ -8,8 +8,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ["BUILD"])
+from schedlab import layout
+
+ROOT, BUILD = layout.PROJECT, layout.PREFIX
 VERSION = os.environ["VERSION"]
 CMAKE, CPACK, CTEST = (Path(os.environ["CMAKE_DIR"], name) for name in ("cmake", "cpack", "ctest"))
 

@@ -16,7 +16,7 @@ SCHEDLAB = BUILD / "bin/schedlab"
 
 
 def complete(line):
-    completion = ROOT / "sim/package/completion.bash"
+    completion = ROOT / "src/schedlab/package/completion.bash"
     return run("bash", "-c", SCRIPT, "-", completion, SCHEDLAB, *line.split(" ")).stdout.split()
 
 
