@@ -31,7 +31,8 @@ function(schedlab_target_components target)
 
   # Kernel code is written for these.
   target_compile_options(${target} PUBLIC -fno-strict-aliasing -fno-strict-overflow
-                         "SHELL:-idirafter \"${PROJECT_SOURCE_DIR}/src/env/absent\"")
+                         "SHELL:-idirafter \"${PROJECT_SOURCE_DIR}/src/env/absent\""
+                         "SHELL:-include \"${PROJECT_SOURCE_DIR}/src/env/linux/kconfig.h\"")
 endfunction()
 
 # A machine as a shared object. Old and new code define the same names, so only what the sources

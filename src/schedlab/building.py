@@ -22,7 +22,7 @@ from .sources import Tree
 KERNEL_CODE_FLAGS = (
     *("-std=gnu11", "-D_GNU_SOURCE", "-fno-strict-aliasing", "-fno-strict-overflow"),
     *("-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types"),
-    *("-idirafter", "src/env/absent"),
+    *("-idirafter", "src/env/absent", "-include", "src/env/linux/kconfig.h"),
 )
 _PACKAGE_OF_HEADER = {"xxhash.h": "libxxhash-dev"}
 _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
