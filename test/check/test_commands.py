@@ -7,6 +7,10 @@ import re
 
 from commanding import HERE, LIVELOCK, ROOT, SMALL, CommandTest
 
+from schedlab.check import counterexample
+
+CODE_ADDRESS = r"(?<=func = )\d+|(?<=func is )\d+"
+
 
 class Verdicts(CommandTest):
     def test_the_quick_tier_passes(self):
@@ -84,6 +88,9 @@ class Verdicts(CommandTest):
             "check --shard 1/2 --shard 2/2": "only once",
             "check --patch a.diff --patch b.diff": "only once",
             "check --replay a.json --replay b.json": "only once",
+            "check cid --ignore NOSUCH": "no rule 'NOSUCH'",
+            "check cid --ignore pure": "Did you mean PURE?",
+            "check cid --ignore NO-WASTE": "no rule 'NO-WASTE'",
             "check --seed 0": "--seed needs --random",
             "check --list --save c.json": "--list cannot take --save",
             "reproduce join-without-mm --shard 2/2": "this shard is empty",
@@ -113,16 +120,13 @@ class Patches(CommandTest):
         self.assertEqual((ROOT / "src/cid/mm_cid.c").read_bytes(), before)
         self.assertEqual(len(list(self.cwd.glob("*.counterexample.json"))), 3)
 
-    def test_a_patch_from_a_folder_or_with_no_prefix(self):
-        text, patch = LIVELOCK.read_text(), self.cwd / "relative.diff"
-        for prefix, folder in ((r"\1", ""), (r"\1", "cid/"), ("", "src/cid/"), ("", "")):
-            patch.write_text(re.sub(r"(?<= )([ab]/)src/cid/", prefix + folder, text))
-            run = self.json("check", *SMALL, "--patch", patch, status=1)["runs"][0]
-            self.assertEqual(run["invariant"], "PROGRESS")
-
-    def test_a_patch_that_the_searches_cannot_see_gets_a_warning(self):
-        done = self.schedlab("check", "--scenario", "tlb/calls", "--patch", LIVELOCK, status=0)
-        self.assertIn("changes no file that the check of tlb compiles", done.stderr)
+    def test_a_patch_may_lack_its_prefix_but_not_its_folder(self):
+        text, patch = LIVELOCK.read_text(), self.cwd / "my.diff"
+        patch.write_text(re.sub(r"(?<= )[ab]/src/", "src/", text))
+        run = self.json("check", *SMALL, "--patch", patch, status=1)["runs"][0]
+        self.assertEqual(run["invariant"], "PROGRESS")
+        patch.write_text(text.replace("/src/cid/", "/"))
+        self.assertIn("at the top of the tree", self.refused("check", *SMALL, "--patch", patch))
 
     def test_a_patch_that_is_already_applied(self):
         old, new = "/* SPDX-License-Identifier: none */\n", (ROOT / "src/cid/mm_cid.h").read_text()
@@ -136,7 +140,7 @@ class Patches(CommandTest):
         text, patch = LIVELOCK.read_text(), self.cwd / "bad.diff"
         for content, message in {
             "": "bad.diff is empty",
-            "no diff": "bad.diff does not apply",
+            "no diff": "bad.diff is not a patch",
             text.replace("max(thrs, 1U)", "max(thrs, 2U)"): "src/cid/mm_cid.c",
             text.replace("src/cid/mm_cid.c", "docs/cid.md"): "changes nothing in src/",
             text.replace("+\t\tif (mc->pcpu_thrs)", "+\t\tif (mc->nothing)"): "mm_cid.c:",
@@ -178,9 +182,24 @@ class Counterexamples(CommandTest):
             self.json("check", "--replay", "found.json", status=3)["verdict"], "incomplete"
         )
 
-    def test_format_1_still_opens(self):
-        document = self.json("check", "--replay", HERE / "counterexample-v1.json", status=1)
-        self.assertIn("cpu_relax()", [row["text"].strip() for row in document["story"]])
+    def test_those_of_version_0_1_open_whole_and_still_fail(self):
+        """The patches in saved/ name timer and TLB files that have moved since."""
+        for path in (HERE / "counterexample-v1.json", *sorted(HERE.glob("saved/*.json"))):
+            stored = json.loads(path.read_text())
+            self.assertEqual(json.loads(counterexample.load(path).as_text()), stored)
+            document = self.json("check", "--replay", path, status=1)
+            self.assertEqual(document["runs"][0]["invariant"], stored["invariant"])
+            if path.parent == HERE:
+                continue  # Its sources are older, and take their steps in another order.
+            told = [
+                [
+                    re.sub(CODE_ADDRESS, "", row["text"])
+                    for row in each["story"]
+                    if not row["detail"]
+                ]
+                for each in (document, stored)
+            ]
+            self.assertEqual(*told)
 
     def test_damaged_files(self):
         good = self.save()
@@ -202,6 +221,12 @@ class Counterexamples(CommandTest):
 
 
 class Reproduce(CommandTest):
+    def test_each_rule_that_a_known_bug_names_can_be_ignored(self):
+        bugs = self.json("reproduce", "--list", status=0)["bugs"]
+        rules = {f"--ignore={rule}" for bug in bugs for rule in bug["breaks"]}
+        self.assertGreater(len(rules), 30)
+        self.schedlab("check", "--list", *rules, status=0)
+
     def test_bugs_that_linux_shipped_and_a_port_hazard(self):
         for name, invariants in {
             "task-to-cpu-direct-handover": {"PROGRESS"},

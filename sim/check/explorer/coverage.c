@@ -4,8 +4,7 @@
 
 #include "search.h"
 
-#define MAX_MARKS      64
-#define MAX_TEXT_BYTES (4UL << 20)
+#define MAX_MARKS 64
 
 #define EVENT_KEY(name, key) key,
 
@@ -13,10 +12,6 @@ static const char *const event_keys[] = { ENV_EVENTS(EVENT_KEY) };
 static bool event_reached[NR_ENV_EVENTS];
 static const char *marks[MAX_MARKS];
 static struct vector outcomes;
-
-extern char __executable_start[];
-static bool block_ran[MAX_TEXT_BYTES];
-static bool any_block_ran;
 
 /* Whatever the setup does is not the search's doing. */
 static bool searching(void)
@@ -82,23 +77,4 @@ void coverage_note_rest(void)
 	slot = (u64 *)outcomes.data + low;
 	memmove(slot + 1, slot, (count - low) * sizeof(*slot));
 	*slot = outcome;
-}
-
-void __sanitizer_cov_trace_pc(void)
-{
-	block_ran[((char *)__builtin_return_address(0) - __executable_start) % MAX_TEXT_BYTES] =
-		true;
-	any_block_ran = true;
-}
-
-uintptr_t coverage_next_block(uintptr_t address)
-{
-	uintptr_t start = (uintptr_t)__executable_start;
-
-	for (size_t i = address ? address - start + 1 : 0; any_block_ran && i < MAX_TEXT_BYTES;
-	     i++) {
-		if (block_ran[i])
-			return start + i;
-	}
-	return 0;
 }

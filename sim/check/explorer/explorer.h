@@ -170,9 +170,6 @@ void story_print(void);
 bool coverage_reached(const char *what);
 void coverage_note_rest(void);
 
-/* With -fsanitize-coverage=trace-pc: the first basic block that ran above @address, or 0. */
-uintptr_t coverage_next_block(uintptr_t address);
-
 /* The different outcomes of the states at rest, in ascending order. */
 const u64 *coverage_outcomes(size_t *count);
 

@@ -4,6 +4,7 @@
  * builds it, starts it and validates the arguments:
  *
  *	explorer list
+ *	explorer probes
  *	explorer MODE SCENARIO CPUS TASKS WEAK REDUCE BUDGETED SECONDS MEGABYTES SEED IGNORED
  *
  * MODE is search, random, enumerate, or replay, which reads its steps from stdin.
@@ -13,6 +14,8 @@
 #include <string.h>
 #include <signal.h>
 #include <sys/prctl.h>
+
+#include <probe.h>
 
 #include "json.h"
 #include "search.h"
@@ -35,6 +38,9 @@ enum {
 #define CONTINUE_NAME "continue"
 
 extern const struct scenario *const __start_check_scenarios[], *const __stop_check_scenarios[];
+/* Weak, since a program has none unless its sources were changed. */
+extern struct check_probe __start_check_probes[] __attribute__((weak));
+extern struct check_probe __stop_check_probes[] __attribute__((weak));
 
 #define for_each_scenario(s) \
 	for ((s) = __start_check_scenarios; (s) < __stop_check_scenarios; (s)++)
@@ -92,11 +98,15 @@ static void print_outcomes(void)
 	json_close(']');
 }
 
-static void print_blocks(void)
+/* Unlike an event, a probe counts in the setup too, where all that boots the machine runs. */
+static void print_probes(const char *key, bool only_run)
 {
-	json_open("blocks", '[');
-	for (uintptr_t block = 0; (block = coverage_next_block(block));)
-		json_number(NULL, block);
+	json_open(key, '[');
+	for (struct check_probe *probe = __start_check_probes; probe < __stop_check_probes;
+	     probe++) {
+		if (probe->ran || !only_run)
+			json_number(NULL, probe->number);
+	}
 	json_close(']');
 }
 
@@ -115,7 +125,7 @@ static void print_totals(void)
 	json_real("seconds", seconds_elapsed());
 	print_unreached();
 	print_outcomes();
-	print_blocks();
+	print_probes("probes", true);
 }
 
 static void print_trail(void)
@@ -269,6 +279,10 @@ int main(int argc, char **argv)
 		json_open(NULL, '[');
 		for_each_scenario(scenario) print_scenario(*scenario);
 		json_close(']');
+		return 0;
+	}
+	if (argc == 2 && strcmp(argv[1], "probes") == 0) {
+		print_probes(NULL, false);
 		return 0;
 	}
 	if (argc == NR_ARGS)

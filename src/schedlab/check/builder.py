@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Builds one subsystem, its scenarios and the explorer into a program, through a cache."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +14,11 @@ from .sources import Tree
 # Fixed addresses keep states equal from run to run, and let a story look names up.
 COMMON_FLAGS = (
     *building.KERNEL_CODE_FLAGS,
-    *("-g", "-gdwarf-4", "-U_FORTIFY_SOURCE", "-fno-pie", "-fcf-protection=none"),
+    *("-g", "-gdwarf-4", "-gpubnames", "-U_FORTIFY_SOURCE", "-fno-pie", "-fcf-protection=none"),
 )
 # For all that runs on a checked stack: nothing but the state may decide what it leaves there.
 STATE_FLAGS = ("-mgeneral-regs-only", "-fno-stack-protector", "-fno-builtin")
+PROBES = ("-include", "sim/check/layer/probe.h")
 # Validators and modelled hardware: their plain accesses are not the kernel's, and never race.
 UNHOOKED_COMPONENTS = ("src/invariants/", "src/model/mmu")
 HOOKED_CALLS = ("memset", "memcpy", "memmove")
@@ -26,16 +28,14 @@ IN_STATE = ".state.o"
 
 @dataclass(frozen=True)
 class Compiler(building.Compiler):
-    # Both apply to checked code and scenarios.
-    optimisation: str = "-O1"  # higher levels merge and drop accesses
-    extra_flags: tuple[str, ...] = ()
+    optimisation: str = "-O1"  # of checked code and scenarios; higher levels merge accesses
 
     def state_flags(self) -> list[str]:
         fill = "-ftrivial-auto-var-init=pattern"
         return [*STATE_FLAGS, *([fill] if self.accepts(fill) else [])]
 
     def checked_flags(self) -> list[str]:
-        flags = [self.optimisation, "-fsanitize=thread", *self.extra_flags]
+        flags = [self.optimisation, "-fsanitize=thread"]
         if "clang" not in self.version:
             return [*flags, "--param=tsan-instrument-func-entry-exit=0"]
         options = ("-tsan-instrument-read-before-write=1", "-tsan-instrument-func-entry-exit=0")
@@ -57,6 +57,7 @@ class Program:
     path: Path
     compiler: Compiler
     source_digest: str
+    files: frozenset[str]  # all that the compiler read
 
     def command(self) -> list[str]:
         if not self.compiler.is_cross:
@@ -77,13 +78,12 @@ def _groups(
     checked = [folder for folder in components if folder not in unhooked]
     unchecked = [layer, shared, *unhooked]
 
-    state = [*COMMON_FLAGS, *compiler.state_flags()]
+    state = [*COMMON_FLAGS, *PROBES, *compiler.state_flags()]
     checked_flags = state + compiler.checked_flags()
-    # A scenario may be the only caller of an inline function, whose lines it must then cover.
-    driver_flags = [*state, compiler.optimisation, *compiler.extra_flags]
+    driver_flags = [*state, compiler.optimisation]
     hooks = tuple(f"--redefine-sym={name}=check_{name}" for name in HOOKED_CALLS)
     # Debian keeps xxhash.h, which is all that the explorer uses of it, with the host's headers.
-    host = [*COMMON_FLAGS, *compiler.explorer_flags(), "-idirafter", "/usr/include"]
+    host = [*COMMON_FLAGS, *PROBES, *compiler.explorer_flags(), "-idirafter", "/usr/include"]
     return [
         Group(sources_in(checked), includes, checked_flags, IN_STATE, hooks),
         Group(sources_in(unchecked), includes, [*state, "-O1"], IN_STATE),
@@ -107,7 +107,8 @@ def build(
 ) -> Program:
     """With `checked_scenarios`, the scenarios' own plain accesses are scheduling points too."""
     groups = _groups(tree, compiler, scenarios, checked_scenarios)
-    objects = [each.path for each in building.compile_groups(tree, compiler, groups)]
+    compiled = building.compile_groups(tree, compiler, groups)
+    objects = [each.path for each in compiled]
     explorer = slice(-len(groups[-1].sources), None)
     objects[explorer] = _optimise_together(tree, compiler, objects[explorer])
 
@@ -115,14 +116,9 @@ def build(
     # Lazy binding would run the dynamic linker on a checked stack.
     flags = ["-no-pie", "-static" if compiler.is_cross else "-Wl,-z,now", f"-Wl,-T,{script}"]
     path = building.link(tree, compiler, [*flags, *objects], also_reads=[tree.root / script])
-    return Program(path, compiler, building.digest(tree, groups[0].includes))
+    files = frozenset(os.path.normpath(name) for each in compiled for name in each.inputs)
+    return Program(path, compiler, building.digest(tree, groups[0].includes), files)
 
 
 def build_subsystem(tree: Tree, subsystem: str, compiler: Compiler) -> Program:
     return build(tree, tree.root / "sim/check/scenarios" / subsystem, compiler)
-
-
-def subsystem_digest(tree: Tree, subsystem: str, compiler: Compiler) -> str:
-    """Of every file that its build can read. It compiles nothing."""
-    groups = _groups(tree, compiler, tree.root / "sim/check/scenarios" / subsystem, False)
-    return building.digest(tree, [folder for group in groups for folder in group.includes])

@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from schedlab import documents, options, ui
+from schedlab import documents, options, tables
 from schedlab.errors import BadInput
 from schedlab.patches import Patch
 
 from . import builder, command, explorer, failure, replay, runner, sources
+from .change import Change
 from .counterexample import Counterexample
+from .coverage.probes import Unchecked
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, TIERS, Result, Scenario, Search
 
 # A quick scenario takes seconds. A change or a larger size can make it endless.
@@ -35,7 +37,8 @@ EXAMPLES = """\
   schedlab check tlb --cpus 6 --random 60
   parallel schedlab check --deep --jobs 1 --shard {}/4 ::: 1 2 3 4
 
-Exit codes: 0 pass, 1 a violation, 2 bad usage or input, 3 incomplete."""
+Exit codes: 0 pass, 1 a violation, 2 bad usage or input, 3 incomplete: a search was cut short,
+or some of the change (--patch, and uncommitted edits of src/) did not run."""
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -152,18 +155,33 @@ def _print_result(result: Result) -> None:
     print("".join(f"           {note}\n" for note in notes), end="", flush=True)
 
 
-def _print_summary(results: Sequence[Result], planned: int, seconds: float) -> None:
-    verdict = runner.overall_verdict(results)
+def _verdict(results: Sequence[Result], unchecked: Sequence[Unchecked]) -> str:
+    searched = runner.overall_verdict(results)
+    return INCOMPLETE if unchecked and searched == PASS else searched
+
+
+def _print_summary(
+    results: Sequence[Result], unchecked: Sequence[Unchecked], planned: int, seconds: float
+) -> None:
+    verdict = _verdict(results, unchecked)
     states = sum(result.count("states") for result in results)
     models = {r.search.scenario.subsystem: r.search.scenario.model for r in results}
     for subsystem, model in models.items():
         print(textwrap.fill(f"{subsystem}: {model}.", LINE_WIDTH, subsequent_indent="  "))
 
+    for each in unchecked:
+        print(f"unchecked: {tables.printable(each.file)}:{each.line}: {each.reason}")
+
+    short = (
+        "everything was searched"
+        if runner.overall_verdict(results) != PASS
+        else "all changed code ran"
+    )
     other = "other " if any(result.search.ignored for result in results) else ""
     meaning = {
         PASS: f"no {other}rule is broken within the bounds above (*: any number of times)",
         FAIL: "a rule is broken",
-        INCOMPLETE: f"no {other}rule was found broken, but not everything was searched",
+        INCOMPLETE: f"no {other}rule was found broken, but not {short}",
     }
     print(f"{command.paint_verdict(verdict, verdict)}: {meaning[verdict]}")
     print(f"{len(results)} of {planned} searches, {states:,} states, {seconds:.1f} s", end="")
@@ -171,21 +189,6 @@ def _print_summary(results: Sequence[Result], planned: int, seconds: float) -> N
         risk = sum(result.count("states") ** 2 for result in results) / 2 ** (FINGERPRINT_BITS + 1)
         print(f"; chance that a hash collision hid a state: below {risk:.0e}", end="")
     print()
-
-
-def _changed_first(tree: sources.Tree, names: list[str], compiler: builder.Compiler) -> list[str]:
-    """A patch's failure then shows early. One that the searches cannot see gets a warning."""
-    original = sources.Tree()
-    untouched = [
-        name
-        for name in names
-        if name in original.subsystems()
-        and builder.subsystem_digest(tree, name, compiler)
-        == builder.subsystem_digest(original, name, compiler)
-    ]
-    if untouched == names:
-        ui.warn(f"the patch changes no file that the check of {', '.join(names)} compiles")
-    return sorted(names, key=lambda name: name in untouched)
 
 
 def _named_subsystems(arguments: argparse.Namespace) -> list[str]:
@@ -200,29 +203,31 @@ def _named_subsystems(arguments: argparse.Namespace) -> list[str]:
     return named or owners
 
 
-def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
-    started = time.monotonic()
-    patch = Patch.read(arguments.patch) if arguments.patch else None
-    compiler = builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1")
-    listed = []
-    with sources.Tree().patched(patch) as tree:
-        names = tree.select_subsystems(_named_subsystems(arguments))
-        for subsystem in _changed_first(tree, names, compiler) if patch else names:
-            ui.progress(f"building {subsystem}")
-            listed += explorer.scenarios(builder.build_subsystem(tree, subsystem, compiler))
-    ui.progress("")
-    chosen = _choose(arguments, listed)
-    if arguments.list:
-        _print_list(chosen, arguments.json)
-        return 0
-
-    searches = _plan(arguments, chosen)
+def _run_searches(arguments: argparse.Namespace, searches: list[Search]) -> list[Result]:
     megabytes = runner.memory_share(arguments.memory_limit, arguments.jobs, arguments.shard)
-    results = runner.Runner(arguments.jobs, arguments.time_limit, megabytes).run(
+    return runner.Runner(arguments.jobs, arguments.time_limit, megabytes).run(
         searches,
         stop_at=lambda result: result.has_story and not arguments.keep_going,
         report=lambda result: None if arguments.json else _print_result(result),
     )
+
+
+def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
+    started = time.monotonic()
+    patch = Patch.read(arguments.patch) if arguments.patch else None
+    with sources.Tree().patched(patch) as tree:
+        change = Change(tree, builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1"))
+        built = change.build(tree.select_subsystems(_named_subsystems(arguments)))
+        chosen = _choose(arguments, [s for program in built for s in explorer.scenarios(program)])
+        if arguments.ignore:
+            tree.require_rules(arguments.ignore, {name for each in built for name in each.files})
+        if arguments.list:
+            _print_list(chosen, arguments.json)
+            return 0
+        searches = _plan(arguments, chosen)
+        results = _run_searches(arguments, searches)
+        unchecked = change.unchecked(searches, results)
+        results = [change.without_probes(each) if each.has_story else each for each in results]
 
     runs = [result.as_json() for result in results]
     for result, run in zip(results, runs, strict=True):
@@ -235,12 +240,13 @@ def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
             print()
             failure.show(found, verbose=arguments.verbose, saved_as=saved_as)
 
-    verdict = runner.overall_verdict(results)
+    verdict = _verdict(results, unchecked)
     if arguments.json:
-        documents.print_json({"verdict": verdict, "runs": runs})
+        missed = [asdict(each) for each in unchecked]
+        documents.print_json({"verdict": verdict, "runs": runs, "unchecked": missed})
     else:
         print()
-        _print_summary(results, len(searches), time.monotonic() - started)
+        _print_summary(results, unchecked, len(searches), time.monotonic() - started)
     return EXIT_CODES[verdict]
 
 

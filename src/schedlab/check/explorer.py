@@ -60,6 +60,11 @@ def scenarios(program: Program) -> list[Scenario]:
     return sorted(found, key=lambda s: (TIERS.index(s.tier), not s.serial, s.memory, s.name))
 
 
+def probes(program: Program) -> set[int]:
+    """Those that the compiler kept."""
+    return set(json.loads(programs.output([*program.command(), "probes"])))
+
+
 @dataclass(frozen=True)
 class Search:
     scenario: Scenario

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from schedlab import building, documents, ui
+from schedlab import building, documents, files, ui
 from schedlab.errors import BadInput
 
 from . import builder, command, explorer, line_coverage, mutants, reasons, runner
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Scenario, Search
 from .mutants import Mutant
-from .sources import HARDWARE, Tree, code_folders
+from .sources import Tree
 
 KILLED, SURVIVED, EQUIVALENT, UNBUILT = "killed", "survived", "equivalent", "does not build"
 
@@ -48,13 +48,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def all_mutants(tree: Tree, subsystem: str) -> list[Mutant]:
-    folders = [tree.root / name for name in code_folders(subsystem)]
-    return [
-        mutant
-        for path in sorted(path for folder in folders for path in folder.rglob("*.[ch]"))
-        if not path.name.startswith(HARDWARE)
-        for mutant in mutants.mutants_of(str(path.relative_to(tree.root)), path.read_text())
-    ]
+    code = tree.code_of(subsystem)
+    return [mutant for file, text in code.items() for mutant in mutants.mutants_of(file, text)]
 
 
 def _choose(subsystems: list[str], arguments: argparse.Namespace) -> list[tuple[str, Mutant]]:
@@ -122,9 +117,8 @@ class _Judge:
         reached_by = self._reached_by(mutant)
         if not reached_by:
             return {"result": SURVIVED}
-        with Tree().copied() as tree:
-            path = tree.root / mutant.file
-            path.write_text(mutant.applied_to(path.read_text()))
+        text = mutant.applied_to((Tree().root / mutant.file).read_text())
+        with Tree().copied({mutant.file: files.Content(text.encode())}) as tree:
             try:
                 program = builder.build_subsystem(tree, self.subsystem, self.compiler)
             except building.CompileError:

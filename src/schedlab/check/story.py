@@ -7,7 +7,6 @@ from enum import IntEnum
 from pathlib import PurePath
 
 from .explorer import Json, Result
-from .symbols import Symbols
 
 # The calls of sim/check/layer/call.h.
 Call = IntEnum(
@@ -42,8 +41,11 @@ def _source(lines: list[str]) -> str:
     return next((line for line in lines if not line.startswith(_PRIMITIVES)), lines[-1])
 
 
-class _Teller:
+class _Writer:
     def __init__(self, result: Result) -> None:
+        # pyelftools takes a while to load, which a check that passes need not wait for.
+        from .symbols import Symbols
+
         self.story: Json = result.raw["story"]
         self.symbols = Symbols(result.search.scenario.program, self.story, result.search.cpus)
         stopped = [each["stopped_at"] for each in self.story["contexts"] if "stopped_at" in each]
@@ -157,8 +159,8 @@ class _Teller:
 
 
 def tell(result: Result) -> list[Row]:
-    teller = _Teller(result)
-    return teller.rows() + teller.ending()
+    writer = _Writer(result)
+    return writer.rows() + writer.ending()
 
 
 def render(rows: list[Row], nr_cpus: int, *, verbose: bool) -> str:

@@ -1,113 +1,73 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Names for the addresses in a story, from the program's debug information."""
+"""Names for the addresses in a story, from the program's debug information.
 
+pyelftools is slow, so only the entries that a story needs are read, through -gpubnames' index.
+"""
+
+import functools
+import io
+import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+
+from elftools.dwarf.die import DIE
+from elftools.elf.elffile import ELFFile
 
 from schedlab import programs
 
 from .builder import Program
 from .explorer import Json
 
-_ENTRY = re.compile(r"^ <(\d+)><([0-9a-f]+)>: Abbrev Number: \d+ \(DW_TAG_(\w+)\)")
-_ATTRIBUTE = re.compile(r"^ +<[0-9a-f]+> +DW_AT_(\w+) *: (.*)")
-_ADDRESS = re.compile(r"DW_OP_addr: ([0-9a-f]+)\)")
 _WORD = 8
+_ALIASES = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type")
+_RECORDS = ("DW_TAG_structure_type", "DW_TAG_union_type")
+_ARRAY = "DW_TAG_array_type"
 
 # Members that wrap a single value, and only lengthen a name.
 _WRAPPERS = re.compile(r"(\.dep_map\.owner|\.counter|\.bits\[0\])$")
 
 
-@dataclass
-class _Entry:
-    tag: str
-    attributes: dict[str, str] = field(default_factory=dict)
-    children: list["_Entry"] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return self.attributes.get("name", "").rpartition(": ")[2]
-
-    def number(self, attribute: str) -> int | None:
-        text = self.attributes.get(attribute, "").strip("<>")
-        return int(text, 0) if re.fullmatch(r"0x[0-9a-f]+|\d+", text) else None
+def _number(entry: DIE, name: str) -> int:
+    attribute = entry.attributes.get(f"DW_AT_{name}")
+    return attribute.value if attribute and isinstance(attribute.value, int) else 0
 
 
-class _DebugInfo:
-    def __init__(self, program: Program) -> None:
-        dump = programs.output(
-            [program.compiler.tool("readelf"), "--debug-dump=info", program.path]
-        )
-        self.entries: dict[int, _Entry] = {}
-        parents: list[_Entry] = []
-        for line in dump.decode(errors="replace").splitlines():
-            if found := _ATTRIBUTE.match(line):
-                parents[-1].attributes[found[1]] = found[2].strip()
-            elif found := _ENTRY.match(line):
-                entry = self.entries[int(found[2], 16)] = _Entry(found[3])
-                del parents[int(found[1]) :]
-                if parents:
-                    parents[-1].children.append(entry)
-                parents.append(entry)
+def _type_of(entry: DIE) -> DIE | None:
+    if "DW_AT_type" in entry.attributes:
+        found = entry.get_DIE_from_attribute("DW_AT_type")
+        return _type_of(found) if found.tag in _ALIASES else found
+    if "DW_AT_specification" in entry.attributes:
+        return _type_of(entry.get_DIE_from_attribute("DW_AT_specification"))
+    return None
 
-    def _follow(self, entry: _Entry, attribute: str) -> _Entry | None:
-        return self.entries.get(entry.number(attribute) or -1)
 
-    def type_of(self, entry: _Entry) -> _Entry | None:
-        found = self._follow(entry, "type")
-        if found and found.tag in ("typedef", "const_type", "volatile_type"):
-            return self.type_of(found)
-        return found
+def _size_of(kind: DIE | None) -> int:
+    if kind is None:
+        return 0
+    if kind.tag != _ARRAY:
+        return _number(kind, "byte_size") or _WORD
+    axes = (_number(a, "count") or _number(a, "upper_bound") + 1 for a in kind.iter_children())
+    return _size_of(_type_of(kind)) * math.prod(axes)
 
-    def size_of(self, kind: _Entry | None) -> int:
-        if kind is None:
-            return 0
-        if kind.tag != "array_type":
-            return kind.number("byte_size") or _WORD
-        size = self.size_of(self.type_of(kind))
-        for axis in kind.children:
-            size *= axis.number("count") or (axis.number("upper_bound") or 0) + 1
-        return size
 
-    def type_named(self, name: str) -> _Entry | None:
-        bare = name.removeprefix("struct ")
-        for entry in self.entries.values():
-            if entry.name == bare and entry.tag == "structure_type" and entry.children:
-                return entry
-            if entry.name == name and entry.tag == "typedef":
-                return self.type_of(entry)
-        return None
-
-    def variables(self) -> Iterable[tuple[int, str, _Entry | None]]:
-        for entry in self.entries.values():
-            found = _ADDRESS.search(entry.attributes.get("location", ""))
-            if entry.tag == "variable" and found:
-                declared = self._follow(entry, "specification") or entry
-                yield (
-                    int(found[1], 16),
-                    declared.name,
-                    self.type_of(entry) or self.type_of(declared),
-                )
-
-    def path(self, kind: _Entry | None, offset: int, *, to_leaf: bool) -> str:
-        """The members that lead to `offset`. A pointer names the outermost thing that is there."""
-        if kind is None or not (offset or to_leaf):
-            return ""
-        if kind.tag == "array_type":
-            element = self.type_of(kind)
-            index, rest = divmod(offset, self.size_of(element) or 1)
-            return f"[{index}]" + self.path(element, rest, to_leaf=to_leaf)
-        for member in kind.children if kind.tag in ("structure_type", "union_type") else []:
-            rest, inner = (
-                offset - (member.number("data_member_location") or 0),
-                self.type_of(member),
-            )
-            if 0 <= rest < self.size_of(inner):
-                name = f".{member.name}" if member.name else ""
-                return name + self.path(inner, rest, to_leaf=to_leaf)
+@functools.cache
+def _members(kind: DIE | None, offset: int, *, to_leaf: bool) -> str:
+    """Those that lead to `offset`. A pointer names the outermost thing that is there."""
+    if kind is None or not (offset or to_leaf):
         return ""
+    if kind.tag == _ARRAY:
+        element = _type_of(kind)
+        index, rest = divmod(offset, _size_of(element) or 1)
+        return f"[{index}]" + _members(element, rest, to_leaf=to_leaf)
+    for member in kind.iter_children() if kind.tag in _RECORDS else []:
+        rest = offset - _number(member, "data_member_location")
+        if 0 <= rest < _size_of(_type_of(member)):
+            name = member.attributes.get("DW_AT_name")
+            step = f".{name.value.decode()}" if name else ""
+            return step + _members(_type_of(member), rest, to_leaf=to_leaf)
+    return ""
 
 
 @dataclass(frozen=True)
@@ -115,23 +75,26 @@ class _Region:
     start: int
     size: int
     name: str
-    kind: _Entry | None
+    declared_as: str  # a type's name, or a variable's
+    variable_at: int = 0  # for a variable, the address of its symbol
 
 
 class Symbols:
     def __init__(self, program: Program, story: Json, nr_cpus: int) -> None:
         self._program = program
-        self._info = _DebugInfo(program)
+        self._elf = ELFFile(io.BytesIO(program.path.read_bytes()))
+        self._dwarf = self._elf.get_dwarf_info()
+        self._types, self._names = self._dwarf.get_pubtypes(), self._dwarf.get_pubnames()
         self._regions = [*self._objects(story, nr_cpus), *self._variables(story, nr_cpus)]
         self._stacks = story["contexts"]
 
     def _objects(self, story: Json, nr_cpus: int) -> Iterable[_Region]:
         counts: dict[str, int] = {}
         for each in story["objects"]:
-            short = each["type"].removeprefix("struct ").removesuffix("_struct").removesuffix("_t")
+            kind = each["type"].removeprefix("struct ")
+            short = kind.removesuffix("_struct").removesuffix("_t")
             counts[short] = counts.get(short, -1) + 1
             name = each["context"] if short == "task" else f"{short}{counts[short]}"
-            kind = self._info.type_named(each["type"])
             for cpu in range(nr_cpus if each["percpu"] else 1):
                 start = each["start"] + cpu * story["percpu_unit_bytes"]
                 yield _Region(
@@ -139,22 +102,39 @@ class Symbols:
                 )
 
     def _variables(self, story: Json, nr_cpus: int) -> Iterable[_Region]:
-        for address, name, kind in self._info.variables():
-            size = self._info.size_of(kind)
-            if name == "check_memory":
+        # These are the explorer's own, and so large that many a number would point into them.
+        explorers = self._elf.get_section_index(".bss")
+        for symbol in self._elf.get_section_by_name(".symtab").iter_symbols():
+            is_ours = symbol["st_shndx"] == explorers or symbol.name == "check_memory"
+            if symbol["st_info"]["type"] != "STT_OBJECT" or is_ours:
                 continue
-            yield _Region(address, size, name, kind)
+            # A static in a function is NAME.NUMBER to gcc, and FUNCTION.NAME to clang.
+            name = re.sub(r"\.\d+$", "", symbol.name).rpartition(".")[2]
+            address, size = symbol["st_value"], symbol["st_size"]
+            yield _Region(address, size, name, name, address)
             if story["percpu_template"] <= address < story["percpu_template_end"]:
                 first = story["percpu_units"] + address - story["percpu_template"]
                 for cpu in range(nr_cpus):
                     start = first + cpu * story["percpu_unit_bytes"]
-                    yield _Region(start, size, f"{name}[{cpu}]", kind)
+                    yield _Region(start, size, f"{name}[{cpu}]", name, address)
+
+    def _type(self, region: _Region) -> DIE | None:
+        listed = (self._names if region.variable_at else self._types).get(region.declared_as)
+        if listed is None:
+            return None
+        entry = self._dwarf.get_DIE_from_lut_entry(listed)
+        if not region.variable_at:
+            return _type_of(entry) if entry.tag in _ALIASES else entry
+        # The index has room for only one of the statics that share a name.
+        return _type_of(entry) if _size_of(_type_of(entry)) == region.size else None
 
     def name(self, address: int, *, to_leaf: bool = True) -> str | None:
         for region in self._regions:
-            if 0 <= address - region.start < region.size:
-                path = self._info.path(region.kind, address - region.start, to_leaf=to_leaf)
-                return _WRAPPERS.sub("", region.name + path)
+            if 0 <= (offset := address - region.start) < region.size:
+                kind = self._type(region)
+                if kind is None and offset:
+                    return f"{region.name}+{offset}"
+                return _WRAPPERS.sub("", region.name + _members(kind, offset, to_leaf=to_leaf))
         for stack in self._stacks:
             if stack["stack"] <= address < stack["stack_end"]:
                 return f"{stack['context']}'s stack-{stack['stack_end'] - address}"

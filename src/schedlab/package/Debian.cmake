@@ -12,7 +12,7 @@ function(kernel_packages result tags)
 endfunction()
 
 # Shared libraries are found by dpkg-shlibdeps. These are for the commands that compile src/.
-set(depends python3 gcc libc6-dev binutils git libxxhash-dev xz-utils)
+set(depends python3 python3-pyelftools gcc libc6-dev binutils git libxxhash-dev xz-utils)
 kernel_packages(recommends common)
 kernel_packages(suggests "[a-z0-9_]+")
 list(REMOVE_ITEM suggests ${recommends})

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The change that a verdict must cover: --patch, and the checkout's uncommitted edits."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from schedlab import files, programs, ui
+from schedlab.building import CompileError
+from schedlab.errors import BadInput, CommandError
+from schedlab.layout import PROJECT
+
+from . import builder, explorer
+from .builder import Compiler, Program
+from .coverage.changes import C_SUFFIXES, Edit
+from .coverage.probes import NOT_RUN, Evidence, Probes, Unchecked
+from .explorer import Result, Search
+from .sources import Tree
+
+# Docs, tests, settings of tools, and lists of components. The checker's own files are tests.
+_NOT_CODE = re.compile(
+    r"(docs|test|sim/check|src/invariants|kernel/guest)/|\.|LICENSE$|.*(\.md|/uses\.txt)$"
+)
+
+
+def _text(content: files.Content | None) -> str | None:
+    return content.data.decode("utf-8-sig", "surrogateescape") if content else None
+
+
+def _git(*arguments: str) -> bytes:
+    """Of this checkout, whatever a hook's environment names, and whoever owns the files."""
+    programs.require({"git": "git"})
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    command = ["git", "--git-dir=.git", "--work-tree=.", "--no-optional-locks", *arguments]
+    try:
+        return programs.output(command, cwd=PROJECT, env=env)
+    except CommandError as error:
+        raise BadInput(f"git cannot tell what was edited in {PROJECT}", error.hint) from None
+
+
+def _uncommitted() -> Iterator[tuple[str, files.Content | None]]:
+    """Each C file of src/ that differs from the last commit, with what that commit has."""
+    if not (PROJECT / ".git").exists():
+        return
+    options = ("--porcelain=v2", "-z", "--no-renames", "--untracked-files=all")
+    found: dict[str, files.Content | None] = {}
+    for entry in os.fsdecode(_git("status", *options, "--", "src")).split("\0"):
+        if not entry.endswith(C_SUFFIXES):
+            continue
+        if entry.startswith("? "):
+            found.setdefault(entry[2:], None)
+        else:
+            # A file with a conflict has the last commit's version as its second stage.
+            fields = entry.split(" ", 10 if entry.startswith("u ") else 8)
+            blob = fields[8 if entry.startswith("u ") else 6]
+            exists = blob.strip("0")
+            found[fields[-1]] = files.Content(_git("cat-file", "blob", blob)) if exists else None
+    yield from found.items()
+
+
+def _edits(tree: Tree) -> list[Edit]:
+    before = {path: change.before for path, change in tree.changes.items()} | dict(_uncommitted())
+    after = {path: change.after for path, change in tree.changes.items()}
+    return [
+        Edit(path, _text(old), _text(after.get(path, files.read(PROJECT / path))))
+        for path, old in sorted(before.items())
+        # Editors keep hidden files beside the sources.
+        if not _NOT_CODE.match(path) and "/." not in path
+    ]
+
+
+class Change:
+    """The searches run on a copy of `tree` that has probes in the changed code."""
+
+    def __init__(self, tree: Tree, compiler: Compiler) -> None:
+        self._tree, self._compiler = tree, compiler
+        self._probes = Probes(_edits(tree))
+        self._has_probes = False
+
+    def _build(self, tree: Tree, subsystems: Sequence[str]) -> list[Program]:
+        built = []
+        for name in subsystems:
+            ui.progress(f"building {name}")
+            built.append(builder.build_subsystem(tree, name, self._compiler))
+        ui.progress("")
+        # The changed ones first, so that a failure shows early.
+        return sorted(built, key=lambda program: program.files.isdisjoint(self._probes.hunks))
+
+    def build(self, subsystems: Sequence[str]) -> list[Program]:
+        if any(self._probes.hunks.values()):
+            with self._tree.copied() as copy:
+                self._probes.write(copy.root)
+                try:
+                    built = self._build(copy, subsystems)
+                except CompileError:
+                    pass  # The next build says whether that is the change's fault, in its words.
+                else:
+                    self._has_probes = True
+                    return built
+        return self._build(self._tree, subsystems)
+
+    def without_probes(self, failed: Result) -> Result:
+        """The same failure in the code as it is, which is what --replay will run."""
+        if not self._has_probes:
+            return failed
+        [program] = self._build(self._tree, [failed.search.scenario.subsystem])
+        search = replace(failed.search, scenario=replace(failed.search.scenario, program=program))
+        steps, loop_start = failed.raw["steps"], failed.raw.get("loop_start")
+        again = explorer.run(replace(search, mode="replay"), steps, loop_start)
+        if not again.has_story:
+            # A probe can keep two accesses apart that the compiler otherwise merges.
+            again = explorer.run(search)
+        return (
+            replace(again, search=search, raw=failed.raw | again.raw) if again.has_story else failed
+        )
+
+    def unchecked(self, searches: Sequence[Search], results: Sequence[Result]) -> list[Unchecked]:
+        searched = {search.scenario.program for search in searches}
+        evidence = Evidence(
+            files={name for program in searched for name in program.files},
+            placed={n for each in searched if self._has_probes for n in explorer.probes(each)},
+            ran={number for result in results for number in result.raw.get("probes", [])},
+            has_probes=self._has_probes,
+        )
+        found = self._probes.unchecked(evidence)
+        if any(result.has_story for result in results):
+            # A failure ends a search before it has reached all that it can.
+            return [each for each in found if each.reason != NOT_RUN]
+        return found
