@@ -214,6 +214,7 @@ static bool parse_perf_switch(struct ftrace_text *text, struct scan *scan, struc
 			      struct trace_event *event)
 {
 	const char *task = skip_blanks(text->line.start);
+	int32_t running = text->perf.cpus[event->cpu].running;
 	bool is_complete;
 
 	if (perf_traces_switches(&text->perf, event->cpu))
@@ -223,6 +224,9 @@ static bool parse_perf_switch(struct ftrace_text *text, struct scan *scan, struc
 				       MAX(record->form.name_end - task, 0), event);
 	if (scan->fault)
 		return ftrace_report_fault(text, scan, PERF_SWITCH_RECORD);
+	/* The record ends in the id of the task that left, which a cut would change. */
+	if (!text->line.has_newline && (!is_complete || event->tid != running))
+		return leave_out_cut_line(text);
 	record->name = PERF_SWITCH_RECORD;
 	record->name_length = strlen(record->name);
 	if (!count_event(text, record, event) || !is_complete)
@@ -236,7 +240,7 @@ static bool parse_perf_record(struct ftrace_text *text, struct scan *scan, struc
 {
 	struct trace_loss loss = { 0 };
 
-	if (text->line.has_newline && scan_accept(scan, PERF_SWITCH_RECORD))
+	if (scan_accept(scan, PERF_SWITCH_RECORD))
 		return parse_perf_switch(text, scan, record, event);
 	if (text->line.has_newline && scan_accept(scan, "PERF_RECORD_")) {
 		text->perf.has_task_switches |= scan_peek(scan, "SWITCH");

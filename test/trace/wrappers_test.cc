@@ -161,6 +161,19 @@ TEST(PerfSwitches, MakesOneSwitchOfEachPair)
 	EXPECT_EQ(context_of(got.events.at(1)), "41|40|2|3000004000|-|0");
 }
 
+TEST(PerfSwitches, TellsALastLineThatIsWholeFromACutOne)
+{
+	const std::string text = record("reed 41", 1, "IN           prev pid/tid:     0/0    ") +
+				 record("moss 50", 2, "IN           prev pid/tid:    40/41");
+
+	for (size_t cut : { 1, 2 }) {
+		Reading got = read_text(text.substr(0, text.size() - cut));
+
+		EXPECT_EQ(join(got.events.size(), got.summary.last_line_cut),
+			  cut == 1 ? "2|0" : "1|1");
+	}
+}
+
 TEST(PerfSwitches, PrefersTheTracepoint)
 {
 	Reading got = read_text("reed 7 [002] 3.000001: sched:" + switch_to("9") + "\n" +
