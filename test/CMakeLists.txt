@@ -58,6 +58,14 @@ function(schedlab_add_python_test suite name)
   schedlab_test_needs(${suite}.${name} TARGETS ${arg_DEPENDS})
 endfunction()
 
+# For a test that replays.
+if(SCHEDLAB_TOOLS)
+  add_library(built_machines OBJECT support/built_machines.c)
+  target_compile_definitions(built_machines PRIVATE SCHEDLAB_LIBEXEC_DIR="${SCHEDLAB_LIBEXEC_DIR}")
+  target_link_libraries(built_machines PUBLIC schedlab_replay)
+  add_dependencies(built_machines replay_machines)
+endif()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 if(NOT SCHEDLAB_TOOLS)
   # The library and the code inside it.

@@ -5,13 +5,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include <report.h>
-
 #define FNV_PRIME UINT64_C(0x100000001b3)
 
 struct sketch *sketch_new(void)
 {
-	struct sketch *sketch = report_need(calloc(1, sizeof(*sketch)));
+	struct sketch *sketch = need(calloc(1, sizeof(*sketch)));
 
 	sketch->owners.record_size = sizeof(struct sketched_owner);
 	return sketch;
@@ -98,7 +96,7 @@ static uint32_t owner_number(struct sketch *sketch, const struct who *who)
 	if (!owner && sketch->owners.nr_records == SKETCH_OWNERS)
 		return OTHER_OWNERS;
 	if (!owner) {
-		owner = report_need(table_add(&sketch->owners, hash));
+		owner = need(table_add(&sketch->owners, hash));
 		owner->who = *who;
 	}
 	return owner->entry.number;
@@ -113,7 +111,7 @@ static void draw(struct sketch *sketch, struct chart *chart, const struct span *
 	if (span->row >= SKETCH_ROWS)
 		return;
 	if (!chart->rows[span->row])
-		chart->rows[span->row] = report_need(calloc(SKETCH_COLUMNS, sizeof(struct cell)));
+		chart->rows[span->row] = need(calloc(SKETCH_COLUMNS, sizeof(struct cell)));
 	owner = owner_number(sketch, span->who);
 	for (size_t column = column_of(sketch, span->start); column <= last; column++) {
 		int64_t from = MAX(span->start, (int64_t)column << sketch->shift);

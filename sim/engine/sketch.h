@@ -6,6 +6,7 @@
 #ifndef SCHEDLAB_SKETCH_H
 #define SCHEDLAB_SKETCH_H
 
+#include "message.h"
 #include "timeline.h"
 
 #define SKETCH_COLUMNS	 1024
@@ -62,9 +63,7 @@ void sketch_writes(struct sketch *sketch, enum replay_variant variant, int64_t t
 void sketch_mode_change(struct sketch *sketch, struct timeline_process *process, int64_t time);
 void sketch_process_ends(struct sketch *sketch, struct timeline_process *process);
 
-/* charts.c: a finished sketch as HTML with inline SVG, in the classes of sim/cli/page.css. */
-void charts_write_ids(FILE *out, struct sketch *sketch);
-void charts_write_device_writes(FILE *out, const struct sketch *sketch);
-void charts_write_cpus(FILE *out, const struct sketch *sketch);
+/* sketch_json.c: describe a finished sketch in @json. It can only be freed afterwards. */
+void sketch_describe(struct json_object *json, struct sketch *sketch);
 
 #endif /* SCHEDLAB_SKETCH_H */

@@ -1,123 +1,92 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * The format knows only processes and threads, so a group of tracks poses as the
- * one and a track as the other. Its times are microseconds.
- */
-#include "perfetto.h"
+/* A log has several lines for each event of a trace, which is too many for fprintf(). */
+#include "span_log.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
-#include <report_json.h>
-
-enum {
-	GROUP_CPUS = 1,
-	GROUP_DEVICES,
-	FIRST_CPU_TRACK = 10,
-};
-
-#define US_FORMAT    "%" PRId64 ".%03d"
-#define US_PARTS(ns) (ns) / 1000, (int)((ns) % 1000)
-
-/* @text is printable, so only two characters are special. */
-static void put_string(FILE *out, const char *text)
+static void put_text(FILE *log, const char *text)
 {
-	putc_unlocked('"', out);
-	for (; *text; text++) {
-		if (*text == '"' || *text == '\\')
-			putc_unlocked('\\', out);
-		putc_unlocked(*text, out);
+	while (*text)
+		putc_unlocked(*text++, log);
+}
+
+static void put_digits(FILE *log, uint64_t number, int at_least)
+{
+	char digits[20];
+	int count = 0;
+
+	do {
+		digits[count++] = (char)('0' + number % 10);
+		number /= 10;
+	} while (number || count < at_least);
+	while (count)
+		putc_unlocked(digits[--count], log);
+}
+
+static void put_number(FILE *log, const char *prefix, uint64_t number)
+{
+	put_text(log, prefix);
+	put_digits(log, number, 1);
+}
+
+static void put_time(FILE *log, int64_t ns)
+{
+	put_number(log, " ", ns / 1000);
+	putc_unlocked('.', log);
+	put_digits(log, ns % 1000, 3);
+}
+
+/* This ends the line. */
+static void put_who(FILE *log, const struct who *who)
+{
+	if (!who) {
+		put_text(log, " -\n");
+		return;
 	}
-	putc_unlocked('"', out);
+	put_number(log, who->is_cpu ? " c" : " t", who->id);
+	if (!who->is_cpu)
+		putc_unlocked(' ', log);
+	for (const char *c = who->name; *c; c++) {
+		if (*c == '\n')
+			put_text(log, "\\x0a");
+		else
+			putc_unlocked(*c, log);
+	}
+	putc_unlocked('\n', log);
 }
 
-/* A @track of 0 names the group. Frees @name. */
-static void put_name(FILE *out, uint64_t group, uint64_t track, char *name)
+void span_log_cpus(FILE *log, uint32_t nr_cpus)
 {
-	fprintf(out, "{\"ph\":\"M\",\"name\":\"%s_name\",\"pid\":%" PRIu64,
-		track ? "thread" : "process", group);
-	if (track)
-		fprintf(out, ",\"tid\":%" PRIu64, track);
-	fputs(",\"args\":{\"name\":", out);
-	put_string(out, name);
-	fputs("}}", out);
-	free(name);
+	put_number(log, "boot:", nr_cpus);
+	put_text(log, " - - -\n");
 }
 
-static FILE *next_event(struct perfetto *perfetto)
+void span_log_span(FILE *log, const struct span *span)
 {
-	fputs(",\n", perfetto->out);
-	return perfetto->out;
+	if (span->kind == SPAN_RUN) {
+		put_text(log, "cpu");
+	} else {
+		put_number(log, span->kind == SPAN_ID ? "id:" : "mode:", span->process->serial);
+		put_number(log, ":", span->variant);
+	}
+	if (span->kind != SPAN_CPU_MODE)
+		put_number(log, ":", span->row);
+	put_time(log, span->start);
+	put_time(log, span->end - span->start);
+	put_who(log, span->kind == SPAN_CPU_MODE ? NULL : span->who);
 }
 
-void perfetto_begin(struct perfetto *perfetto, FILE *out)
+void span_log_armed(FILE *log, enum replay_variant variant, uint32_t cpu, int64_t time,
+		    int64_t ahead_ns)
 {
-	*perfetto = (struct perfetto){ out, .last_id = FIRST_CPU_TRACK + REPLAY_MAX_CPUS };
-	fputs("{\"traceEvents\":[\n", out);
-	put_name(out, GROUP_CPUS, 0, report_format("CPUs"));
-	put_name(next_event(perfetto), GROUP_DEVICES, 0, report_format("Timer devices"));
+	put_number(log, "armed:", variant);
+	put_number(log, ":", cpu);
+	put_time(log, time);
+	put_time(log, ahead_ns);
+	put_who(log, NULL);
 }
 
-void perfetto_end(struct perfetto *perfetto)
+void span_log_process_ends(FILE *log, const struct timeline_process *process)
 {
-	fprintf(perfetto->out,
-		"\n],\"displayTimeUnit\":\"ns\",\"metadata\":{\"format_version\":%d}}\n",
-		REPORT_FORMAT_VERSION);
-}
-
-void perfetto_cpus(struct perfetto *perfetto, uint32_t nr_cpus)
-{
-	for (; perfetto->nr_cpus < nr_cpus; perfetto->nr_cpus++)
-		put_name(next_event(perfetto), GROUP_CPUS, FIRST_CPU_TRACK + perfetto->nr_cpus,
-			 report_format("CPU %" PRIu32, perfetto->nr_cpus));
-}
-
-static void declare_track(struct perfetto *perfetto, const struct span *span)
-{
-	if (!span->process->perfetto_id)
-		span->process->perfetto_id = ++perfetto->last_id;
-	span->track->perfetto_id = ++perfetto->last_id;
-	put_name(next_event(perfetto), span->process->perfetto_id, span->track->perfetto_id,
-		 span->kind == SPAN_CPU_MODE ?
-			 report_format("mode, %s", variant_titles[span->variant]) :
-			 report_format("CID %" PRIu32 ", %s", span->row,
-				       variant_titles[span->variant]));
-}
-
-void perfetto_span(struct perfetto *perfetto, const struct span *span)
-{
-	bool on_cpu = span->kind == SPAN_RUN;
-	char *title = span->kind == SPAN_CPU_MODE ? NULL : who_title(span->who);
-
-	if (!on_cpu && !span->track->perfetto_id)
-		declare_track(perfetto, span);
-	fprintf(next_event(perfetto),
-		"{\"ph\":\"X\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\":" US_FORMAT
-		",\"dur\":" US_FORMAT ",\"name\":",
-		on_cpu ? GROUP_CPUS : span->process->perfetto_id,
-		on_cpu ? FIRST_CPU_TRACK + span->row : span->track->perfetto_id,
-		US_PARTS(span->start), US_PARTS(span->end - span->start));
-	put_string(perfetto->out, title ?: "CPUs own the IDs");
-	putc_unlocked('}', perfetto->out);
-	free(title);
-}
-
-void perfetto_armed(struct perfetto *perfetto, enum replay_variant variant, uint32_t cpu,
-		    int64_t time, int64_t ahead_ns)
-{
-	fprintf(next_event(perfetto),
-		"{\"ph\":\"C\",\"pid\":%d,\"ts\":" US_FORMAT ",\"name\":\"CPU %" PRIu32
-		" armed expiry, %s\",\"args\":{\"us ahead\":" US_FORMAT "}}",
-		GROUP_DEVICES, US_PARTS(time), cpu, variant_titles[variant], US_PARTS(ahead_ns));
-}
-
-/* Only now is its name final. */
-void perfetto_process_ends(struct perfetto *perfetto, const struct timeline_process *process)
-{
-	char *title = who_title(&process->leader);
-
-	if (process->perfetto_id)
-		put_name(next_event(perfetto), process->perfetto_id, 0,
-			 report_format("CIDs of %s", title));
-	free(title);
+	put_number(log, "end:", process->serial);
+	put_text(log, " - -");
+	put_who(log, &process->leader);
 }

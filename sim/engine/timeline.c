@@ -3,15 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include <report_text.h>
-
-#include "perfetto.h"
+#include "message.h"
 #include "sketch.h"
-
-const char *const variant_titles[NR_REPLAY_VARIANTS] = {
-	[REPLAY_BASELINE] = "Linux 6.12",
-	[REPLAY_NEW] = "new",
-};
+#include "span_log.h"
 
 struct timeline_task {
 	struct who who;
@@ -30,7 +24,7 @@ struct timeline_cpu {
 
 struct timeline {
 	struct replay_observer observer;
-	struct perfetto *perfetto;
+	FILE *span_log;
 	struct sketch *sketch;
 
 	bool has_origin; /* since the last boot */
@@ -57,22 +51,10 @@ static void *lengthen(void *items, uint32_t *count, uint32_t wanted, size_t size
 {
 	if (wanted <= *count)
 		return items;
-	items = report_need(reallocarray(items, wanted, size));
+	items = need(reallocarray(items, wanted, size));
 	memset((char *)items + *count * size, 0, (wanted - *count) * size);
 	*count = wanted;
 	return items;
-}
-
-char *who_title(const struct who *who)
-{
-	char *name, *title;
-
-	if (who->is_cpu)
-		return report_format("CPU %d", who->id);
-	name = report_printable(*who->name ? who->name : "task");
-	title = report_format("%s (%d)", name, who->id);
-	free(name);
-	return title;
 }
 
 /* A recording that begins before the last one ended is drawn after it. */
@@ -99,8 +81,8 @@ static void hand_over(struct timeline *timeline, struct span span, uint32_t owne
 	span.end = MAX(span.start, span.end);
 	if (track->owner != OWNER_NONE) {
 		span.who = track->owner & OWNER_IS_CPU ? &cpu : &timeline->tasks[track->owner].who;
-		if (timeline->perfetto)
-			perfetto_span(timeline->perfetto, &span);
+		if (timeline->span_log)
+			span_log_span(timeline->span_log, &span);
 		if (timeline->sketch)
 			sketch_span(timeline->sketch, &span);
 	}
@@ -120,11 +102,11 @@ static void follow_device(struct timeline *timeline, const struct seen_cpu *seen
 {
 	struct device *device = &timeline->cpus[seen->cpu].devices[seen->variant];
 
-	if (!timeline->perfetto || seen->armed_for == device->armed_for)
+	if (!timeline->span_log || seen->armed_for == device->armed_for)
 		return;
 	device->armed_for = seen->armed_for;
 	device->since = MAX(device->since, time);
-	perfetto_armed(timeline->perfetto, seen->variant, seen->cpu, device->since,
+	span_log_armed(timeline->span_log, seen->variant, seen->cpu, device->since,
 		       seen->armed_for == NOT_ARMED ? 0 : MAX(seen->armed_for - seen->time, 0));
 }
 
@@ -182,7 +164,7 @@ static void follow_mode(struct timeline *timeline, struct timeline_process *proc
 static struct timeline_process *begin_process(struct timeline *timeline,
 					      const struct seen_process *seen)
 {
-	struct timeline_process *process = report_need(table_add(&timeline->processes, seen->id));
+	struct timeline_process *process = need(table_add(&timeline->processes, seen->id));
 	struct timeline_task *leader = &timeline->tasks[seen->a_thread];
 
 	process->serial = ++timeline->nr_processes;
@@ -199,8 +181,8 @@ static void end_process(struct timeline *timeline, struct timeline_process *proc
 	for (int v = 0; v < NR_REPLAY_VARIANTS; v++)
 		follow_ids(timeline, process, &(struct seen_process){ .variant = v }, time);
 	set_mode(timeline, process, false, time);
-	if (timeline->perfetto)
-		perfetto_process_ends(timeline->perfetto, process);
+	if (timeline->span_log)
+		span_log_process_ends(timeline->span_log, process);
 	if (timeline->sketch)
 		sketch_process_ends(timeline->sketch, process);
 
@@ -265,8 +247,8 @@ static void on_boot(struct replay_observer *observer, uint32_t nr_cpus)
 	timeline->cpus = lengthen(timeline->cpus, &timeline->nr_cpus, nr_cpus,
 				  sizeof(*timeline->cpus));
 	memset(timeline->device_writes, 0, sizeof(timeline->device_writes));
-	if (timeline->perfetto)
-		perfetto_cpus(timeline->perfetto, nr_cpus);
+	if (timeline->span_log)
+		span_log_cpus(timeline->span_log, nr_cpus);
 }
 
 static void on_halt(struct replay_observer *observer)
@@ -283,13 +265,13 @@ static void on_halt(struct replay_observer *observer)
 	}
 }
 
-struct replay_observer *timeline_new(struct perfetto *perfetto, struct sketch *sketch)
+struct replay_observer *timeline_new(FILE *span_log, struct sketch *sketch)
 {
-	struct timeline *timeline = report_need(malloc(sizeof(*timeline)));
+	struct timeline *timeline = need(malloc(sizeof(*timeline)));
 
 	*timeline = (struct timeline){
 		.observer = { on_boot, on_halt, on_fork, on_name, on_cpu, on_process },
-		.perfetto = perfetto,
+		.span_log = span_log,
 		.sketch = sketch,
 		.processes.record_size = sizeof(struct timeline_process),
 	};

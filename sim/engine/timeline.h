@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Turns what a replay's observer sees into spans of time, and hands each one, as it
- * ends, to a Perfetto file and to a sketch for the HTML page. It keeps only the
- * spans that are open. Times count from the first operation. When memory runs
- * out, everything in this folder says so and exits.
+ * ends, to a log for the Perfetto file and to a sketch for the HTML page. It keeps
+ * only the spans that are open. Times count from the first operation.
  */
 #ifndef SCHEDLAB_TIMELINE_H
 #define SCHEDLAB_TIMELINE_H
@@ -22,7 +21,6 @@ struct who {
 struct track {
 	uint32_t owner; /* as in observer.h */
 	int64_t since;
-	uint64_t perfetto_id; /* 0 until it has been written */
 };
 
 struct tracks {
@@ -39,7 +37,6 @@ struct timeline_process {
 	uint64_t mode_changes;
 	struct tracks ids[NR_REPLAY_VARIANTS];
 	struct track mode; /* of the new code; it has an owner while CPUs own the IDs */
-	uint64_t perfetto_id;
 	bool sketch_has_seen;
 };
 
@@ -59,16 +56,10 @@ struct span {
 	int64_t start, end;
 };
 
-extern const char *const variant_titles[NR_REPLAY_VARIANTS];
-
-struct perfetto;
 struct sketch;
 
 /* Either of the two may be NULL. The result goes into struct replay_options. */
-struct replay_observer *timeline_new(struct perfetto *perfetto, struct sketch *sketch);
+struct replay_observer *timeline_new(FILE *span_log, struct sketch *sketch);
 void timeline_free(struct replay_observer *observer);
-
-/* Such as "CPU 3" or "bash (412)", and printable. The caller frees it. */
-char *who_title(const struct who *who);
 
 #endif /* SCHEDLAB_TIMELINE_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,36 @@
 #include "op_log.h"
 
 #define OPS_PER_PROGRESS 65536
+
+const struct machine *loaded_machines[NR_REPLAY_MACHINES];
+volatile struct machine_call machine_call;
+
+const char *replay_load_machine(enum replay_variant variant, const char *path)
+{
+	static const struct machine_interface ours = MACHINE_INTERFACE;
+	void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	const struct machine *machine = module ? dlsym(module, "schedlab_machine") : NULL;
+
+	if (!machine)
+		return dlerror();
+	if (strcmp(machine->interface.names, ours.names) != 0 ||
+	    memcmp(machine->interface.sizes, ours.sizes, sizeof(ours.sizes)) != 0)
+		return "its counters, mechanisms or operations are not those of this build";
+	loaded_machines[variant] = machine;
+	return NULL;
+}
+
+static const struct machine *enter(const struct machines *machines, enum replay_variant variant)
+{
+	machine_call.variant = variant;
+	machine_call.running = true;
+	return machines->booted[variant];
+}
+
+static void leave(void)
+{
+	machine_call.running = false;
+}
 
 void machines_out_of_memory(struct machines *machines)
 {
@@ -51,16 +82,21 @@ bool machines_boot(struct machines *machines, uint32_t nr_cpus)
 		observer->boot(observer, nr_cpus);
 	if (machines->options->op_log)
 		op_log_write_boot(machines->options->op_log, nr_cpus);
-	for (int v = 0; v < NR_REPLAY_VARIANTS && machines_running(machines); v++) {
+	for (int v = 0; v < NR_REPLAY_MACHINES && loaded_machines[v] && machines_running(machines);
+	     v++) {
 		struct replay_options options = *machines->options;
 
 		if (v == REPLAY_BASELINE)
 			options.features_off = 0;
-		machines->booted[v] = v == REPLAY_BASELINE ? schedlab_baseline_machine() :
-							     schedlab_new_machine();
-		if (!machines->booted[v]->boot(nr_cpus, &options))
+		if (v == REPLAY_BEFORE) {
+			options.verify = false;
+			options.observer = NULL;
+		}
+		machines->booted[v] = loaded_machines[v];
+		if (!enter(machines, v)->boot(nr_cpus, &options))
 			record_failure(machines, v);
 	}
+	leave();
 	return machines_running(machines);
 }
 
@@ -72,8 +108,8 @@ void machines_halt(struct machines *machines)
 		return;
 	if (machines->options->op_log)
 		op_log_write_halt(machines->options->op_log, machines->last_time);
-	for (int v = 0; v < NR_REPLAY_VARIANTS && machines->booted[v]; v++) {
-		const struct machine *machine = machines->booted[v];
+	for (int v = 0; v < NR_REPLAY_MACHINES && machines->booted[v]; v++) {
+		const struct machine *machine = enter(machines, v);
 		uint64_t widened;
 
 		if (machines_running(machines) && !machine->finish(machines->last_time))
@@ -83,6 +119,7 @@ void machines_halt(struct machines *machines)
 			machines->widened_affinities += widened;
 		machines->booted[v] = NULL;
 	}
+	leave();
 	if (observer)
 		observer->halt(observer);
 }
@@ -121,7 +158,8 @@ static void note_op(struct machines *machines, const struct op *op)
 		machines->first_time = op->time;
 	if (op->time > machines->last_time)
 		machines->last_time = op->time;
-	machines->line = op->line;
+	machine_call.operation = result->input.operations;
+	machine_call.line = machines->line = op->line;
 	machines->forks += op->type == OP_FORK;
 	if (machines->options->observer && op->type == OP_FORK)
 		machines->options->observer->fork(machines->options->observer, &op->fork);
@@ -139,11 +177,12 @@ bool machines_execute(struct machines *machines, const struct op *op)
 		return false;
 
 	note_op(machines, op);
-	for (int v = 0; v < NR_REPLAY_VARIANTS; v++) {
-		if (!machines->booted[v]->execute(op)) {
+	for (int v = 0; v < NR_REPLAY_MACHINES && machines->booted[v]; v++) {
+		if (!enter(machines, v)->execute(op)) {
 			record_failure(machines, v);
-			return false;
+			break;
 		}
 	}
-	return true;
+	leave();
+	return machines_running(machines);
 }

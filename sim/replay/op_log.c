@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "machine/variant.h"
+#include "machines.h"
 
 #define OP_LOG_BOOT ((enum op_type)0x100) /* @cpu is their number */
 #define OP_LOG_HALT ((enum op_type)0x101)
@@ -103,6 +103,8 @@ static bool play_until_halt(struct player *player, const struct machine *machine
 	while (get_op(player, &op)) {
 		if (op.type == OP_LOG_HALT)
 			return machine->finish(op.time);
+		machine_call.operation++;
+		machine_call.line = op.line;
 		if (!machine->execute(&op))
 			break;
 	}
@@ -112,16 +114,18 @@ static bool play_until_halt(struct player *player, const struct machine *machine
 bool op_log_replay(FILE *file, uint64_t features_off, struct replay_counts *counts)
 {
 	const struct replay_options options = { .features_off = features_off };
-	const struct machine *machine = schedlab_new_machine();
+	const struct machine *machine = loaded_machines[REPLAY_NEW];
 	struct player player = { .file = file };
 	bool good = fseek(file, 0, SEEK_SET) == 0;
 	struct op boot;
 
 	*counts = (struct replay_counts){ .highest_cid = REPLAY_NO_CID };
+	machine_call = (struct machine_call){ .running = true, .variant = REPLAY_NEW };
 	while (good && get_op(&player, &boot)) {
 		good = machine->boot(boot.cpu, &options) && play_until_halt(&player, machine);
 		machine->halt(counts);
 	}
+	machine_call.running = false;
 	free(player.in_interrupt.ops);
 	free(player.in_schedule.ops);
 	return good && !ferror(file);

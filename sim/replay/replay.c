@@ -32,7 +32,7 @@ static bool begin(struct replay_result *result, const char *name, uint32_t cpus,
 		.observed = { .highest_cid = TRACE_UNKNOWN, .tlb_ipis = TRACE_UNKNOWN },
 		.error.file = name,
 	};
-	for (int v = 0; v < NR_REPLAY_VARIANTS; v++)
+	for (int v = 0; v < NR_REPLAY_MACHINES; v++)
 		result->variants[v].highest_cid = REPLAY_NO_CID;
 	if (cpus >= min_cpus && cpus <= REPLAY_MAX_CPUS)
 		return true;

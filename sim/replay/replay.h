@@ -34,6 +34,9 @@ enum replay_variant {
 	REPLAY_BASELINE,
 	REPLAY_NEW,
 	NR_REPLAY_VARIANTS,
+	/* Optional: the new code before a change. It is only counted, not verified or observed. */
+	REPLAY_BEFORE = NR_REPLAY_VARIANTS,
+	NR_REPLAY_MACHINES,
 };
 
 enum replay_subsystem {
@@ -137,7 +140,7 @@ struct replay_violation {
 struct replay_result {
 	enum replay_status status;
 	struct replay_input input;
-	struct replay_counts variants[NR_REPLAY_VARIANTS];
+	struct replay_counts variants[NR_REPLAY_MACHINES];
 	struct replay_observed observed;
 	bool has_events[NR_REPLAY_SUBSYSTEMS]; /* if not, that subsystem's counts mean nothing */
 	struct replay_note notes[REPLAY_MAX_NOTES]; /* only those that applied to this input */
@@ -154,6 +157,12 @@ struct replay_result {
  * or they run out. Returns false only if it ran out of memory.
  */
 typedef bool (*replay_generator)(struct machines *machines, void *context);
+
+/*
+ * Load the module that will be @variant's machine in every replay. Each variant
+ * needs a file of its own. Returns NULL, or why the module cannot be used.
+ */
+const char *replay_load_machine(enum replay_variant variant, const char *path);
 
 /*
  * These fill @result and return its status. Release it afterwards, whatever

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from . import files
 from .errors import BadInput
 
 FORMAT_VERSION = 1
@@ -48,6 +47,8 @@ class Fields:
     @staticmethod
     def read(path: Path) -> "Fields":
         """UTF-8, UTF-16 and UTF-32 all read alike, with a byte order mark or without."""
+        from . import files  # only here, since it would slow the start of `sim`
+
         data = files.read_limited(path, MAX_BYTES)
         try:
             return Fields(str(path), json.loads(data))

@@ -14,12 +14,12 @@ from .errors import BadInput, CommandError, Interrupted
 
 # A module is imported only when its command runs. It has `main(argv) -> int`.
 COMMANDS = {
-    "tour": ("", "a short check, the bundled traces and a benchmark (the default)"),
+    "tour": ("sim.tour", "a short check, the bundled traces and a benchmark (the default)"),
     "check": ("check.check", "explore every interleaving of the code in src/"),
     "reproduce": ("check.reproduce", "put a known bug back, and show its counterexample"),
     "mutate": ("check.mutate", "break the code mechanically, and list what nothing caught"),
-    "sim": ("", "replay a trace or a workload, Linux 6.12 beside the new code"),
-    "record": ("", "trace this machine, or a guest, with the events that sim wants"),
+    "sim": ("sim.command", "replay a trace or a workload, Linux 6.12 beside the new code"),
+    "record": ("sim.record", "trace this machine, or a guest, with the events that sim wants"),
     "bench": ("", "time old beside new, pinned, with confidence intervals"),
     "inlining": ("bench.inlining.command", "compare compilers, with and without inlining"),
     "compare": ("compare.command", "set saved results side by side, as a table or a plot"),
@@ -73,8 +73,6 @@ def run_command(name: str, argv: Sequence[str]) -> int:
     if name in COMMANDS and COMMANDS[name][0]:
         _warn_of_unseen_edits()
         return int(importlib.import_module(f"schedlab.{COMMANDS[name][0]}").main(argv))
-    if name in COMMANDS and name != "bench":  # TODO(simcmd): until the port to Python
-        os.execv(layout.PREFIX / "bin/schedlab-c", ["schedlab", name, *argv])
     if name.startswith("-"):
         raise BadInput(f"unknown option '{name}'", f"Options follow the command. {_SEE_HELP}")
     if program := _plugins().get(name):
@@ -132,5 +130,7 @@ def guarded(name: str, run: Callable[[], int]) -> int:
 
 
 def main(argv: Sequence[str], version: str = "") -> int:
-    name = f"schedlab {argv[0]}" if argv and argv[0] in COMMANDS else "schedlab"
+    # Scripts read the errors of sim, record and tour, which begin with the bare name.
+    is_named = argv and argv[0] in COMMANDS and not COMMANDS[argv[0]][0].startswith("sim.")
+    name = f"schedlab {argv[0]}" if is_named else "schedlab"
     return guarded(name, lambda: _dispatch(argv, version))

@@ -44,14 +44,16 @@ class Output:
         self.is_stdout = False
         self._target: Path | None = None  # without symbolic links; only for a regular file
         self._old: os.stat_result | None = None
-        with self._reporting():
+        with self.reporting():
             self._resolve([each for each in inputs if each is not None])
-            # Beside its target, which shows at once whether that folder can be written.
-            folder = self._target.parent if self._target else None
-            self.draft: IO[bytes] = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+            self.draft = self.scratch_file()
+
+    def scratch_file(self) -> IO[bytes]:
+        """Beside the target, which shows at once whether that folder can be written."""
+        return tempfile.TemporaryFile(dir=self._target.parent if self._target else None)
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def reporting(self) -> Iterator[None]:
         try:
             yield
         except BrokenPipeError:
@@ -89,13 +91,14 @@ class Output:
         return self.is_stdout and other.is_stdout
 
     def write(self, data: str | bytes) -> None:
-        with self._reporting():
+        with self.reporting():
             self.draft.write(os.fsencode(data))
             self.draft.flush()
 
-    def commit(self, *, executable: bool = False) -> None:
+    def commit(self, *, executable: bool = False, owner: tuple[int, int] | None = None) -> None:
+        """`owner` is the user and the group of a file that is new."""
         ui.progress("")
-        with self._reporting(), self.draft:
+        with self.reporting(), self.draft:
             self.draft.seek(0)
             if self.is_stdout:
                 sys.stdout.flush()
@@ -109,22 +112,23 @@ class Output:
                     if self._old and self._old.st_nlink > 1:
                         self._copy_in_place()
                     else:
-                        self._replace(self._target, executable)
+                        self._replace(self._target, executable, owner)
 
     def _copy_in_place(self) -> None:
         with Path(self.name).open("wb") as file:
             shutil.copyfileobj(self.draft, file)
 
-    def _replace(self, target: Path, executable: bool) -> None:
+    def _replace(self, target: Path, executable: bool, owner: tuple[int, int] | None) -> None:
         copy = target.with_name(f".schedlab-{os.urandom(6).hex()}")
         mode = 0o600 if self._old else 0o777 if executable else 0o666
         try:
             with open(copy, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
                 shutil.copyfileobj(self.draft, file)
                 file.flush()
-                if self._old:
+                if owner := (self._old.st_uid, self._old.st_gid) if self._old else owner:
                     with suppress(PermissionError):  # Only root may give a file away.
-                        os.fchown(file.fileno(), self._old.st_uid, self._old.st_gid)
+                        os.fchown(file.fileno(), *owner)
+                if self._old:
                     os.fchmod(file.fileno(), self._old.st_mode & 0o777)
                 os.fsync(file.fileno())
             copy.replace(target)

@@ -9,7 +9,14 @@ Rows = Sequence[Sequence[str]]
 
 def printable(text: str) -> str:
     """A name from a file must not move the cursor, or break a line or an encoder."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else _as_bytes(c) for c in text)
+
+
+def _as_bytes(character: str) -> str:
+    errors = "surrogateescape" if "\udc80" <= character <= "\udcff" else "surrogatepass"
+    return "".join(f"\\x{byte:02x}" for byte in character.encode(errors=errors))
 
 
 def aligned(rows: Rows, alignment: str) -> list[str]:

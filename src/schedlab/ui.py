@@ -4,6 +4,7 @@
 import os
 import shutil
 import sys
+from typing import TextIO
 
 from .tables import printable
 
@@ -11,12 +12,12 @@ BOLD, RED, GREEN, YELLOW = "1", "31", "32", "33"
 _CLEAR_LINE = "\r\033[K"
 
 
-def _on_terminal() -> bool:
-    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+def _on_terminal(stream: TextIO | None = None) -> bool:
+    return (stream or sys.stderr).isatty() and os.environ.get("TERM") != "dumb"
 
 
-def paint(text: str, colour: str) -> str:
-    if not _on_terminal() or os.environ.get("NO_COLOR"):
+def paint(text: str, colour: str, stream: TextIO | None = None) -> str:
+    if not _on_terminal(stream) or os.environ.get("NO_COLOR"):
         return text
     return f"\033[{colour}m{text}\033[0m"
 

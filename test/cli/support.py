@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Runs the command that $SCHEDLAB names, as a user would."""
+"""Runs the command of the build in $SCHEDLAB_PREFIX, as a user would."""
 
 import json
 import os
@@ -7,13 +7,16 @@ import pty
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED_TRACES = ROOT.parent / "shared/traces"
-SCHEDLAB = Path(os.environ.get("SCHEDLAB", ROOT / "build/release/bin/schedlab"))
-BUNDLED = SCHEDLAB.parents[1] / "share/schedlab/traces"
+BUILD = Path(os.environ.get("SCHEDLAB_PREFIX", ROOT / "build/release"))
+SCHEDLAB = BUILD / "bin/schedlab"
+LIBEXEC = BUILD / "libexec/schedlab"
+BUNDLED = ROOT / "sim/replay/traces"
 
 needs_shared = unittest.skipUnless(SHARED_TRACES.is_dir(), "../shared/traces is not there")
 
@@ -42,15 +45,23 @@ def script(path, body):
 
 
 def copy_command(prefix):
-    """With its libraries, for any user to run, and without the other commands."""
-    built = SCHEDLAB.parents[1]
-    for path in SCHEDLAB, *built.glob("libexec/schedlab/libschedlab_*.so"):
-        copy = prefix / path.relative_to(built)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, copy)
+    """With its engines, for any user to run, and without the sources that it would build."""
+    (prefix / "bin").mkdir(parents=True)
+    shutil.copy(SCHEDLAB, prefix / "bin")
+    (prefix / "libexec/schedlab").mkdir(parents=True)
+    for path in *LIBEXEC.glob("machine-*.so"), *LIBEXEC.glob("re*"):
+        shutil.copy(path, prefix / "libexec/schedlab")
+    shutil.copytree(ROOT / "src/schedlab", prefix / "share/schedlab/src/schedlab")
     for path in prefix, *prefix.rglob("*"):
         path.chmod(0o755)
     return prefix / "bin/schedlab"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
 
 
 def on_terminal(argv, env, typed=b""):

@@ -83,7 +83,7 @@ class Html(CommandTest):
 
     def test_the_size_does_not_follow_the_length(self):
         sizes = []
-        for seconds in 1, 8:
+        for seconds in 2, 16:
             busy = b'{"tasks": {"a": {"instance": 3, "run": 300, "sleep": 200}}}'
             self.page("-", "--cpus=2", f"--duration={seconds}", stdin=busy)
             sizes.append((self.tmp / "p.html").stat().st_size)

@@ -2,10 +2,21 @@
 """The options of `schedlab sim`, and its two forms of output."""
 
 import re
+import signal
 import subprocess
+import sys
 from pathlib import Path
 
-from support import BUNDLED, SCHEDLAB, SMALL_TRACE, CommandTest, event, on_terminal, timer_start
+from support import (
+    BUNDLED,
+    SCHEDLAB,
+    SMALL_TRACE,
+    CommandTest,
+    event,
+    on_terminal,
+    switch,
+    timer_start,
+)
 
 PIPES = BUNDLED / "pipe-counted-time.txt.zst"
 WORKLOADS = "hackbench", "pools", "database", "munmap", "timers"
@@ -175,3 +186,53 @@ class Workloads(CommandTest):
         result = self.sim("--workload=munmap", "--cpus=1024")
         self.assertEqual((result["input"]["cpus"], result["input"]["tasks"]), (1024, 1025))
         self.assertEqual(result["new"]["cid"]["highest_id"], 1023)
+
+
+class Process(CommandTest):
+    def test_help_starts_with_an_example(self):
+        for command in "sim", "record", "tour":
+            self.assertRegex(self.text(command, "-h"), r"^Example: (sudo )?schedlab ")
+
+    def test_options_follow_getopt(self):
+        trace = SMALL_TRACE.replace(b"comm=task", b"comm=-sh")
+        result = self.sim("--ver", "-", "--comm", "-sh", stdin=trace)
+        self.assertEqual((result["verified"], result["input"]["chosen_events"]), (True, 3))
+
+    def test_the_input_may_be_an_inherited_descriptor(self):
+        argv = ["bash", "-c", '"$0" sim <(cat)', self.program]
+        done = subprocess.run(argv, input=SMALL_TRACE, capture_output=True, check=True)
+        self.assertIn(b"2 tasks, 3 events", done.stdout)
+
+    def test_a_closed_stdin_is_an_error(self):
+        done = subprocess.run(["sh", "-c", '"$0" sim - <&-', self.program], capture_output=True)
+        self.assertEqual((done.returncode, done.stderr), (2, b"schedlab: <stdin>: it is closed\n"))
+
+    def test_a_plain_run_imports_no_builder_and_needs_no_program(self):
+        argv = [sys.executable, "-I", "-X", "importtime", self.program, "sim", "-"]
+        done = subprocess.run(
+            argv, input=SMALL_TRACE, capture_output=True, env={"PATH": str(self.tmp)}, check=True
+        )
+        imported = set(re.findall(r"\| +(\S+)$", done.stderr.decode(), re.M))
+        self.assertIn("schedlab.sim.text", imported)
+        slow = {"schedlab.building", "dataclasses", "subprocess", "tempfile", "hashlib"}
+        self.assertEqual(imported & slow, set())
+
+    def test_a_signal_leaves_no_engine_and_no_file(self):
+        argv = [self.program, "sim", "-", "--html=p.html", "--perfetto=p.json"]
+        for number, status in (signal.SIGTERM, 143), (signal.SIGINT, 130), (signal.SIGKILL, -9):
+            with subprocess.Popen(
+                argv,
+                cwd=self.tmp,
+                env={**self.env, "TMPDIR": str(self.tmp)},
+                stdin=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            ) as command:
+                # More than a pipe holds, so the engine is reading.
+                command.stdin.write(SMALL_TRACE + switch(0, 0, 4) * 20_000)
+                command.stdin.flush()
+                command.send_signal(number)
+                # The engine shares stderr, and its input is still open.
+                self.assertNotIn(b"Traceback", command.stderr.read())
+            self.assertEqual(command.returncode, status)
+            self.assertEqual(list(self.tmp.iterdir()), [])

@@ -25,6 +25,8 @@ struct process {
 	uint64_t flushes;
 	struct slots last_holders; /* by CID, the runqueue where it was last seen in use */
 	size_t verify_credit;
+	struct slots seen_owners; /* by CID, the task that the observer was last shown */
+	unsigned int nr_seen_owners;
 };
 
 struct executor {
@@ -83,7 +85,7 @@ void touch_memory(void);
 
 /* observe.c; only if there is an observer */
 void observe_cpu(unsigned int cpu);
-void observe_process(const struct process *process); /* accepts NULL */
+void observe_process(struct process *process, const struct task_struct *newcomer); /* or NULLs */
 void observe_op(const struct op *op, const struct task_struct *before);
 
 /* verify.c; these do nothing unless asked to verify */

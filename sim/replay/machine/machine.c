@@ -258,15 +258,11 @@ static uint64_t machine_halt(struct replay_counts *counts)
 	return executor.widened_affinities;
 }
 
-const struct machine *MACHINE_ENTRY(void)
-{
-	static const struct machine machine = {
-		.boot = machine_boot,
-		.execute = machine_execute,
-		.finish = machine_finish,
-		.violation = env_first_violation,
-		.halt = machine_halt,
-	};
-
-	return &machine;
-}
+const struct machine schedlab_machine = {
+	.interface = MACHINE_INTERFACE,
+	.boot = machine_boot,
+	.execute = machine_execute,
+	.finish = machine_finish,
+	.violation = env_first_violation,
+	.halt = machine_halt,
+};

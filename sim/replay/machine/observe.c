@@ -23,18 +23,55 @@ void observe_cpu(unsigned int cpu)
 	executor.observer->cpu(executor.observer, &seen);
 }
 
-static void note_owner(uint32_t *owners, uint32_t *nr_owners, int cid, uint32_t owner)
+static uint32_t owners[REPLAY_MAX_CPUS];
+
+static void note_owner(struct seen_process *seen, int cid, uint32_t owner)
 {
 	if (cid < 0 || cid >= (int)nr_cpu_ids)
 		return;
-	while (*nr_owners <= (uint32_t)cid)
-		owners[(*nr_owners)++] = OWNER_NONE;
+	while (seen->nr_owners <= (uint32_t)cid)
+		owners[seen->nr_owners++] = OWNER_NONE;
 	owners[cid] = owner;
 }
 
-void observe_process(const struct process *process)
+static void note_task(struct seen_process *seen, const struct process *process,
+		      const struct task_struct *task)
 {
-	static uint32_t owners[REPLAY_MAX_CPUS];
+	if (task && process_of(task) == process)
+		note_owner(seen, cid_owned_by_task(task), number_of(task));
+}
+
+/*
+ * A task gets an ID only when it is forked or while it runs. So the last owners, the running
+ * tasks and @newcomer are all that need a look, however many threads the process has.
+ */
+static void find_owners(struct seen_process *seen, const struct process *process,
+			const struct task_struct *newcomer)
+{
+	unsigned int cpu;
+
+	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+		note_owner(seen, cid_owned_by_cpu(process->mm, cpu), OWNER_CPU(cpu));
+	for (unsigned int cid = 0; cid < process->nr_seen_owners; cid++)
+		note_task(seen, process, process->seen_owners.objects[cid]);
+	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+		note_task(seen, process, cpu_rq(cpu)->curr);
+	note_task(seen, process, newcomer);
+}
+
+static void remember_owners(struct process *process, const struct seen_process *seen)
+{
+	for (uint32_t cid = 0; cid < seen->nr_owners; cid++) {
+		bool is_task = owners[cid] != OWNER_NONE && !(owners[cid] & OWNER_IS_CPU);
+
+		*slot_for(&process->seen_owners, cid) = is_task ? task_by_number(owners[cid]) :
+								  NULL;
+	}
+	process->nr_seen_owners = seen->nr_owners;
+}
+
+void observe_process(struct process *process, const struct task_struct *newcomer)
+{
 	struct seen_process seen = { VARIANT, sim_now, .owners = owners };
 
 	if (!process)
@@ -44,31 +81,28 @@ void observe_process(const struct process *process)
 	if (process->nr_members) {
 		seen.a_thread = number_of(process->members[0]);
 		seen.cpus_own_ids = cid_in_cpu_mode(process->mm);
-		for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-			note_owner(owners, &seen.nr_owners, cid_owned_by_cpu(process->mm, cpu),
-				   OWNER_CPU(cpu));
+		find_owners(&seen, process, newcomer);
 	}
-	for (unsigned int i = 0; i < process->nr_members; i++) {
-		const struct task_struct *task = process->members[i];
-		int cid = cid_owned_by_task(task);
-
-		if (cid >= 0)
-			note_owner(owners, &seen.nr_owners, cid, number_of(task));
-	}
+	remember_owners(process, &seen);
 	executor.observer->process(executor.observer, &seen);
+}
+
+static void observe_task(const struct task_struct *task)
+{
+	observe_process(process_of(task), task);
 }
 
 static void observe_named(const struct op *op)
 {
 	switch (op->type) {
 	case OP_FORK:
-		observe_process(process_of(task_by_number(op->fork.child)));
+		observe_task(task_by_number(op->fork.child));
 		break;
 	case OP_MIGRATE:
-		observe_process(process_of(task_by_number(op->migrate.task)));
+		observe_task(task_by_number(op->migrate.task));
 		break;
 	case OP_AFFINITY:
-		observe_process(process_of(task_by_number(op->affinity.task)));
+		observe_task(task_by_number(op->affinity.task));
 		break;
 	case OP_ENQUEUE:
 	case OP_DEQUEUE:
@@ -90,9 +124,9 @@ void observe_op(const struct op *op, const struct task_struct *before)
 	observe_named(op);
 	observe_cpu(op->cpu);
 	if (process_of(before) != process_of(after))
-		observe_process(process_of(before));
+		observe_task(before);
 	/* The baseline takes IDs back on the way out of a tick. */
 	if (before != after || op->type == OP_INTERRUPT || op->type == OP_TICK ||
 	    op->type == OP_EXEC)
-		observe_process(process_of(after));
+		observe_task(after);
 }

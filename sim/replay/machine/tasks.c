@@ -88,6 +88,7 @@ static struct process *remove_member(struct task_record *record)
 static void free_process(struct process *process)
 {
 	free(process->last_holders.objects);
+	free(process->seen_owners.objects);
 	free(process->members);
 	free(process);
 }
@@ -101,7 +102,7 @@ static void leave_process(struct task_record *record)
 	process = remove_member(record);
 	verify_process(process);
 	if (executor.observer)
-		observe_process(process);
+		observe_process(process, NULL);
 	if (process->nr_members)
 		return;
 	mmdrop(process->mm);

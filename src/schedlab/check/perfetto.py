@@ -4,13 +4,13 @@
 A story has an order but no times, so line N of the printed story takes the Nth microsecond.
 """
 
-import json
+import io
+import itertools
 import re
 
-from .counterexample import Counterexample
-from .explorer import Json
+from schedlab.perfetto import Writer
 
-FORMAT_VERSION = 1
+from .counterexample import Counterexample
 
 # A line that tells a variable's value. A stale read does not.
 _VALUE = re.compile(r"  (?P<place>\S+) (?:=|is) (?P<value>[^\s,]+)(?:, was \S+)?")
@@ -20,44 +20,40 @@ _SWITCH = "  now runs "
 
 
 class _Timeline:
-    """A group of tracks poses as a process, and a track as a thread."""
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._numbers = itertools.count(1)
+        self._groups: dict[str, int] = {}
+        self._tracks: dict[tuple[str, str], int] = {}
+        self._held: dict[tuple[str, str], tuple[str, int]] = {}  # what, and since which step
 
-    def __init__(self) -> None:
-        self.events: list[Json] = []
-        self._ids: dict[tuple[str, str | None], int] = {}
-        self._open: dict[tuple[str, str], Json] = {}
+    def declare(self, group: str, track: str) -> tuple[int, int]:
+        if group not in self._groups:
+            self._groups[group] = next(self._numbers)
+            self._writer.name_group(self._groups[group], group)
+        if (group, track) not in self._tracks:
+            self._tracks[group, track] = next(self._numbers)
+            self._writer.name_track(self._groups[group], self._tracks[group, track], track)
+        return self._groups[group], self._tracks[group, track]
 
-    def _id(self, group: str, track: str | None = None) -> int:
-        if (group, track) not in self._ids:
-            pid = None if track is None else self._id(group)
-            number = self._ids[group, track] = len(self._ids) + 1
-            where = {"pid": number} if pid is None else {"pid": pid, "tid": number}
-            name = "process_name" if pid is None else "thread_name"
-            self.events.append({"ph": "M", "name": name, **where, "args": {"name": track or group}})
-        return self._ids[group, track]
-
-    def declare(self, group: str, track: str) -> Json:
-        return {"pid": self._id(group), "tid": self._id(group, track)}
-
-    def add(self, group: str, track: str, name: str, step: int, source: str = "") -> Json:
-        event = {"ph": "X", **self.declare(group, track), "ts": step, "dur": 1, "name": name}
-        self.events.append(event)
-        if source:
-            event["args"] = {"source": source}
-        return event
+    def add(self, group: str, track: str, name: str, step: int, source: str = "") -> None:
+        self._writer.add_slice(*self.declare(group, track), step, 1, name, source)
 
     def hold(self, group: str, track: str, name: str, step: int) -> None:
         """The track shows `name` until it is given another."""
-        last = self._open.get((group, track))
-        if last and last["name"] == name:
-            return
-        if last:
-            last["dur"] = step - last["ts"]
-        self._open[group, track] = self.add(group, track, name, step)
+        self.declare(group, track)
+        if self._held.setdefault((group, track), (name, step))[0] != name:
+            self._release(group, track, step)
+            self._held[group, track] = name, step
+
+    def _release(self, group: str, track: str, step: int) -> None:
+        name, since = self._held[group, track]
+        self._writer.add_slice(*self.declare(group, track), since, step - since, name)
 
     def end(self, step: int) -> None:
-        for event in self._open.values():
-            event["dur"] = step - event["ts"]
+        for group, track in self._held:
+            self._release(group, track, step)
+        self._writer.end()
 
 
 def _follow_state(timeline: _Timeline, cpu: int, text: str, step: int) -> None:
@@ -70,8 +66,9 @@ def _follow_state(timeline: _Timeline, cpu: int, text: str, step: int) -> None:
             timeline.hold("Timer devices", f"CPU {device[1]} armed expiry", told["value"], step)
 
 
-def _events(found: Counterexample, verbose: bool) -> list[Json]:
-    timeline = _Timeline()
+def timeline(found: Counterexample, verbose: bool) -> str:
+    stream = io.BytesIO()
+    timeline = _Timeline(Writer(stream))
     for cpu in range(found.cpus):
         timeline.declare("CPUs", f"CPU {cpu}")
     step = notes = 0
@@ -86,9 +83,4 @@ def _events(found: Counterexample, verbose: bool) -> list[Json]:
         _follow_state(timeline, row.cpu, row.text, step)
     timeline.add("Verdict", found.scenario, f"{found.invariant}: {found.detail}", step + 1)
     timeline.end(step + 2)
-    return timeline.events
-
-
-def timeline(found: Counterexample, verbose: bool) -> str:
-    metadata = {"format_version": FORMAT_VERSION}
-    return json.dumps({"traceEvents": _events(found, verbose), "metadata": metadata})
+    return stream.getvalue().decode()
