@@ -52,7 +52,8 @@ def _replace(path: Path, content: Content | None) -> None:
         path.unlink(missing_ok=True)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    # Always this name, so that the next try takes over what a killed one has left.
+    partial = path.with_name(f".{path.name}.schedlab")
     try:
         partial.touch(0o777 if content.executable else 0o666)
         partial.write_bytes(content.data)

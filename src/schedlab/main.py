@@ -130,6 +130,9 @@ def guarded(name: str, run: Callable[[], int]) -> int:
 
 
 def main(argv: Sequence[str], version: str = "") -> int:
+    # The XDG specification ignores a relative one, but ccache would follow it.
+    if not os.environ.get("XDG_CACHE_HOME", "/").startswith("/"):
+        del os.environ["XDG_CACHE_HOME"]
     # Scripts read the errors of sim, record and tour, which begin with the bare name.
     is_named = argv and argv[0] in COMMANDS and not COMMANDS[argv[0]][0].startswith("sim.")
     name = f"schedlab {argv[0]}" if is_named else "schedlab"

@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.dont_write_bytecode = True
 sys.path.append(str(ROOT / "src"))
 
-from schedlab.kernel import arch, busybox, measuring, qemu, source  # noqa: E402
+from schedlab import layout  # noqa: E402
+from schedlab.kernel import arch, debian, measuring, qemu, source  # noqa: E402
 from schedlab.kernel.kbuild import Build, Toolchain  # noqa: E402
 from schedlab.kernel.project import Project  # noqa: E402
 from schedlab.kernel.workspace import Workspace  # noqa: E402
@@ -32,7 +33,7 @@ class Package(unittest.TestCase):
         small = Path(__file__).with_name("small.config")
         build.configure("tinyconfig", [small, project.config(ARCH.name)])
 
-        command = [ROOT / "kernel/schedlab-kernel", "package", "--json", "--arch", ARCH.name]
+        command = [layout.PROGRAM, "kernel", "package", "--json", "--arch", ARCH.name]
         command += ["--config", build.directory / ".config", "--output", scratch / "out put"]
         made = json.loads(subprocess.check_output([*command, "--no-stock", "--time-switch"]))
         patched = made["kernels"]["patched"]
@@ -44,7 +45,7 @@ class Package(unittest.TestCase):
 
         build.image.parent.mkdir(parents=True, exist_ok=True)
         (scratch / f"root/boot/vmlinuz-{release}").rename(build.image)
-        shell = busybox.find(ARCH, cache.root)
+        shell = debian.busybox(ARCH, cache.root)
         job = measuring.kit_job(Path(made["kit"]), shell, ["--quick", "switch", "madvise"], 600)
         machine = qemu.Machine(ARCH, cpus=2, accelerator="tcg-single")
         kernel = Workspace(project, cache, project.all_series())
@@ -62,7 +63,7 @@ class Package(unittest.TestCase):
             self.assertGreater(sample["tail_ticks"], sample["empty_ticks"])
 
         (scratch / "result.json").write_bytes(text)
-        compare = [ROOT / "bench/compare/schedlab-compare", scratch / "result.json"]
+        compare = [layout.PROGRAM, "compare", scratch / "result.json"]
         self.assertIn("withheld", subprocess.check_output(compare, text=True))
 
 

@@ -3,26 +3,28 @@
 
 import json
 import os
+import shutil
+import signal
 import subprocess
-import sys
+import tarfile
 import tempfile
 import unittest
 from pathlib import Path
 
+from toy import write
+
+from schedlab import layout
 from schedlab.errors import BadInput
 from schedlab.kernel import arch, guest
-from schedlab.kernel.project import Project
-
-SCRIPT = Project().root / "kernel/schedlab-kernel"
 
 
 class CommandLine(unittest.TestCase):
     def setUp(self):
         self.dir = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def run_command(self, *arguments, script=SCRIPT, **environment):
+    def run_command(self, *arguments, **environment):
         return subprocess.run(
-            [sys.executable, script, *arguments],
+            [layout.PROGRAM, "kernel", *arguments],
             cwd=self.dir,
             env=os.environ | {"XDG_CACHE_HOME": str(self.dir)} | environment,
             capture_output=True,
@@ -30,11 +32,10 @@ class CommandLine(unittest.TestCase):
             check=False,
         )
 
-    def test_help_has_an_example_also_through_a_link(self):
-        (self.dir / "link").symlink_to(SCRIPT)
+    def test_help_has_an_example(self):
         for command in ("", "apply", "build", "boot", "test", "count", "matrix", "edit", "export"):
             with self.subTest(command):
-                done = self.run_command(*command.split(), "--help", script=self.dir / "link")
+                done = self.run_command(*command.split(), "--help")
                 self.assertEqual(done.returncode, 0)
                 self.assertIn(f"example: schedlab kernel {command}", done.stdout)
 
@@ -42,7 +43,7 @@ class CommandLine(unittest.TestCase):
         for arguments, problem in (
             ("build --arch mips", "invalid choice: 'mips'"),
             ("build --series cid", "there is no series 'cid'"),
-            ("test --cpus 0", "not a whole number above 0"),
+            ("test --cpus 0", "not a whole number from 1"),
             ("test --timeout nan", "not a number of seconds"),
             ("test --arch arm --cpus 9", "at most 8"),
             ("test nonesuch", "no test matches 'nonesuch'"),
@@ -58,6 +59,8 @@ class CommandLine(unittest.TestCase):
             ("export --tree .", "one series at a time"),
             ("matrix smp", "there is no variant 'smp'"),
             ("edit .", "exists"),
+            ("edit -", "not a path"),
+            ("export --check --ported", "cannot go with --ported"),
         ):
             with self.subTest(arguments):
                 done = self.run_command(*arguments.split(), "--json")
@@ -67,6 +70,37 @@ class CommandLine(unittest.TestCase):
                 self.assertEqual(json.loads(done.stdout)["format_version"], 1)
         self.assertEqual(list(self.dir.iterdir()), [])
 
+    def test_the_cache(self):
+        (self.dir / "file").touch()
+        done = self.run_command("apply", "--help", XDG_CACHE_HOME="relative", HOME="/h")
+        self.assertIn("/h/.cache/schedlab/kernel", "".join(done.stdout.split()))
+        done = self.run_command("apply", "--source", "file", XDG_CACHE_HOME=str(self.dir / "file"))
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(str(self.dir / "file/schedlab"), done.stderr)
+
+    def test_sigterm_leaves_no_scratch_folder(self):
+        tools, scratch = self.dir / "bin", self.dir / "tmp"
+        write(self.dir, {"bin/git": "#!/bin/sh\nkill $PPID; exec sleep 600\n", "tmp/mine": ""})
+        (tools / "git").chmod(0o755)
+        done = self.run_command("export", "--check", PATH=f"{tools}:/bin", TMPDIR=str(scratch))
+        self.assertEqual(done.returncode, 128 + signal.SIGTERM)
+        self.assertEqual(list(scratch.iterdir()), [scratch / "mine"])
+
+    @unittest.skipUnless(shutil.which("ccache"), "ccache is not installed")
+    def test_the_kit_is_written_like_any_output(self):
+        kit = self.dir / f"packages/schedlab-kit-{arch.HOST.name}.tar.gz"
+        write(self.dir, {"elsewhere": "old"})
+        (self.dir / "elsewhere").chmod(0o600)
+        kit.parent.mkdir()
+        kit.symlink_to("../elsewhere")
+        done = self.run_command("package", "--kit-only", "--source", kit)
+        self.assertIn("is the input", done.stderr)
+        cache = {"XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", "")}
+        self.run_command("package", "--kit-only", "--source", "absent", **cache).check_returncode()
+        self.assertEqual((kit.is_symlink(), kit.stat().st_mode & 0o777), (True, 0o600))
+        with tarfile.open(kit) as packed:
+            self.assertIn("schedlab-kit/grub.sh", packed.getnames())
+
     def test_missing_programs_are_named_with_their_packages(self):
         done = self.run_command("build", "--arch", "arm", PATH=str(self.dir))
         self.assertEqual(done.returncode, 2)
@@ -74,7 +108,7 @@ class CommandLine(unittest.TestCase):
 
     def test_programs_that_the_guest_cannot_run(self):
         for path, target, problem in (
-            (SCRIPT, arch.HOST, "not an ELF program"),
+            (layout.PROGRAM, arch.HOST, "not an ELF program"),
             ("/bin/sh", arch.ARM, "not a program for arm"),
             ("/bin/sh", arch.HOST, "linked dynamically"),
         ):

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from toy import ToyCase
 
-from schedlab.kernel import counting, counts
+from schedlab.kernel import counting, counts, validation
 from schedlab.kernel.counts import Row
+from schedlab.kernel.validation import Cell
 from schedlab.kernel.workspace import Workspace
 
 
@@ -69,3 +70,12 @@ class Kernels(ToyCase):
         self.assertEqual(self.choose(series_given=True, series=("inline",)), [(), ("inline",)])
         self.assertEqual(self.choose(series_given=True, series=()), [()])
         self.assertEqual(self.choose(user_tree=Path("/linux")), [(), Path("/linux")])
+
+
+class Validation(unittest.TestCase):
+    def test_a_withheld_prediction_is_a_miss_and_no_number(self):
+        cells = (Cell(validation.WRITES, None, 50), Cell(validation.IPIS, 1000, 1010))
+        rows = [validation.Row("pipes", "stock", "stock", cells)]
+        self.assertEqual(validation.misses(rows), 1)
+        self.assertIn("withheld / 50 MISS", validation.render(rows, markdown=False))
+        self.assertIsNone(validation.as_json(rows)[0]["predicted"])

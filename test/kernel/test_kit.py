@@ -8,20 +8,19 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 import unittest
 from pathlib import Path
 
+from schedlab import layout
 from schedlab.kernel import arch, kit, measuring, source
-from schedlab.kernel.project import Project
 
 NOBODY = 65534
 UNPRIVILEGED = {} if os.getuid() else {"user": NOBODY, "group": NOBODY, "extra_groups": []}
 
 
-@unittest.skipUnless(all(map(shutil.which, ("gcc", "ccache", "cpio"))), "no gcc, ccache or cpio")
+@unittest.skipUnless(all(map(shutil.which, ("gcc", "ccache"))), "no gcc or ccache")
 class Kit(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -68,7 +67,7 @@ class Kit(unittest.TestCase):
         self.assertIn("needs root", entries["timers/hrtick-on"]["reason"])
         self.assertEqual(self.result()["kernel"]["series"].rstrip(), 'a "b"\\')
         self.assertTrue(self.result()["complete"])
-        compare = [sys.executable, Project().root / "bench/compare/schedlab-compare", "out"]
+        compare = [layout.PROGRAM, "compare", "out"]
         self.assertIn("Skipped timers", subprocess.check_output(compare, cwd=self.dir, text=True))
 
     def test_a_failure_is_recorded_and_the_rest_still_runs(self):
@@ -93,6 +92,7 @@ class Kit(unittest.TestCase):
         self.assertEqual(self.files(), ["out", "pid", kit.DIRECTORY])
 
     def test_bad_usage_writes_nothing(self):
+        (self.dir / "link").symlink_to("nowhere")
         for arguments, problem in (
             (["everything"], f"choose from: {' '.join(measuring.PARTS)}\n"),
             (["--samples", "0"], "at least one"),
@@ -103,9 +103,11 @@ class Kit(unittest.TestCase):
             (["--reboot"], "no option --reboot"),
             (["-o", "/proc/a.json"], "cannot write"),
             (["-o", kit.SCRIPT], "exists already"),
+            (["-o", "link"], "exists already"),
+            (["-o", "-"], "needs a file"),
         ):
             self.assertIn(problem, self.measure(*arguments, status=2))
-        self.assertEqual(self.files(), [kit.DIRECTORY])
+        self.assertEqual(self.files(), ["link", kit.DIRECTORY])
 
     def test_a_program_is_stopped_at_its_time_limit(self):
         command = [self.dir / kit.DIRECTORY / "bin/supervise", "1", "sleep", "600"]

@@ -3,10 +3,10 @@
 
 from dataclasses import replace
 
-from toy import ToyCase, change_line, mail, snapshot
+from toy import ToyCase, change_line, in_base64, mail, snapshot
 
-from schedlab.kernel import patch
 from schedlab.kernel.workspace import Workspace
+from schedlab.patches import Patch
 
 DIFF = change_line(10)
 
@@ -20,7 +20,7 @@ class OnTop(ToyCase):
 
     def with_patch(self, text):
         (self.dir / "fault.patch").write_bytes(text.encode())
-        return replace(self.plain, linux_patches=(patch.read_plain(self.dir / "fault.patch"),))
+        return replace(self.plain, linux_patches=(Patch.read(self.dir / "fault.patch"),))
 
     def test_it_applies_in_any_form_and_is_gone_afterwards(self):
         untouched = (self.tree / "kernel/cid.c").stat().st_mtime_ns
@@ -38,12 +38,19 @@ class OnTop(ToyCase):
                     self.assertEqual(snapshot(tree), self.before)
         self.assertEqual((self.tree / "kernel/cid.c").stat().st_mtime_ns, untouched)
 
+    def test_every_mail_of_an_mbox_applies(self):
+        second = "--- /dev/null\n+++ b/kernel/new.c\n@@ -0,0 +1 @@\n+new\n"
+        with self.with_patch(mail("one", DIFF) + in_base64(mail("two", second))).tree() as tree:
+            self.assertIn("new 10", (tree / "kernel/core.c").read_text())
+            self.assertEqual((tree / "kernel/new.c").read_text(), "new\n")
+
     def test_a_bad_one_changes_nothing(self):
         for text, problem in (
-            ("", "fault.patch is not a patch"),
+            ("", "fault.patch is empty"),
             ("Only prose.\n", "fault.patch is not a patch"),
-            (change_line(4), "fault.patch does not apply"),
-            (DIFF.replace("kernel/core.c", "../core.c"), "cannot use '../core.c'"),
+            (change_line(4), "fault.patch is already applied"),
+            (change_line(5), "fault.patch does not apply"),
+            (DIFF.replace("kernel/core.c", "../core.c"), "'../core.c' is outside the tree"),
         ):
             with self.subTest(problem), self.refused(problem, self.tree):
                 self.enterContext(self.with_patch(text).tree())

@@ -4,7 +4,7 @@
 import unittest
 
 from schedlab import files
-from schedlab.kernel import export
+from schedlab.kernel import export, models
 from schedlab.kernel.project import Project
 
 PROJECT = Project()
@@ -15,6 +15,9 @@ class Committed(unittest.TestCase):
         wanted = export.from_sources(PROJECT, PROJECT.all_series())
         stale = sorted(files.differences(PROJECT.patches_dir, wanted))
         self.assertEqual(stale, [], "run: ./run kernel export")
+
+    def test_the_patches_have_the_edits_of_the_models(self):
+        self.assertEqual(models.edited(PROJECT), [], models.REMEDY)
 
     def test_one_patch_adds_each_shared_file(self):
         patches = [each for name in PROJECT.all_series() for each in PROJECT.committed(name)]

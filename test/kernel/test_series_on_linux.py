@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The series against the real source: they apply, in any subset, and checkpatch accepts them."""
 
+import contextlib
+import io
 import shutil
 import subprocess
 import tempfile
@@ -8,8 +10,9 @@ import unittest
 from pathlib import Path
 
 from schedlab import files
-from schedlab.kernel import patch, source
+from schedlab.kernel import patching, source, survey, usertree
 from schedlab.kernel.project import Project
+from schedlab.patches import Patch
 
 PROJECT = Project()
 CACHE = source.Cache(source.default_cache())
@@ -28,41 +31,66 @@ class OnLinux(unittest.TestCase):
         cls.linux = CACHE.directory / "base"
         if cls.linux.exists():
             return
-        patches = [*PROJECT.patches(PROJECT.all_series()), *map(patch.read_plain, FAULTS)]
-        old = [path for path in patch.touched(patches) if not any(p.adds(path) for p in patches)]
+        patches = PROJECT.patches(PROJECT.all_series())
+        paths = patching.touched([*patches, *map(Patch.read, FAULTS)])
+        old = [path for path in paths if not any(each.adds(path) for each in patches)]
         cls.linux = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        source.unpack(CACHE.tarball, cls.linux, [*old, *FOR_CHECKPATCH])
+        source.unpack(CACHE.tarball, cls.linux, ["Makefile", *old, *FOR_CHECKPATCH])
 
     def test_every_subset_applies_and_has_the_bytes_of_src(self):
         shared = PROJECT.shared_files()
         for subset in PROJECT.subsets():
             with self.subTest(subset):
                 patches = [each for name in subset for each in PROJECT.committed(name)]
-                patched = patch.result(self.linux, patches)
+                patched = patching.result(self.linux, patches)
                 for path in shared.keys() & patched.keys():
                     self.assertEqual(patched[path], files.read(PROJECT.root / shared[path]))
 
+    def stock_tree(self):
+        paths = ["Makefile", *patching.touched(PROJECT.patches(PROJECT.all_series()))]
+        return self.enterContext(patching.staged(self.linux, paths))
+
+    def test_a_tree_shows_which_series_it_has(self):
+        for subset in ((), *PROJECT.subsets()):
+            with self.subTest(subset):
+                tree = self.stock_tree()
+                files.write(tree, patching.result(tree, PROJECT.patches(subset)))
+                found = survey.series_in(PROJECT, tree)
+                gaps = {name: each.lacking + each.edited for name, each in found.items()}
+                self.assertEqual(gaps, {name: [] for name in subset})
+
+    def test_a_killed_run_is_finished(self):
+        patched = patching.result(self.linux, PROJECT.patches(PROJECT.all_series()))
+        for written in (1, 40, 81, len(patched)):
+            with self.subTest(written), contextlib.redirect_stderr(io.StringIO()):
+                tree = self.stock_tree()
+                files.write(tree, dict(list(patched.items())[:written]))
+                usertree.apply(PROJECT, tree, PROJECT.all_series())
+                self.assertEqual(files.differences(tree, patched), {})
+
     def test_every_fault_applies_on_top_of_the_series(self):
         patches = PROJECT.patches(PROJECT.all_series())
-        sound = patch.result(self.linux, patches)
+        sound = patching.result(self.linux, patches)
         tree = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.assertTrue(FAULTS)
-        for fault in map(patch.read_plain, FAULTS):
+        for fault in map(Patch.read, FAULTS):
             with self.subTest(fault.name):
-                files.write(tree, {path: files.read(self.linux / path) for path in fault.diffs})
-                files.write(tree, {path: sound[path] for path in fault.diffs if path in sound})
-                self.assertTrue(files.differences(tree, patch.result(tree, [fault])))
+                files.write(tree, {path: files.read(self.linux / path) for path in fault.paths})
+                files.write(tree, {path: sound[path] for path in fault.paths if path in sound})
+                self.assertTrue(files.differences(tree, patching.result(tree, [fault])))
 
     @unittest.skipUnless(shutil.which("patch"), "patch is not installed")
     def test_quilts_way_gives_the_same_tree(self):
         patches = [each for name in PROJECT.all_series() for each in PROJECT.committed(name)]
         tree = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        files.write(tree, {path: files.read(self.linux / path) for path in patch.touched(patches)})
+        files.write(
+            tree, {path: files.read(self.linux / path) for path in patching.touched(patches)}
+        )
         for name in PROJECT.all_series():
             for line in (PROJECT.patches_dir / name / "series").read_text().split():
                 command = ["patch", "-sfp1", "--fuzz=0", "-i", PROJECT.patches_dir / name / line]
                 subprocess.run(command, cwd=tree, check=True)
-        self.assertEqual(list(files.differences(tree, patch.result(self.linux, patches))), [])
+        self.assertEqual(list(files.differences(tree, patching.result(self.linux, patches))), [])
 
     @unittest.skipUnless(shutil.which("perl"), "perl is not installed")
     def test_checkpatch(self):

@@ -1,14 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Applying series to cached trees and to the user's, and exporting them again."""
 
+import itertools
 import os
-from dataclasses import replace
+import shutil
+import signal
+import time
+from pathlib import Path
+from unittest import mock
 
-from toy import CORE, MAKEFILE, ToyCase, change_line, mail, run_git, snapshot, write
+from toy import ADD_SHARED, CORE, MAKEFILE, ToyCase, change_line, mail, run_git, snapshot, write
 
 from schedlab import files
 from schedlab.errors import BadInput
-from schedlab.kernel import export, patch, usertree
+from schedlab.kernel import arch, export, source, usertree
+from schedlab.kernel.kbuild import Toolchain
+from schedlab.kernel.patching import SeriesPatch
+from schedlab.kernel.workspace import Workspace
 
 BOTH = ("mm-cid", "inline")
 PATCHED_CORE = CORE.replace("line 4\n", "new 4\n").replace("line 16\n", "new 16\n")
@@ -31,14 +39,22 @@ class Selection(ToyCase):
         with self.assertRaisesRegex(BadInput, "0003-late.patch changes the shared file"):
             self.project.patches(BOTH)
 
-    def test_a_patch_with_crlf_reads_the_same(self):
-        text = mail("hook", change_line(4)).encode()
-        self.assertEqual(patch.parse("p", text.replace(b"\n", b"\r\n")), patch.parse("p", text))
+    def read(self, text):
+        (self.dir / "p").write_bytes(text.encode())
+        return SeriesPatch.read("p", self.dir / "p")
 
-    def test_a_patch_stays_inside_the_tree(self):
-        text = mail("out", change_line(4).replace("kernel/", "../"))
-        with self.assertRaisesRegex(BadInput, "cannot use"):
-            patch.parse("p", text.encode())
+    def test_a_patch_with_crlf_reads_the_same(self):
+        text = mail("hook", change_line(4))
+        self.assertEqual(self.read(text.replace("\n", "\r\n")), self.read(text))
+
+    def test_a_patch_is_one_mail_and_stays_inside_the_tree(self):
+        for text, problem in (
+            (mail("out", change_line(4).replace("kernel/", "../")), "cannot use"),
+            (mail("twice", change_line(4) + change_line(16)), "cannot use"),
+            (mail("one", change_line(4)) + mail("two", ADD_SHARED), "is not one patch"),
+        ):
+            with self.subTest(text), self.assertRaisesRegex(BadInput, problem):
+                self.read(text)
 
 
 class CachedTree(ToyCase):
@@ -64,20 +80,13 @@ class CachedTree(ToyCase):
         self.assertEqual((tree / "kernel/core.c").read_text(), CORE)
         self.assertFalse((tree / "kernel/cid.c").exists())
 
-    def test_trying_a_change_leaves_src_alone(self):
-        diff = "diff --git a/src/cid.c b/src/cid.c\n--- a/src/cid.c\n+++ b/src/cid.c\n"
-        write(self.dir, {"bug.patch": diff + "@@ -1 +1 @@\n-first\n+broken\n"})
-        self.project = replace(self.project, change=self.dir / "bug.patch")
-        self.assertEqual((self.tree(BOTH) / "kernel/cid.c").read_text(), "broken\n")
-        self.assertEqual((self.project.root / "src/cid.c").read_text(), "first\n")
-        with self.assertRaisesRegex(BadInput, "changes no file"):
-            self.tree(("inline",))
-
-    def test_a_change_is_never_tried_in_part(self):
-        write(self.dir, {"bug.patch": change_line(4).replace("kernel/core.c", "src/hooks.h")})
-        self.project = replace(self.project, change=self.dir / "bug.patch")
-        with self.assertRaisesRegex(BadInput, r"src/hooks\.h, which Linux does not share"):
-            self.tree(BOTH)
+    def test_another_tarball_of_the_same_size_and_date_is_another_source(self):
+        self.tree(())
+        tarball, dates = self.cache.tarball, self.cache.tarball.stat()
+        tarball.write_bytes(tarball.read_bytes().replace(b"line 9", b"mine 9"))
+        os.utime(tarball, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+        self.cache = source.Cache(self.cache.root, tarball)
+        self.assertIn("mine 9", (self.tree(()) / "kernel/core.c").read_text())
 
     def test_a_broken_tarball_leaves_no_base(self):
         self.cache.tarball.write_text("not a tarball")
@@ -98,6 +107,107 @@ class UserTree(ToyCase):
         self.apply()
         self.assertEqual((self.linux / "kernel/core.c").read_text(), PATCHED_CORE)
         self.assertEqual((self.linux / "kernel/cid.c").read_text(), "first\n")
+
+    def test_a_later_series_may_change_the_context_of_an_earlier_one(self):
+        overlapping = change_line(6).replace(" line 4", " new 4")
+        write(self.project.patches_dir, {"inline/0001-inline.patch": mail("inline", overlapping)})
+        self.apply()
+        once = snapshot(self.linux)
+        self.apply()
+        self.assertEqual(snapshot(self.linux), once)
+
+    def test_a_killed_run_is_finished_and_leaves_no_stray_file(self):
+        stock = snapshot(self.linux)
+        for renames in (0, 1):
+            with self.subTest(renames):
+                shutil.rmtree(self.linux)
+                write(self.linux, {name: data.decode() for name, data in stock.items()})
+                if not (child := os.fork()):
+                    self.apply_and_die(renames)
+                self.assertEqual(os.waitpid(child, 0)[1], signal.SIGKILL)
+                self.assertNotEqual(snapshot(self.linux), stock)
+                self.apply()
+                changed = {"kernel/core.c": PATCHED_CORE.encode(), "kernel/cid.c": b"first\n"}
+                self.assertEqual(snapshot(self.linux), stock | changed)
+
+    def apply_and_die(self, renames):
+        rename, done = Path.replace, itertools.count()
+
+        def rename_or_die(path, target):
+            if target.is_relative_to(self.linux) and next(done) == renames:
+                os.kill(os.getpid(), signal.SIGKILL)
+            rename(path, target)
+
+        try:
+            with mock.patch.object(Path, "replace", rename_or_die):
+                self.apply()
+        finally:
+            os._exit(1)
+
+    def test_a_plain_tree_follows_src_unless_that_would_lose_something(self):
+        files.write(self.project.patches_dir, export.from_sources(self.project, BOTH))
+        self.apply()
+        write(self.project.root, {"src/cid.c": "second\n"})
+        self.apply()
+        self.assertEqual((self.linux / "kernel/cid.c").read_text(), "second\n")
+        write(self.linux, {"kernel/cid.c": "mine\n"})
+        with self.refused("cid.c differs from src/cid.c, and no git keeps it", self.linux):
+            self.apply()
+        (self.linux / "kernel/cid.c").unlink()
+        self.apply()
+        self.assertEqual((self.linux / "kernel/cid.c").read_text(), "second\n")
+
+    def test_reverted_series_are_applied_again(self):
+        self.put_under_git()
+        self.apply()
+        run_git(self.linux, "revert", "--no-edit", "HEAD~3..")
+        self.apply(())
+        self.apply()
+        self.assertEqual((self.linux / "kernel/core.c").read_text(), PATCHED_CORE)
+        self.assertEqual(self.subjects()[:4], ["inline", "hook", "add", 'Revert "add"'])
+
+    def test_squashed_series_are_still_there(self):
+        self.apply()
+        self.put_under_git()
+        self.apply()
+        self.assertEqual(self.subjects(), ["base"])
+
+    def test_one_reverted_patch_is_not_overlooked(self):
+        write(self.project.patches_dir, {"mm-cid/0003-more.patch": mail("more", change_line(11))})
+        self.put_under_git()
+        self.apply(("mm-cid",))
+        run_git(self.linux, "revert", "--no-edit", "HEAD^")
+        with self.refused("only part of the series mm-cid: see mm-cid/0002-hook", self.linux):
+            self.apply(("mm-cid",))
+        run_git(self.linux, "reset", "--hard", "HEAD~3")
+        with self.refused("only part of the series mm-cid: see kernel/core.c", self.linux):
+            self.apply(("mm-cid",))
+
+    def test_edited_glue_stays_as_it_stands(self):
+        self.put_under_git()
+        self.apply()
+        write(self.linux, {"kernel/core.c": PATCHED_CORE.replace("new 4", "mine")})
+        edited = snapshot(self.linux)
+        self.apply()
+        self.assertEqual(snapshot(self.linux), edited)
+        self.assertIn("mm-cid with edits of its own, in kernel/core.c", self.messages.getvalue())
+
+    def test_a_build_does_not_outlive_a_file_that_was_put_back_with_its_old_date(self):
+        workspace = Workspace(self.project, self.cache, (), self.linux)
+
+        def object_survives():
+            with workspace.build_in("b", Toolchain(arch.HOST), jobs=1) as build:
+                was_there = (build.directory / "core.o").exists()
+                (build.directory / "core.o").touch()
+                time.sleep(0.02)  # A file's dates move in ticks.
+            return was_there
+
+        object_survives()
+        write(self.linux, {"kernel/core.c": "make sees this\n"})
+        self.assertTrue(object_survives())
+        os.utime(self.linux / "kernel/core.c", (1, 1))
+        self.assertFalse(object_survives())
+        self.assertTrue(object_survives())
 
     def test_git_tree_gets_each_patch_once(self):
         self.put_under_git()
@@ -131,7 +241,7 @@ class UserTree(ToyCase):
     def test_an_untracked_file_is_not_overwritten(self):
         self.put_under_git()
         write(self.linux, {"kernel/cid.c": "mine\n"})
-        with self.refused("0001-add.patch does not apply", self.linux):
+        with self.refused("only part of the series mm-cid", self.linux):
             self.apply()
 
     def test_a_dirty_tree(self):
@@ -206,6 +316,13 @@ class Export(ToyCase):
         )
         usertree.apply(self.project, self.linux, ("mm-cid",))
         self.assertEqual(snapshot(self.linux / "kernel"), snapshot(self.work / "kernel"))
+
+    def test_a_series_that_was_reverted_and_applied_again(self):
+        run_git(self.work, "revert", "--no-edit", "HEAD~2..")
+        usertree.apply(self.project, self.work, ("mm-cid",))
+        self.export()
+        subjects = [each.subject for each in self.project.committed("mm-cid")]
+        self.assertEqual(subjects, ["add", "hook"])
 
     def test_glue_that_breaks_another_series(self):
         self.change_core("too close", 14)

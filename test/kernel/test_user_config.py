@@ -8,8 +8,9 @@ import unittest
 from pathlib import Path
 
 from schedlab.errors import BadInput
-from schedlab.kernel import arch, kit, patch, source, user_config
+from schedlab.kernel import arch, kit, patching, source, user_config
 from schedlab.kernel.project import Project
+from schedlab.patches import Patch
 
 DISTRIBUTION = """\
 # Linux/x86 6.1.0 Kernel Configuration
@@ -78,7 +79,7 @@ class TimeSwitch(unittest.TestCase):
         cache, project = source.Cache(source.default_cache()), Project()
         if not (cache.tarball.is_file() and (cache.directory / "base").exists()):
             self.skipTest("Linux is not unpacked: run schedlab kernel apply")
-        timing = patch.read_plain(kit.TIME_SWITCH_PATCH)
+        timing = Patch.read(kit.TIME_SWITCH_PATCH)
         for series in ((), *((name,) for name in project.all_series()), project.all_series()):
-            patched = patch.result(cache.base(), [*project.patches(series), timing])
+            patched = patching.result(cache.base(), [*project.patches(series), timing])
             self.assertIn(b"return timed_finish_task_switch", patched["kernel/sched/core.c"].data)

@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Telling a pass from a failed test, a warning, a panic and a hang."""
 
+import contextlib
+import functools
+import io
+import signal
 import struct
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
+from schedlab import main
 from schedlab.errors import CommandError
 from schedlab.kernel import guest, kbuild, matrix, outcome, qemu, results
 from schedlab.kernel.outcome import Status
@@ -29,7 +34,7 @@ class Guest(unittest.TestCase):
         script += f"open('reports', 'wb').write({reports!r}); {then}"
         with tempfile.TemporaryDirectory() as directory:
             command = [sys.executable, "-c", script]
-            return outcome.judge(qemu.run(command, Path(directory), timeouts, lambda *_: None))
+            return outcome.judge(qemu.run(command, Path(directory), timeouts, qemu.ignore))
 
     def statuses(self, *arguments, **options):
         return " ".join(each.status for each in self.run_fake_qemu(*arguments, **options))
@@ -76,6 +81,20 @@ class Guest(unittest.TestCase):
         with self.assertRaises(CommandError) as caught:
             self.run_fake_qemu(b"", "", "raise SystemExit('no such machine')")
         self.assertEqual(caught.exception.hint, "no such machine")
+
+    def test_sigterm_ends_qemu(self):
+        directory = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.addCleanup(signal.signal, signal.SIGTERM, signal.SIG_DFL)
+        script = "echo $$ >pid; cat booted >reports; exec sleep 600"
+        (directory / "booted").write_bytes(BOOTED)
+
+        def boot():
+            qemu.run(["sh", "-c", script], directory, [600, 600], lambda *_: terminate())
+
+        terminate = functools.partial(signal.raise_signal, signal.SIGTERM)
+        with contextlib.redirect_stderr(io.StringIO()):
+            self.assertEqual(main.guarded("kernel", boot), 128 + signal.SIGTERM)
+        self.assertFalse(Path("/proc", (directory / "pid").read_text().strip()).exists())
 
     def test_reports_may_arrive_in_pieces(self):
         received, found = bytearray(), []

@@ -1,19 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A project with two tiny series, and a 'kernel' of three files for them to patch."""
 
+import base64
 import contextlib
+import functools
 import io
+import json
 import tarfile
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from schedlab.errors import BadInput
-from schedlab.kernel import git, source
+from schedlab.kernel import cli, git, models, source
 from schedlab.kernel.project import Project
 
 MAKEFILE = "VERSION = 6\nPATCHLEVEL = 12\nSUBLEVEL = 5\n"
 CORE = "".join(f"line {number}\n" for number in range(1, 21))
+MODEL = 'int start(void)\n{\n\treturn say("a /* b */");\n}\n'
 ADD_SHARED = """\
 diff --git a/kernel/cid.c b/kernel/cid.c
 new file mode 100644
@@ -40,6 +45,12 @@ def mail(subject, diff):
     )
 
 
+def in_base64(text):
+    header, _, body = text.partition("\n\n")
+    encoded = base64.encodebytes(body.encode()).decode()
+    return f"{header}\nContent-Transfer-Encoding: base64\n\n{encoded}\n"
+
+
 def write(root, texts):
     for name, text in texts.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -60,7 +71,7 @@ class ToyCase(unittest.TestCase):
         self.dir = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.messages = self.enterContext(contextlib.redirect_stderr(io.StringIO()))
         self.project = Project(self.dir / "a project")
-        write(self.project.root, {"src/cid.c": "first\n"})
+        write(self.project.root, {"src/cid.c": "first\n", "src/model/start.c": MODEL})
         write(
             self.project.patches_dir,
             {
@@ -71,6 +82,7 @@ class ToyCase(unittest.TestCase):
                 "inline/0001-inline.patch": mail("inline", change_line(16)),
             },
         )
+        models.record(self.project)
         self.linux = self.dir / "linux"
         write(self.linux, {"Makefile": MAKEFILE, "kernel/core.c": CORE, ".gitignore": "*.o\n/*\n"})
         with tarfile.open(self.dir / "linux.tar", "w") as tar:
@@ -81,6 +93,18 @@ class ToyCase(unittest.TestCase):
         run_git(self.linux, "init")
         run_git(self.linux, "add", "--force", ".")
         run_git(self.linux, "commit", "-m", "base")
+
+    def command(self, *arguments):
+        """Run `schedlab kernel` on the toy project, and return its exit code and its JSON."""
+        toy = functools.partial(Project, self.project.root)
+        with (
+            mock.patch("schedlab.kernel.commands.Project", toy),
+            contextlib.redirect_stdout(io.StringIO()) as printed,
+        ):
+            return cli.main([*map(str, arguments), "--json"]), json.loads(printed.getvalue())
+
+    def in_cache(self, *arguments):
+        return self.command(*arguments, "--source", self.cache.tarball, "--cache", self.cache.root)
 
     @contextlib.contextmanager
     def refused(self, problem, untouched):

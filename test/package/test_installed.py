@@ -11,7 +11,7 @@ from pathlib import Path
 from installing import BUILD, ROOT, PackageTest, needs, run
 
 from schedlab import files
-from schedlab.kernel import patch, source
+from schedlab.kernel import patching, source
 from schedlab.kernel.project import Project
 
 BUG = "task-to-cpu-direct-handover"
@@ -101,14 +101,14 @@ class Installed(PackageTest):
     @unittest.skipUnless(KERNELS.tarball.is_file(), "linux-source-6.12 is not installed")
     def test_kernel_apply(self):
         patches = Project().patches(Project().all_series())
-        old = [path for path in patch.touched(patches) if not any(p.adds(path) for p in patches)]
+        old = [path for path in patching.touched(patches) if not any(p.adds(path) for p in patches)]
         tree, base = self.tmp / "linux", KERNELS.directory / "base"
         tree.mkdir()
         if base.exists():
             files.write(tree, {path: files.read(base / path) for path in ("Makefile", *old)})
         else:
             source.unpack(KERNELS.tarball, tree, sorted({"Makefile", *old}))
-        expected = patch.result(tree, patches)
+        expected = patching.result(tree, patches)
         self.assertIn("kernel/sched/mm_cid.c", expected)
         self.schedlab("kernel", "apply", "--tree", "linux")
         self.assertEqual(files.differences(tree, expected), {})

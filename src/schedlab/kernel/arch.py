@@ -11,7 +11,7 @@ class Arch:
     triplet: str
     debian: str  # Debian's name for it
     uname: str
-    elf_machine: int
+    elf_machine: str
     image: str  # in the build directory
     qemu: str
     qemu_package: str
@@ -50,7 +50,7 @@ X86_64 = Arch(
     triplet="x86_64-linux-gnu",
     debian="amd64",
     uname="x86_64",
-    elf_machine=62,
+    elf_machine="EM_X86_64",
     image="arch/x86/boot/bzImage",
     qemu="qemu-system-x86_64",
     qemu_package="qemu-system-x86",
@@ -68,7 +68,7 @@ ARM64 = Arch(
     triplet="aarch64-linux-gnu",
     debian="arm64",
     uname="aarch64",
-    elf_machine=183,
+    elf_machine="EM_AARCH64",
     image="arch/arm64/boot/Image",
     qemu="qemu-system-aarch64",
     qemu_package="qemu-system-arm",
@@ -83,7 +83,7 @@ ARM = Arch(
     triplet="arm-linux-gnueabihf",
     debian="armhf",
     uname="armv7l",
-    elf_machine=40,
+    elf_machine="EM_ARM",
     image="arch/arm/boot/zImage",
     qemu="qemu-system-arm",
     qemu_package="qemu-system-arm",

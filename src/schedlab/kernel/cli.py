@@ -16,7 +16,7 @@ _OVERVIEW = """\
 example: schedlab kernel test --arch arm64 --series mm-cid,inline
 
 Patch, build, boot and test Linux 6.12. Each command does the earlier steps that it needs.
-Exit codes: 0 success, 1 a failed build or test, 2 bad usage or input."""
+Exit codes: 0 success, 1 a failed build or test, 2 bad usage or input, 3 incomplete."""
 
 _Parser = argparse.ArgumentParser
 
@@ -97,7 +97,7 @@ def _parser() -> _Parser:
     groups.add_tree(parser)
     groups.add_compiler(parser)
     add = parser.add_argument
-    add("--keep", type=groups.path, metavar="DIR", help="save the traces there")
+    add("--keep", type=groups.folder, metavar="DIR", help="save the traces there")
     add("--markdown", action="store_true", help="print the tables as Markdown")
     add("loads", nargs="*", metavar="LOAD", help=f"{', '.join(validation.LOADS)} (default: all)")
 
@@ -118,13 +118,14 @@ def _parser() -> _Parser:
     job = "make a git tree of Linux with a commit for each patch"
     parser = command("edit", commands.edit, job, "--series mm-cid ~/linux-mm-cid")
     groups.add_source(parser)
-    parser.add_argument("directory", type=groups.path, metavar="DIR", help="must not exist yet")
+    parser.add_argument("directory", type=groups.folder, metavar="DIR", help="must not exist yet")
 
     job = "write kernel/patches again, from src/ or from a git tree"
     parser = command("export", commands.export_series, job, "--series mm-cid --tree ~/linux-mm-cid")
     add = parser.add_argument
-    add("--tree", type=groups.path, metavar="DIR", help="take the series from its latest commits")
+    add("--tree", type=groups.folder, metavar="DIR", help="take the series from its latest commits")
     add("--since", metavar="COMMIT", help="those after this one (default: from its first patch)")
+    add("--ported", action="store_true", help="record that the series have the edits of src/model")
     add("--check", action="store_true", help="write nothing; exit with 1 if something would change")
     return top
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from schedlab import files, ui
 from schedlab.errors import BadInput
 from schedlab.layout import is_checkout
+from schedlab.patches import Patch
 
 from . import (
     counting,
@@ -18,8 +19,9 @@ from . import (
     export,
     guest,
     matrix,
+    models,
     outcome,
-    patch,
+    patching,
     qemu,
     results,
     source,
@@ -33,6 +35,7 @@ from .project import Project
 from .testrun import TestRun
 from .workspace import Workspace, guest_directory
 
+INCOMPLETE = 3
 _PROGRAM_TIMEOUT = 600
 _GDB_TIMEOUT = 3600
 
@@ -45,13 +48,31 @@ class Reply:
 
 
 def chosen_workspace(options: Namespace) -> Workspace:
-    project = Project(change=options.patch)
-    cache = source.Cache(options.cache, options.source)
     if options.tree and (options.patch or options.linux_patch):
         option = "--patch" if options.patch else "--linux-patch"
         raise BadInput(f"{option} is for the cached trees, and would stay in yours: drop --tree")
-    on_top = tuple(map(patch.read_plain, options.linux_patch))
-    return Workspace(project, cache, project.select(options.series), options.tree, on_top)
+    project = Project(change=Patch.read(options.patch) if options.patch else None)
+    cache = source.Cache(options.cache, options.source)
+    on_top = tuple(map(Patch.read, options.linux_patch))
+    workspace = Workspace(project, cache, project.select(options.series), options.tree, on_top)
+    # A patch is refused now, and not after another kernel has been built.
+    project.patches(workspace.series)
+    patching.touched(on_top)
+    if edits := unchecked(workspace):
+        ui.warn("the kernel lacks the edits of these models, which Linux does not compile:")
+        ui.detail("\n".join([*(str(each["file"]) for each in edits), models.REMEDY]))
+    return workspace
+
+
+def inputs(options: Namespace) -> list[Path | None]:
+    """The files that no output may replace."""
+    named = (vars(options).get(name) for name in ("patch", "source", "config", "lsmod"))
+    return [*named, *options.linux_patch, *map(Path, vars(options).get("program", [])[:1])]
+
+
+def unchecked(workspace: Workspace) -> list[dict[str, object]]:
+    edited = models.edited(workspace.project) if workspace.series else []
+    return [{"file": name, "line": None, "reason": models.WHY} for name in edited]
 
 
 def chosen_toolchain(options: Namespace) -> Toolchain:
@@ -71,6 +92,7 @@ def _kernel(workspace: Workspace, options: Namespace) -> dict[str, object]:
         "linux_patches": on_top,
         "arch": options.arch,
         "cc": options.cc,
+        "unchecked": unchecked(workspace),
     }
 
 
@@ -79,18 +101,23 @@ def _guest(options: Namespace) -> dict[str, object]:
 
 
 def _verdict(data: dict[str, object], found: Sequence[results.Result]) -> Reply:
-    passed = results.passed(found)
-    verdict = "pass" if passed else "fail"
-    ui.say(f"{ui.paint(verdict.upper(), ui.GREEN if passed else ui.RED)}: {results.summary(found)}")
+    if not results.passed(found):
+        verdict, colour, exit_code = "fail", ui.RED, 1
+    elif data["unchecked"]:
+        verdict, colour, exit_code = "incomplete", ui.YELLOW, INCOMPLETE
+    else:
+        verdict, colour, exit_code = "pass", ui.GREEN, 0
+    lacking = ", on a kernel that lacks the edits of the models" if data["unchecked"] else ""
+    ui.say(f"{ui.paint(verdict.upper(), colour)}: {results.summary(found)}{lacking}")
     tests = [results.as_json(result) for result in found]
-    return Reply(data | {"verdict": verdict, "tests": tests}, results.ktap(found), int(not passed))
+    return Reply(data | {"verdict": verdict, "tests": tests}, results.ktap(found), exit_code)
 
 
 def apply(options: Namespace) -> Reply:
     workspace = chosen_workspace(options)
     with workspace.tree() as tree:
         data = {"series": workspace.series, "tree": str(tree), "version": source.version(tree)}
-        return Reply(dict(data), str(tree))
+        return Reply({**data, "unchecked": unchecked(workspace)}, str(tree))
 
 
 def build(options: Namespace) -> Reply:
@@ -126,7 +153,7 @@ def _run_program(workspace: Workspace, options: Namespace) -> tuple[outcome.Tran
             machine = replace(machine, gdb_socket=Path(private) / "gdb", boot_timeout=timeout)
             ui.step("The guest will wait for a debugger:")
             ui.detail(f"gdb {kernel.directory}/vmlinux -ex 'target remote {machine.gdb_socket}'")
-        listener = (lambda *_: None) if options.json else _pass_output_on
+        listener = qemu.ignore if options.json else _pass_output_on
         return workspace.boot(kernel, machine, jobs, listener), guest_directory(kernel)
 
 
@@ -173,9 +200,8 @@ def test(options: Namespace) -> Reply:
 
 
 def count(options: Namespace) -> Reply:
-    kernels = counting.choose_kernels(
-        chosen_workspace(options), options.kernels, bool(options.series)
-    )
+    chosen = chosen_workspace(options)
+    kernels = counting.choose_kernels(chosen, options.kernels, bool(options.series))
     machine = qemu.Machine(ARCHES[options.arch], cpus=1, accelerator=qemu.COUNTING)
     machine.require()
     rows = [
@@ -183,8 +209,8 @@ def count(options: Namespace) -> Reply:
         for kernel in kernels
         for row in counting.measure(kernel, chosen_toolchain(options), options.jobs, machine)
     ]
-    data = {"arch": options.arch, "cc": options.cc} | counts.as_json(rows)
-    return Reply(data, counts.table(rows, options.arch))
+    data = {"arch": options.arch, "cc": options.cc, "unchecked": unchecked(chosen)}
+    return Reply(data | counts.as_json(rows), counts.table(rows, options.arch))
 
 
 def compile_matrix(options: Namespace) -> Reply:
@@ -207,6 +233,8 @@ def edit(options: Namespace) -> Reply:
 def export_series(options: Namespace) -> Reply:
     project = Project()
     series = project.select(options.series)
+    if options.check and options.ported:
+        raise BadInput("--check writes nothing, so it cannot go with --ported")
     if not options.check and not is_checkout(project.root):
         raise BadInput(
             "export rewrites kernel/patches, so it needs a checkout", "There: ./run kernel export"
@@ -224,7 +252,14 @@ def export_series(options: Namespace) -> Reply:
         changed = sorted(files.differences(project.patches_dir, wanted))
     else:
         changed = files.write(project.patches_dir, wanted)
+    if options.ported:
+        models.record(project)
+    unported = models.edited(project) if series else []
     verb = "out of date" if options.check else "updated"
-    text = "\n".join(f"{verb}: kernel/patches/{name}" for name in changed)
-    stale = options.check and bool(changed)
-    return Reply({"changed": changed}, text or "The patches are up to date.", int(stale))
+    lines = [f"{verb}: kernel/patches/{name}" for name in changed]
+    lines += [f"not in the kernel: the edit of {name}, which is only a model" for name in unported]
+    if unported:
+        lines.append(models.REMEDY)
+    stale = bool(unported or (options.check and changed))
+    text = "\n".join(lines) or "The patches are up to date."
+    return Reply({"changed": changed, "unported": unported}, text, int(stale))

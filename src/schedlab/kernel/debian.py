@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A static busybox for the guest, which has no shell of its own."""
+"""Files from Debian's packages, for any architecture, without installing them."""
 
 import shutil
 import tempfile
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -12,14 +13,10 @@ from schedlab.errors import BadInput, CommandError
 from . import guest
 from .arch import Arch
 
-_PACKAGE = "busybox-static"
 
-
-def _download(arch: Arch) -> bytes:
-    """With apt's sources and keys, but with lists of its own: no root, and nothing is installed.
-
-    Installing the package would replace the host's busybox, and it serves one architecture only.
-    """
+def unpack(packages: Sequence[str], arch: Arch, root: Path) -> None:
+    """With apt's sources and keys, but with lists of its own, so it needs no root."""
+    programs.require({"apt-get": "apt", "dpkg-deb": "dpkg"})
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         (scratch / "lists/partial").mkdir(parents=True)
@@ -41,28 +38,28 @@ def _download(arch: Arch) -> bytes:
         # One source that is broken, or lacks the architecture, need not stop the download.
         with suppress(CommandError):
             programs.output([*apt, "update"])
-        programs.output([*apt, "download", _PACKAGE], cwd=scratch)
-        programs.output(["dpkg-deb", "--extract", *scratch.glob("*.deb"), scratch / "root"])
-        return next(scratch.glob("root/**/bin/busybox")).read_bytes()
+        programs.output([*apt, "download", *packages], cwd=scratch)
+        for package in scratch.glob("*.deb"):
+            programs.output(["dpkg-deb", "--extract", package, root])
 
 
-def find(arch: Arch, cache_root: Path) -> Path:
-    """The host's if that suits the guest, or else Debian's, which is fetched once."""
+def busybox(arch: Arch, cache_root: Path) -> Path:
+    """The guest's shell: the host's if that suits it, or else Debian's, which is fetched once."""
     if own := shutil.which("busybox"):
         with suppress(BadInput):
             guest.check_program(Path(own), arch)
             return Path(own)
 
-    path = cache_root / f"busybox-{arch.name}/busybox"
-    with closing(files.Lock(path.parent).take()):
-        if not path.exists():
-            ui.step(f"Downloading {_PACKAGE} for {arch.debian}, as the guest's shell")
+    root = cache_root / f"busybox-static-{arch.name}"
+    with closing(files.Lock(root).take()):
+        if not root.exists():
+            ui.step(f"Downloading busybox-static for {arch.debian}, as the guest's shell")
             try:
-                files.write(path.parent, {path.name: files.Content(_download(arch), True)})
-            except (CommandError, FileNotFoundError) as error:
-                cause = error.hint if isinstance(error, CommandError) else str(error)
+                with files.new_directory(root) as partial:
+                    unpack(["busybox-static"], arch, partial)
+            except CommandError as error:
                 raise BadInput(
-                    f"cannot download {_PACKAGE} for {arch.debian}",
-                    f"{cause}\nGive a static busybox for {arch.name} with --busybox FILE.",
+                    f"cannot download busybox-static for {arch.debian}",
+                    f"{error.hint}\nGive a static busybox for {arch.name} with --busybox FILE.",
                 ) from None
-    return path
+    return next(root.glob("**/bin/busybox"))

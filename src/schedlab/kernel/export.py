@@ -10,7 +10,8 @@ from pathlib import Path
 from schedlab import files
 from schedlab.errors import BadInput, CommandError
 
-from . import git, patch, usertree
+from . import git, patching, usertree
+from .patching import SeriesPatch
 from .project import Project
 
 # Everything that a user's git configuration could otherwise change.
@@ -20,9 +21,10 @@ _FORMAT = shlex.split(
     "--unified=3 --diff-algorithm=histogram --src-prefix=a/ --dst-prefix=b/ "
     "--subject-prefix=PATCH --suffix=.patch --filename-max-length=64 -O/dev/null"
 )
+_HISTORY_DEPTH = 1000
 
 
-def series_files(project: Project, name: str, patches: Sequence[patch.Patch]) -> files.Overlay:
+def series_files(project: Project, name: str, patches: Sequence[SeriesPatch]) -> files.Overlay:
     """What the directory of series `name` should hold, with the list that quilt reads."""
     wanted: dict[str, files.Content | None] = {each.name: None for each in project.committed(name)}
     wanted |= {each.name: files.Content(each.render()) for each in patches}
@@ -47,7 +49,7 @@ def from_tree(project: Project, tree: Path, name: str, since: str | None) -> fil
     _check_commits(project, tree, name, patches)
 
     contents = project.shared_contents()
-    for path in contents.keys() & set(patch.touched(patches)):
+    for path in contents.keys() & set(patching.touched(patches)):
         if files.read(tree / path) != files.Content(contents[path]):
             raise BadInput(
                 f"{tree / path} differs from {project.shared_files()[path]}",
@@ -60,14 +62,19 @@ def from_tree(project: Project, tree: Path, name: str, since: str | None) -> fil
 
 
 def _before_series(project: Project, tree: Path, name: str) -> str:
-    subjects = {each.subject for each in project.committed(name)}
-    commits = [commit for subject, commit in usertree.history(tree).items() if subject in subjects]
+    """A series that was reverted and applied again counts where it is newest."""
+    subjects, commits = {each.subject for each in project.committed(name)}, []
+    log = git.text(tree, "log", f"-{_HISTORY_DEPTH}", "--no-show-signature", "--format=%H %s")
+    for commit, _, subject in (line.partition(" ") for line in log.splitlines()):
+        if subject in subjects:
+            subjects.remove(subject)
+            commits.append(commit)
     if not commits:
         raise BadInput(f"{tree} has no commit of the series {name}", "Give --since COMMIT.")
     return f"{commits[-1]}^"
 
 
-def _format_patches(tree: Path, name: str, since: str) -> list[patch.Patch]:
+def _format_patches(tree: Path, name: str, since: str) -> list[SeriesPatch]:
     try:
         start = git.text(tree, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
     except CommandError:
@@ -75,10 +82,10 @@ def _format_patches(tree: Path, name: str, since: str) -> list[patch.Patch]:
     with tempfile.TemporaryDirectory() as scratch:
         git.run(tree, "format-patch", *_FORMAT, "-o", scratch, f"{start}..HEAD")
         paths = sorted(Path(scratch).iterdir())
-        return [patch.parse(f"{name}/{path.name}", path.read_bytes()) for path in paths]
+        return [SeriesPatch.read(f"{name}/{path.name}", path) for path in paths]
 
 
-def _check_commits(project: Project, tree: Path, name: str, patches: list[patch.Patch]) -> None:
+def _check_commits(project: Project, tree: Path, name: str, patches: list[SeriesPatch]) -> None:
     if not patches:
         raise BadInput(f"{tree} has no commits to export")
     others = [other for other in project.all_series() if other != name]
@@ -108,12 +115,12 @@ def _check_subsets(project: Project, wanted: files.Overlay, tree: Path, since: s
             since += "^"
 
         base = Path(scratch) / "base"
-        paths = git.text(tree, "ls-tree", "--name-only", since, *patch.touched(ours)).split()
+        paths = git.text(tree, "ls-tree", "--name-only", since, *patching.touched(ours)).split()
         blobs = {path: git.run(tree, "cat-file", "blob", f"{since}:{path}") for path in paths}
         files.write(base, {path: files.Content(data) for path, data in blobs.items()})
         for subset in trial.subsets():
             try:
-                patch.result(base, [each for name in subset for each in trial.committed(name)])
+                patching.result(base, [each for name in subset for each in trial.committed(name)])
             except BadInput as error:
                 problem = f"--series {','.join(subset)} would no longer apply; nothing was written"
                 raise BadInput(problem, error.hint) from None

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+
 from schedlab import programs
 from schedlab.errors import BadInput
 
 from .arch import Arch
 
 _REPORT_HEADER = struct.Struct("<cI")
-_PT_INTERP = 3
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,14 @@ def take_reports(received: bytearray) -> Iterator[tuple[Report, bytes]]:
         yield Report(kind), payload
 
 
-def require_compiler(arch: Arch) -> None:
-    programs.require({arch.gcc: arch.package_of("gcc"), "ccache": "ccache", "cpio": "cpio"})
+def static_libc(arch: Arch) -> Path:
+    """Name whatever is missing to compile the guest's programs."""
+    programs.require({arch.gcc: arch.package_of("gcc"), "ccache": "ccache"})
     libc = programs.output([arch.gcc, "-print-file-name=libc.a"])
     if not libc.startswith(b"/"):
         hint = f"On Debian: sudo apt-get install {arch.libc_package}"
         raise BadInput(f"{arch.gcc} has no static C library", hint)
+    return Path(os.fsdecode(libc.rstrip()))
 
 
 def _compile(arch: Arch, prefix: Path, sources: Sequence[Path], flags: Sequence[str]) -> list[Path]:
@@ -98,17 +102,15 @@ def check_program(path: Path, arch: Arch) -> None:
     """The guest has no loader and no shell, and could only say 'not found'."""
     hint = f"Build it with: {arch.gcc} -static"
     with path.open("rb") as file:
-        header = file.read(64)
-        if len(header) < 64 or not header.startswith(b"\x7fELF"):
-            raise BadInput(f"{path} is not an ELF program", hint)
-        if struct.unpack_from("<H", header, 18)[0] != arch.elf_machine:
-            raise BadInput(f"{path} is not a program for {arch.name}", hint)
-        layout = "<32xQ14xHH" if header[4] == 2 else "<28xI10xHH"
-        offset, size, count = struct.unpack_from(layout, header)
-        for index in range(count):
-            file.seek(offset + index * size)
-            if int.from_bytes(file.read(4), "little") == _PT_INTERP:
-                raise BadInput(f"{path} is linked dynamically", hint)
+        try:
+            program = ELFFile(file)
+            is_dynamic = any(program.iter_segments("PT_INTERP"))
+        except ELFError:
+            raise BadInput(f"{path} is not an ELF program", hint) from None
+    if program["e_machine"] != arch.elf_machine:
+        raise BadInput(f"{path} is not a program for {arch.name}", hint)
+    if is_dynamic:
+        raise BadInput(f"{path} is linked dynamically", hint)
 
 
 def write_initramfs(archive: Path, init: Path, jobs: Sequence[Job]) -> None:

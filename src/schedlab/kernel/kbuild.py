@@ -3,7 +3,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from schedlab.errors import BadInput
 
 from .arch import Arch
 
+Settings = Mapping[str, str]
+
 _TOOLS = {name: name for name in ("make", "gcc", "ccache", "flex", "bison", "bc", "perl")}
 
 # Nothing about the time or the user enters a build, so that ccache and make can reuse it.
@@ -19,7 +21,6 @@ _ENVIRONMENT = {
     # ccache's depend mode overlooks .incbin, and would wrap an older kernel in the new zImage.
     "CCACHE_NODEPEND": "1",
     "CCACHE_NAMESPACE": "schedlab-kernel",
-    "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
     "KBUILD_BUILD_HOST": "schedlab",
     "KBUILD_BUILD_TIMESTAMP": "Thu Jan  1 00:00:00 UTC 1970",
     "KBUILD_BUILD_USER": "schedlab",
@@ -105,18 +106,18 @@ class Build:
             "HOSTCC=ccache gcc",
             *arguments,
         ]
+        self.directory.mkdir(parents=True, exist_ok=True)
         return programs.run_logged(command, self.log, os.environ | _ENVIRONMENT)
 
     def configure(self, start: str, fragments: Sequence[Path]) -> None:
-        """Run the make target `start`, then merge the fragments, unless that is done already."""
-        self.directory.mkdir(parents=True, exist_ok=True)
-        self.log.write_text("")
+        """Run the make target `start`, then merge the fragments.
+
+        Every time, since a patch or a compiler can change what Kconfig makes of the same input.
+        Kbuild compiles again only what depends on an option that has changed.
+        """
         wanted = "".join(path.read_text(encoding="utf-8-sig") + "\n" for path in fragments)
-        config, stamp = self.directory / ".config", self.directory / ".schedlab-config"
-        if stamp.exists() and stamp.read_text() == start + wanted and config.exists():
-            return
+        config = self.directory / ".config"
         ui.step(f"Configuring {self.directory}")
-        stamp.unlink(missing_ok=True)
         self.make(start)
         config.write_text(config.read_text() + wanted)
         self.make("olddefconfig")
@@ -125,7 +126,6 @@ class Build:
                 f"this kernel cannot be configured with {', '.join(lost)}",
                 f"See the option's dependencies, and {', '.join(map(str, fragments))}.",
             )
-        stamp.write_text(start + wanted)
 
     def compile(self, targets: Sequence[str] = ()) -> None:
         ui.step(f"Building {' '.join(targets) or self.image}")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The kit for a machine under test: kit/measure.sh and its static programs, as one tar file."""
+"""The kit for a machine under test: its scripts and static programs, as one tar file."""
 
 import hashlib
 import shutil
@@ -7,23 +7,24 @@ import tarfile
 import tempfile
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
-from schedlab import files, programs, ui
+from schedlab import files, layout, programs, ui
 from schedlab.cache import cached
 
-from . import guest, patch, source, suite
+from . import guest, patching, source, suite
 from .arch import Arch
 from .jobs import Program
 from .kbuild import Build, Toolchain
+from .patching import SeriesPatch
 from .project import Project
 
 DIRECTORY = "schedlab-kit"
 SCRIPT = f"{DIRECTORY}/measure.sh"
-TIME_SWITCH_PATCH = Project().root / "kernel/kit/time-switch.patch"
+SOURCES = layout.PROJECT / "kernel/kit"
+TIME_SWITCH_PATCH = SOURCES / "time-switch.patch"
 
-_KERNEL = Project().root / "kernel"
+_KERNEL = SOURCES.parent
 _FROM_GUEST = ("pipe_load", "count_timers", "wakeups", "fair_slices")
 _SELFTESTS = (
     *("basic_test", "param_test_mm_cid", "mm_cid_test", "stale_tlb_test"),
@@ -40,14 +41,12 @@ def file_name(arch: Arch) -> str:
     return f"{DIRECTORY}-{arch.name}.tar.gz"
 
 
-def _selftest_patches() -> list[patch.Patch]:
+def _selftest_patches() -> list[SeriesPatch]:
     """Those of every series: the kit is the same for all kernels."""
     folders = (*_SELFTEST_FOLDERS, f"{_SELFTEST_DIR}/tlb")
-    found = []
-    for each in Project().patches(Project().all_series()):
-        if diffs := {path: diff for path, diff in each.diffs.items() if path.startswith(folders)}:
-            found.append(replace(each, diffs=diffs))
-    return found
+    patches = Project().patches(Project().all_series())
+    paths = {path for path in patching.touched(patches) if path.startswith(folders)}
+    return patching.restricted(patches, paths)
 
 
 def _linux_files(cache: source.Cache) -> Path:
@@ -69,7 +68,7 @@ def _compile_selftests(arch: Arch, cache: source.Cache, scratch: Path) -> list[P
         target = tree / name.replace("include/uapi", "usr/include")
         target.parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if (linux / name).is_dir() else shutil.copy)(linux / name, target)
-    files.write(tree, patch.result(tree, _selftest_patches()))
+    files.write(tree, patching.result(tree, _selftest_patches()))
 
     build = Build(tree, tree, Toolchain(arch), jobs=1)
     known = {t.program.name: t.program for t in suite.TESTS if isinstance(t.program, Program)}
@@ -101,17 +100,19 @@ def _digest(parts: Sequence[bytes]) -> str:
 
 def build(arch: Arch, cache: source.Cache) -> Path:
     """Return the kit's tar file, which is made again only when something in it would change."""
-    guest.require_compiler(arch)
+    libc = guest.static_libc(arch)
     sources = [
         *_KERNEL.glob("kit/**/*.[ch]"),
         *_KERNEL.glob("guest/lib/*.[ch]"),
         *(_KERNEL / f"guest/{name}.c" for name in _FROM_GUEST),
-        _KERNEL / "kit/measure.sh",
+        *(SOURCES / name for name in ("measure.sh", "settings.sh")),
     ]
     # Results are comparable if this is equal. The selftests have no bearing on them.
     compiler = programs.output([arch.gcc, "--version"])
     identity = _digest([compiler, *(path.read_bytes() for path in sorted(sources))])
-    key: list[str | bytes] = ["kit", arch.name, identity, Path(__file__).read_bytes()]
+    # This package has the compiler's flags.
+    others = [*SOURCES.glob("*.sh"), *Path(__file__).parent.glob("*.py"), libc]
+    key: list[str | bytes] = ["kit", identity, *(path.read_bytes() for path in sorted(others))]
     with_selftests = cache.tarball.is_file()
     if with_selftests:
         key += [cache.directory.name, *(each.diff for each in _selftest_patches())]
@@ -125,7 +126,7 @@ def build(arch: Arch, cache: source.Cache) -> Path:
             built = _compile_own(arch, scratch)
             built += _compile_selftests(arch, cache, scratch) if with_selftests else []
             (scratch / "about").write_text(f"{arch.name} {identity}\n")
-            contents = {"measure.sh": _KERNEL / "kit/measure.sh", "about": scratch / "about"}
+            contents = {path.name: path for path in (*SOURCES.glob("*.sh"), scratch / "about")}
             _pack(target, contents | {f"bin/{path.name}": path for path in built})
 
     return cached(key, ".tar.gz", make)

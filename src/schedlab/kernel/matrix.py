@@ -3,22 +3,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from schedlab import files, programs, ui
 from schedlab.errors import BadInput, CommandError
 
-from . import patch
+from . import patching
 from .arch import X86_64, Arch
 from .kbuild import Build, Toolchain
 from .objects import Objects
 from .outcome import Status
+from .patching import SeriesPatch
 from .project import label
 from .results import Result
-from .workspace import Workspace
+from .workspace import Workspace, locked_build
 
 EACH_PATCH = "each-patch"
 # Changed headers reach the scheduler's largest object even when no C file changes.
@@ -79,28 +79,21 @@ class Matrix:
         return results + (self._each_patch() if EACH_PATCH in names else [])
 
     @property
-    def _patches(self) -> list[patch.Patch]:
+    def _patches(self) -> list[SeriesPatch]:
         return self.workspace.project.patches(self.workspace.series)
 
     def _toolchain(self, variant: Variant) -> Toolchain:
         return replace(self.toolchain, compiler=variant.compiler or self.toolchain.compiler)
 
-    @contextmanager
-    def _build(self, workspace: Workspace, tree: Path, variant: Variant) -> Iterator[Build]:
-        toolchain = self._toolchain(variant)
-        fragments = [] if variant.defconfig else workspace.fragments(toolchain, variant.debug)
-        own = workspace.project.config(f"matrix/{variant.name}")
-        directory = tree / f"matrix-{variant.name}-{toolchain.name}"
-        with closing(files.Lock(directory).take()):
-            build = Build(tree, directory, toolchain, self.jobs)
-            start = "defconfig" if variant.defconfig else "tinyconfig"
-            build.configure(start, [*fragments, *([own] if own.exists() else [])])
-            yield build
-
     def _diagnostics(self, workspace: Workspace, variant: Variant) -> tuple[str, str]:
         """Return the compiler's output, and a note of what was compiled."""
-        with workspace.tree() as tree, self._build(workspace, tree, variant) as build:
-            targets, left_out = _targets(Objects(build), patch.touched(self._patches))
+        toolchain = self._toolchain(variant)
+        fragments = [] if variant.defconfig else workspace.fragments(toolchain, variant.debug)
+        fragments += filter(Path.exists, [workspace.project.config(f"matrix/{variant.name}")])
+        directory = f"matrix-{variant.name}-{toolchain.name}"
+        with workspace.build_in(directory, toolchain, self.jobs) as build:
+            build.configure("defconfig" if variant.defconfig else "tinyconfig", fragments)
+            targets, left_out = _targets(Objects(build), patching.touched(self._patches))
             targets = sorted({*targets, _HEADER_USER})
             ui.step(
                 f"Compiling {len(targets)} objects of {label(workspace.series)}: {variant.name}"
@@ -117,7 +110,7 @@ class Matrix:
             return Result(variant.name, Status.SKIP, 0, f"not for {self.toolchain.arch.name}")
         try:
             patched, note = self._diagnostics(self.workspace, variant)
-            stock = replace(self.workspace, series=())
+            stock = self.workspace.stock
             baseline = self._diagnostics(stock, variant)[0] if new_warnings(patched, "") else ""
         except CommandError as error:
             return _failure(variant.name, error)
@@ -129,16 +122,17 @@ class Matrix:
         self.toolchain.require()
         patches, results = self._patches, []
         # The series' own options do not exist before the patches that add them.
-        stock = replace(self.workspace, series=())
+        fragments = self.workspace.stock.fragments(self.toolchain, debug=False)
+        name = f"matrix-{EACH_PATCH}-{self.toolchain.name}"
         for count, latest in enumerate(patches, 1):
             ui.step(f"Compiling after {latest.name}")
             with (
                 self.workspace.cache.tree(EACH_PATCH, patches[:count]) as tree,
-                self._build(stock, tree, Variant(EACH_PATCH)) as build,
+                locked_build(tree, tree / name, self.toolchain, self.jobs) as build,
             ):
                 try:
-                    if count == 1 or any("Kconfig" in name for name in latest.diffs):
-                        build.make("olddefconfig")
+                    if count == 1 or any("Kconfig" in path for path in latest.paths):
+                        build.configure("tinyconfig", fragments)
                     results.append(_compile_patch(build, latest))
                 except CommandError as error:
                     results.append(_failure(latest.name, error))
@@ -162,7 +156,7 @@ def _note(targets: Sequence[str], left_out: Sequence[str]) -> str:
     return f"# ran: {len(targets)} objects{rest}"
 
 
-def _compile_patch(build: Build, latest: patch.Patch) -> Result:
+def _compile_patch(build: Build, latest: SeriesPatch) -> Result:
     """The scheduler's core is slow to compile, so it is added only for a header without a user."""
     objects = Objects(build)
     targets, left_out = _targets(objects, latest.diffs)

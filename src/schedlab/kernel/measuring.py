@@ -14,9 +14,10 @@ from pathlib import Path
 from schedlab import outputs, programs, reports, ui
 from schedlab.documents import FORMAT_VERSION, Fields
 from schedlab.errors import BadInput, CommandError
+from schedlab.patches import Patch
 from schedlab.reports import Side
 
-from . import busybox, guest, kit, outcome, patch, qemu, source
+from . import debian, guest, kit, outcome, qemu, source
 from .arch import ARCHES, HOST
 from .commands import Reply, chosen_machine, chosen_toolchain, chosen_workspace
 from .kbuild import Build
@@ -43,8 +44,8 @@ def stock_and_patched(options: Namespace) -> dict[str, Workspace]:
     patched = chosen_workspace(options)
     if options.time_switch and options.tree:
         raise BadInput("--time-switch is for the cached trees, and would stay in yours")
-    timing = (patch.read_plain(kit.TIME_SWITCH_PATCH),) if options.time_switch else ()
-    stock = Workspace(replace(patched.project, change=None), patched.cache, (), None, timing)
+    timing = (Patch.read(kit.TIME_SWITCH_PATCH),) if options.time_switch else ()
+    stock = replace(patched.stock, linux_patches=timing)
     patched = replace(patched, linux_patches=(*patched.linux_patches, *timing))
     return {"stock": stock} if patched == stock else {"stock": stock, "patched": patched}
 
@@ -149,7 +150,7 @@ def _measure_in_guests(options: Namespace) -> Reply:
         raise BadInput(f"--cpu: the guest has CPUs 0 to {machine.cpus - 1}")
     # Longer runs would only make better times, and those of emulation are withheld.
     arguments += ["--platform=emulation", "--quick"] if emulated else ["--platform=virtual"]
-    shell = options.busybox or busybox.find(machine.arch, options.cache)
+    shell = options.busybox or debian.busybox(machine.arch, options.cache)
     guest.check_program(shell, machine.arch)
     directory = _results_directory(options)
 

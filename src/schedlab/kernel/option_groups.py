@@ -5,23 +5,25 @@ import argparse
 import os
 from pathlib import Path
 
-from schedlab.options import duration
+from schedlab.options import add_patch, duration, whole_number
 
 from . import arch, measuring, qemu, source
 
 _Parser = argparse.ArgumentParser
 
 
+count = whole_number(1, 1 << 20)
+
+
 def path(text: str) -> Path:
-    if not text:
-        raise argparse.ArgumentTypeError("the path is empty")
-    return Path(text).expanduser().resolve()
+    """Links are kept, or a pipe such as <(git diff) would lose its name."""
+    if text in ("", "-"):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a path")
+    return Path(text).expanduser().absolute()
 
 
-def count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
-    return int(text)
+def folder(text: str) -> Path:
+    return path(text).resolve()
 
 
 def add_source(parser: _Parser) -> None:
@@ -38,7 +40,7 @@ def add_cache(parser: _Parser) -> None:
     add_source(parser)
     parser.add_argument(
         "--cache",
-        type=path,
+        type=folder,
         default=source.default_cache(),
         metavar="DIR",
         help="where trees and builds are kept (default: %(default)s)",
@@ -48,8 +50,8 @@ def add_cache(parser: _Parser) -> None:
 def add_tree(parser: _Parser) -> None:
     add_cache(parser)
     add = parser.add_argument
-    add("--tree", type=path, metavar="DIR", help="patch and use this tree, not a cached one")
-    add("--patch", type=path, metavar="FILE", help="try a git diff of src/ without applying it")
+    add("--tree", type=folder, metavar="DIR", help="patch and use this tree, not a cached one")
+    add_patch(parser)
     add(
         "--linux-patch",
         type=path,
@@ -103,7 +105,7 @@ def add_package(parser: _Parser) -> None:
     _add_time_switch(parser)
     add = parser.add_argument
     add("--config", type=path, metavar="FILE", help="default: the running kernel's")
-    add("--lsmod", type=path, metavar="FILE", help="build only the modules in this lsmod output")
+    add("--lsmod", type=path, metavar="FILE", help="leave out the modules that this lsmod lacks")
     add("--debug-info", action="store_true", help="keep the config's debug information and BTF")
     add("-o", "--output", type=path, default="packages", metavar="DIR", help="default: packages")
     add("--no-deb", action="store_true", help="make only the plain images and modules")

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Judging a boot from the guest's reports and the kernel's console."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from schedlab import programs
 
@@ -41,6 +43,12 @@ class Stage:
     stdout: bytearray = field(default_factory=bytearray)
     stderr: bytearray = field(default_factory=bytearray)
     exit_code: int | None = None
+
+    def last_object(self) -> dict[str, Any]:
+        """The line of JSON that the guest's own programs end with."""
+        found: dict[str, Any] = json.loads(self.stdout.rstrip().rpartition(b"\n")[2])
+        del found["format_version"]
+        return found
 
 
 @dataclass

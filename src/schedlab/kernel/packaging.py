@@ -1,20 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`package`: a stock and a patched kernel from the user's config, and the kit to measure them."""
 
-import os
 import shutil
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 
-from schedlab import files, programs, ui
+from schedlab import files, outputs, programs, ui
 from schedlab.errors import BadInput
 
-from . import kbuild, kit, source, user_config
-from .commands import Reply, chosen_toolchain
-from .kbuild import Build, Toolchain
+from . import kbuild, kit, module_list, source, user_config
+from .arch import ARCHES
+from .commands import Reply, chosen_toolchain, inputs, unchecked
+from .kbuild import Build, Settings, Toolchain
 from .measuring import stock_and_patched
+from .module_list import ModuleList
 from .project import label
 from .user_config import UserConfig
 from .workspace import Workspace
@@ -32,31 +31,28 @@ def release_suffix(side: str, kernel: Workspace, options: Namespace) -> str:
     return suffix + (".timed" if options.time_switch else "")
 
 
-@contextmanager
-def _build_of(kernel: Workspace, toolchain: Toolchain, jobs: int) -> Iterator[Build]:
-    """It may take hours, so it has a tree of its own and holds up no other command."""
-    with kernel.tree(prefix="package-") as tree:
-        parent = kernel.cache.builds_of(tree) if kernel.user_tree else tree
-        directory = parent / f"package-{toolchain.name}"
-        with closing(files.Lock(directory).take()):
-            yield Build(tree, directory, toolchain, jobs)
-
-
-def _configure(build: Build, config: UserConfig, lsmod: Path | None) -> user_config.Settings:
+def _configure(build: Build, config: UserConfig, listed: ModuleList | None) -> Settings:
     ui.step(f"Configuring {build.directory}")
-    build.directory.mkdir(parents=True, exist_ok=True)
-    build.log.write_text("")
     path = build.directory / ".config"
-    path.write_text(config.render())
+    files.write(build.directory, {path.name: files.Content(config.render().encode())})
     build.make("olddefconfig")
-    if lsmod:
-        # Linux would run it as a program if it were executable, and splits its path at spaces.
-        (build.directory / "lsmod.txt").write_text(lsmod.read_text(encoding="utf-8-sig"))
-        build.make(f"LSMOD={build.directory}/lsmod.txt", "localmodconfig")
+    if listed:
+        module_list.cut_down(build, listed, config.settings)
     return kbuild.settings(path.read_text())
 
 
-def _write_plain(build: Build, settings: user_config.Settings, target: Path) -> None:
+def _plain_directory(release: str, options: Namespace) -> Path:
+    """It is replaced whole, so it may hold only what an earlier `package` has put there."""
+    target = Path(options.output, release).resolve()
+    if any(path and path.resolve().is_relative_to(target) for path in inputs(options)):
+        raise BadInput(f"--output: {target} holds an input", "Choose another directory.")
+    ours = {"config", "System.map", "lib", "dtbs", Path(ARCHES[options.arch].image).name}
+    if target.exists() and (foreign := {path.name for path in target.iterdir()} - ours):
+        raise BadInput(f"--output: {target / min(foreign)} would be lost", "Move it away.")
+    return target
+
+
+def _write_plain(build: Build, settings: Settings, target: Path) -> None:
     with files.new_directory(target.with_name(f".{target.name}.new")) as partial:
         shutil.copy(build.image, partial)
         shutil.copy(build.directory / "System.map", partial)
@@ -78,7 +74,7 @@ def _write_plain(build: Build, settings: user_config.Settings, target: Path) -> 
     target.with_name(f".{target.name}.new").rename(target)
 
 
-def _write_deb(build: Build, release: str, output: Path) -> Path:
+def _write_deb(build: Build, release: str, options: Namespace) -> Path:
     ui.step(f"Packaging {release}")
     profiles = "pkg.linux-upstream.nokernelheaders,pkg.linux-upstream.nokerneldbg"
     version = f"{source.version(build.tree)}-1"
@@ -92,13 +88,13 @@ def _write_deb(build: Build, release: str, output: Path) -> Path:
     )
     # Its linux-libc-dev stays behind: installing that would replace the system's headers.
     name = f"linux-image-{release}_{version}_{build.arch.debian}.deb"
-    files.write(output, {name: files.read(build.directory.parent / name)})
-    (build.directory.parent / name).unlink()
-    return output / name
+    made, target = build.directory.parent / name, Path(options.output, name)
+    outputs.save("--output", target, made.read_bytes(), inputs(options))
+    made.unlink()
+    return target
 
 
-def _package(build: Build, config: UserConfig, options: Namespace) -> dict[str, str]:
-    settings = _configure(build, config, options.lsmod)
+def _package(build: Build, settings: Settings, options: Namespace) -> dict[str, str]:
     for shortcoming in user_config.shortcomings(settings):
         ui.warn(shortcoming)
     if options.configure_only:
@@ -109,41 +105,32 @@ def _package(build: Build, config: UserConfig, options: Namespace) -> dict[str, 
     if shutil.which("depmod", path="/sbin:/usr/sbin"):
         tools.pop("depmod", None)
     programs.require(tools)
+    build.make("include/config/kernel.release")
+    release = (build.directory / "include/config/kernel.release").read_text().strip()
+    target = _plain_directory(release, options)
     ui.step(f"Building {build.image} and its modules")
     build.make("all", build.image.name)
-    release = (build.directory / "include/config/kernel.release").read_text().strip()
-    _write_plain(build, settings, options.output / release)
+    _write_plain(build, settings, target)
     made = {"release": release, "directory": str(options.output / release)}
     if not options.no_deb:
-        made["deb"] = str(_write_deb(build, release, options.output))
+        made["deb"] = str(_write_deb(build, release, options))
     return made
 
 
-def _check_lsmod(path: Path) -> None:
-    """An empty or a wrong list would quietly give a kernel without its disk driver."""
-    words = files.read_limited(path, 1 << 20).decode("utf-8-sig", errors="replace").split()
-    if words[:2] != ["Module", "Size"]:
-        raise BadInput(f"{path}:1: not the output of lsmod", "On the target: lsmod > FILE")
-
-
-def _write_kit(toolchain: Toolchain, options: Namespace) -> Path:
+def _write_kit(toolchain: Toolchain, options: Namespace) -> str:
+    options.output.mkdir(parents=True, exist_ok=True)
+    target = options.output / kit.file_name(toolchain.arch)
+    output = outputs.Output("--output", target, inputs(options))
     archive = kit.build(toolchain.arch, source.Cache(options.cache, options.source))
-    name = kit.file_name(toolchain.arch)
-    files.write(options.output, {name: files.Content(archive.read_bytes())})
-    return Path(options.output, name)
-
-
-def _make_output_directory(path: Path) -> None:
-    path.mkdir(parents=True, exist_ok=True)
-    if not os.access(path, os.W_OK):
-        raise BadInput(f"--output: cannot write in {path}")
+    output.write(archive.read_bytes())
+    output.commit()
+    return str(target)
 
 
 def package(options: Namespace) -> Reply:
     toolchain, kernels = chosen_toolchain(options), stock_and_patched(options)
     if options.kit_only:
-        _make_output_directory(options.output)
-        path = str(_write_kit(toolchain, options))
+        path = _write_kit(toolchain, options)
         return Reply({"arch": options.arch, "kit": path}, path)
     if options.no_stock:
         del kernels["stock"]
@@ -152,23 +139,24 @@ def package(options: Namespace) -> Reply:
 
     config = user_config.read(options.config or user_config.running(), toolchain.arch)
     config = user_config.adapt(config, options.debug_info)
-    if options.lsmod:
-        _check_lsmod(options.lsmod)
+    listed = module_list.read(options.lsmod) if options.lsmod else None
     toolchain.require()
     ui.step(f"Starting from {config.path}")
     ui.detail("\n".join(config.changes))
 
     data: dict[str, object] = {"arch": options.arch, "config": str(config.path)}
+    data["unchecked"] = [each for kernel in kernels.values() for each in unchecked(kernel)]
     paths = []
     if not options.configure_only:
         programs.require({} if options.no_deb else _DEB_TOOLS)
-        _make_output_directory(options.output)
-        paths.append(str(_write_kit(toolchain, options)))
+        paths.append(_write_kit(toolchain, options))
         data["kit"] = paths[0]
     made = {}
     for side, kernel in kernels.items():
-        with _build_of(kernel, toolchain, options.jobs) as build:
+        # It may take hours, so it has a tree of its own and holds up no other command.
+        name = f"package-{toolchain.name}"
+        with kernel.build_in(name, toolchain, options.jobs, prefix="package-") as build:
             own = user_config.named(config, release_suffix(side, kernel, options))
-            made[side] = _package(build, own, options)
+            made[side] = _package(build, _configure(build, own, listed), options)
         paths += [path for key, path in made[side].items() if key != "release"]
     return Reply(data | {"changes": config.changes, "kernels": made}, "\n".join(paths))

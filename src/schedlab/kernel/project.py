@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """This project's side: the series, their configs, and the files shared with src/."""
 
+import functools
 import itertools
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab import files, layout
-from schedlab.errors import BadInput, CommandError
+from schedlab import layout
+from schedlab.errors import BadInput
+from schedlab.patches import Patch
+from schedlab.sources import DOCS_AND_TESTS, Tree
 
-from . import git, patch
+from . import patching
+from .patching import SeriesPatch
 
 # A series exists once its directory does. Any subset applies, always in this order.
 ORDER = ("mm-cid", "hrtick", "tlb", "inline")
@@ -26,7 +29,7 @@ def label(series: Series) -> str:
 @dataclass(frozen=True)
 class Project:
     root: Path = layout.PROJECT
-    change: Path | None = None  # a git diff of this repository, to try without applying it
+    change: Patch | None = None  # of this repository, to try without applying it
 
     @property
     def patches_dir(self) -> Path:
@@ -86,42 +89,41 @@ class Project:
     def shared_contents(self) -> dict[str, bytes]:
         """Map a path in Linux to the bytes that belong there."""
         shared = self.shared_files()
-        sources = {source: (self.root / source).read_bytes() for source in shared.values()}
-        if self.change:
-            sources = _changed(sources, self.change)
-        return {target: sources[source] for target, source in shared.items()}
+        contents = {target: (self.root / source).read_bytes() for target, source in shared.items()}
+        return contents | self._changed_contents
 
-    def committed(self, name: str) -> list[patch.Patch]:
+    @functools.cached_property
+    def _changed_contents(self) -> dict[str, bytes]:
+        if not self.change:
+            return {}
+        targets = {source: target for target, source in self.shared_files().items()}
+        contents = {}
+        for path, change in Tree(self.root).changes_of(self.change).items():
+            if path.startswith(DOCS_AND_TESTS):
+                continue
+            if path not in targets:
+                raise BadInput(
+                    f"{self.change.name} changes {path}, which Linux does not share",
+                    "A kernel would get only part of the change. For the glue, see: edit --help",
+                )
+            if not change.after:
+                raise BadInput(f"{self.change.name} removes {path}, which the series need")
+            contents[targets[path]] = change.after.data
+        if not contents:
+            raise BadInput(f"{self.change.name} changes no file that Linux shares")
+        return contents
+
+    def committed(self, name: str) -> list[SeriesPatch]:
         paths = sorted((self.patches_dir / name).glob("*.patch"))
-        return [patch.parse(f"{name}/{path.name}", path.read_bytes()) for path in paths]
+        return [SeriesPatch.read(f"{name}/{path.name}", path) for path in paths]
 
-    def patches(self, series: Sequence[str]) -> list[patch.Patch]:
+    def patches(self, series: Sequence[str]) -> list[SeriesPatch]:
         """The patches in order, with the shared files as src/ has them now."""
         contents = self.shared_contents()
         patches = [each.with_files(contents) for name in series for each in self.committed(name)]
-        if self.change and patches == Project(self.root).patches(series):
+        if self.change and (left := self._changed_contents.keys() - patching.touched(patches)):
             raise BadInput(
-                f"{self.change} changes no file that these series share with Linux",
-                f"The shared files are listed in {self.patches_dir / 'shared-files'}.",
+                f"{self.change.name} changes {self.shared_files()[min(left)]}, "
+                "whose series --series leaves out"
             )
         return patches
-
-
-def _changed(sources: Mapping[str, bytes], change: Path) -> dict[str, bytes]:
-    with tempfile.TemporaryDirectory() as scratch:
-        stage = Path(scratch)
-        files.write(stage, {name: files.Content(data) for name, data in sources.items()})
-        diff = change.read_bytes()
-        only = [f"--include={name}" for name in sources]
-        try:
-            listing = git.run(stage, "apply", "--numstat", stdin=diff).decode(errors="replace")
-            git.run(stage, "apply", *only, stdin=diff)
-        except CommandError as error:
-            raise BadInput(f"{change} does not apply to src/", error.hint) from None
-        for name in (line.split("\t")[-1] for line in listing.splitlines()):
-            if name.startswith(("src/", "kernel/")) and name not in sources:
-                raise BadInput(
-                    f"{change} changes {name}, which Linux does not share",
-                    "A kernel would get only part of the change. For glue, see: edit --help",
-                )
-        return {name: (stage / name).read_bytes() for name in sources}

@@ -36,6 +36,20 @@ _BOOT_ARGUMENTS = ("maxcpus=1", "panic=-1", "oops=panic", "printk.devkmsg=on", "
 Listener = Callable[[int, guest.Report, bytes], None]
 
 
+def ignore(*_: object) -> None:
+    """The listener of a quiet run."""
+
+
+def show_progress(names: Sequence[str]) -> Listener:
+    """The listener that names each job as it starts."""
+
+    def listen(stage: int, kind: guest.Report, _: bytes) -> None:
+        if kind in (guest.Report.BOOTED, guest.Report.EXIT) and stage < len(names):
+            ui.progress(f"[{stage + 1}/{len(names)}] {names[stage]}")
+
+    return listen
+
+
 @dataclass(frozen=True)
 class Machine:
     arch: Arch
@@ -51,8 +65,8 @@ class Machine:
             raise BadInput(f"--accel kvm: this host is not {self.arch.name}")
         if self.accelerator == "kvm" and not os.access("/dev/kvm", os.R_OK | os.W_OK):
             raise BadInput("--accel kvm: cannot open /dev/kvm", "Join the group kvm, or emulate.")
-        programs.require({self.arch.qemu: self.arch.qemu_package})
-        guest.require_compiler(self.arch)
+        programs.require({self.arch.qemu: self.arch.qemu_package, "cpio": "cpio"})
+        guest.static_libc(self.arch)
 
     def _accelerator_options(self) -> Sequence[str]:
         if self.accelerator == COUNTING:

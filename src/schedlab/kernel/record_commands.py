@@ -1,37 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The subcommands that record traces in a guest."""
 
-import os
 import sys
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 
-from schedlab import files, ui
+from schedlab import outputs, ui
 from schedlab.errors import BadInput
 
 from . import guest, qemu, recording, validation
 from .arch import ARCHES
-from .commands import Reply, chosen_machine, chosen_toolchain, chosen_workspace
+from .commands import INCOMPLETE, Reply, chosen_machine, chosen_toolchain, chosen_workspace, inputs
 from .recording import Recording
 from .workspace import Workspace
 
 _TIMEOUT = 1800
-_INCOMPLETE = 3
 _VALIDATION_CPUS = 4
-
-
-def _check_output(options: Namespace) -> None:
-    path = Path(options.output).resolve()
-    if options.output == "-":
-        if options.json:
-            raise BadInput("--json and --output - both want standard output")
-    elif path.exists() and not path.is_file():
-        raise BadInput(f"--output: {options.output} is not a file", "Standard output is '-'.")
-    elif not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise BadInput(f"--output: cannot write in {path.parent}")
-    elif path == Path(options.program[0]).resolve():
-        raise BadInput(f"--output: {options.output} is the program")
 
 
 def _say_how_it_went(made: Recording) -> None:
@@ -51,7 +35,9 @@ def record(options: Namespace) -> Reply:
     workspace, machine = chosen_workspace(options), chosen_machine(options)
     program, *arguments = options.program
     guest.check_program(Path(program), machine.arch)
-    _check_output(options)
+    output = outputs.Output("--output", options.output, inputs(options))
+    if output.is_stdout and options.json:
+        raise BadInput("--json and --output - both want standard output")
 
     command = recording.command(
         (Path(program), *arguments), hrtick=options.hrtick, buffer_mb=options.buffer
@@ -60,27 +46,34 @@ def record(options: Namespace) -> Reply:
         [made] = recording.record(workspace, build, machine, [command], options.timeout or _TIMEOUT)
     sys.stderr.buffer.write(made.output)
     sys.stderr.flush()
-    if options.output == "-":
-        sys.stdout.buffer.write(made.trace)
-    else:
-        path = Path(options.output).resolve()
-        files.write(path.parent, {path.name: files.Content(made.trace)})
+    output.write(made.trace)
+    output.commit()
     _say_how_it_went(made)
-    code = 1 if made.summary["exit_code"] else _INCOMPLETE if made.summary["lost_events"] else 0
+    code = 1 if made.summary["exit_code"] else INCOMPLETE if made.summary["lost_events"] else 0
     return Reply({"output": options.output} | made.summary, "", code)
 
 
-def _record_loads(kernel: Workspace, options: Namespace, loads: list[str]) -> list[Recording]:
+def _record_loads(kernel: Workspace, options: Namespace, loads: list[str]) -> dict[str, Recording]:
     # A clock that counts instructions keeps switches as frequent, for each tick, as on hardware.
     machine = qemu.Machine(ARCHES[options.arch], _VALIDATION_CPUS, qemu.COUNTING)
     machine.require()
     commands = [recording.command(validation.LOADS[load], hrtick=True) for load in loads]
     with kernel.build(chosen_toolchain(options), debug=False, jobs=options.jobs) as build:
-        return recording.record(kernel, build, machine, commands, _TIMEOUT)
+        made = recording.record(kernel, build, machine, commands, _TIMEOUT)
+    return dict(zip(loads, made, strict=True))
+
+
+def _kept_traces(options: Namespace, loads: list[str]) -> dict[tuple[str, str], outputs.Output]:
+    options.keep.mkdir(parents=True, exist_ok=True)
+    return {
+        (load, side): outputs.Output("--keep", options.keep / f"{load}-{side}.txt", inputs(options))
+        for load in loads
+        for side in ("stock", "patched")
+    }
 
 
 def validate(options: Namespace) -> Reply:
-    patched, schedlab = chosen_workspace(options), validation.simulator()
+    patched = chosen_workspace(options)
     if not {"mm-cid", "hrtick"} <= set(patched.series):
         raise BadInput("--series: the simulator's new code is a kernel with mm-cid and hrtick")
     if options.arch != "x86_64":
@@ -89,15 +82,16 @@ def validate(options: Namespace) -> Reply:
         if load not in validation.LOADS:
             raise BadInput(f"there is no load '{load}'", f"Choose: {', '.join(validation.LOADS)}")
     loads = list(dict.fromkeys(options.loads or validation.LOADS))
-    stock = Workspace(replace(patched.project, change=None), patched.cache, ())
+    kept = _kept_traces(options, loads) if options.keep else {}
 
+    kernels = {"stock": patched.stock, "patched": patched}
+    made = {side: _record_loads(kernel, options, loads) for side, kernel in kernels.items()}
+    for (load, side), output in kept.items():
+        output.write(made[side][load].trace)
+        output.commit()
     rows = []
-    before, after = (_record_loads(kernel, options, loads) for kernel in (stock, patched))
-    for load, old, new in zip(loads, before, after, strict=True):
-        if options.keep:
-            traces = {f"{load}-stock.txt": old.trace, f"{load}-patched.txt": new.trace}
-            files.write(options.keep, {name: files.Content(data) for name, data in traces.items()})
-        rows += validation.compare(schedlab, load, old, new)
+    for load in loads:
+        rows += validation.compare(load, made["stock"][load], made["patched"][load])
     misses = validation.misses(rows)
     data = {"cpus": _VALIDATION_CPUS, "misses": misses, "counts": validation.as_json(rows)}
     return Reply(data, validation.render(rows, options.markdown), int(misses > 0))

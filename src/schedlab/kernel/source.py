@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The kernel source: its version, and the cache of unpacked and patched trees."""
 
+import functools
 import hashlib
 import os
 import re
@@ -9,17 +10,19 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab import files, programs, ui
+from schedlab import cache, files, programs, ui
 from schedlab.errors import BadInput, CommandError
+from schedlab.patches import Patch
 
-from . import patch
+from . import patching
+from .patching import SeriesPatch
 
 DEBIAN_TARBALL = Path("/usr/src/linux-source-6.12.tar.xz")
 _PATCHED_LIST = ".schedlab-patched"
 
 
 def default_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "schedlab/kernel"
+    return cache.home() / "kernel"
 
 
 def version(tree: Path) -> str:
@@ -58,19 +61,20 @@ class Cache:
     root: Path
     tarball: Path = DEBIAN_TARBALL
 
-    @property
+    @functools.cached_property
     def directory(self) -> Path:
+        """Named after the tarball's content: two tarballs can have one size and one date."""
         if not self.tarball.is_file():
             raise BadInput(
                 f"cannot find the kernel source tarball {self.tarball}",
                 "On Debian: sudo apt-get install linux-source-6.12, which Debian 12 has in "
                 "bookworm-security. Or give --source TARBALL, or --tree DIR.",
             )
-        status = self.tarball.stat()
-        return self.root / _digest(f"{status.st_size}:{int(status.st_mtime)}")
+        with self.tarball.open("rb") as file:
+            return self.root / hashlib.file_digest(file, "sha256").hexdigest()[:12]
 
     def builds_of(self, user_tree: Path) -> Path:
-        return self.root / f"tree-{_digest(str(user_tree))}"
+        return self.root / f"tree-{hashlib.sha256(os.fsencode(user_tree)).hexdigest()[:12]}"
 
     def base(self) -> Path:
         base = self.directory / "base"
@@ -86,11 +90,11 @@ class Cache:
         return base
 
     @contextmanager
-    def tree(self, name: str, patches: Sequence[patch.Patch]) -> Iterator[Path]:
+    def tree(self, name: str, patches: Sequence[SeriesPatch | Patch]) -> Iterator[Path]:
         """Yield the tree `name` with just these patches. No other command changes it meanwhile."""
         base = self.base()
         tree = base.with_name(name)
-        patched = patch.result(base, patches)
+        patched = patching.result(base, patches)
         with closing(files.Lock(tree).take(shared=True)) as lock:
             while not tree.exists() or files.differences(tree, _wanted(base, tree, patched)):
                 lock.take()
@@ -99,17 +103,13 @@ class Cache:
             yield tree
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]
-
-
 def _wanted(base: Path, tree: Path, patched: files.Overlay) -> files.Overlay:
     """The patched files, and the originals of those that only earlier patches touched."""
     listing = files.read(tree / _PATCHED_LIST)
-    earlier = listing.data.decode().split() if listing else []
+    earlier = os.fsdecode(listing.data).splitlines() if listing else []
     wanted = {name: files.read(base / name) for name in earlier} | dict(patched)
     # First in the order of writing, and only ever growing, so that a crash hides no change.
-    return {_PATCHED_LIST: files.Content("\n".join(sorted(wanted)).encode())} | wanted
+    return {_PATCHED_LIST: files.Content(os.fsencode("\n".join(sorted(wanted))))} | wanted
 
 
 def _update(base: Path, tree: Path, patched: files.Overlay) -> None:

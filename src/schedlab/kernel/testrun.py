@@ -7,7 +7,7 @@ from pathlib import Path
 
 from schedlab import ui
 
-from . import guest, outcome, qemu
+from . import outcome, qemu
 from .jobs import JobMaker
 from .kbuild import Toolchain
 from .outcome import Status
@@ -36,21 +36,15 @@ class TestRun:
             return results, logs
 
         ui.step("Running the failed tests on the stock kernel")
-        project = replace(self.workspace.project, change=None)
-        workspace = Workspace(project, self.workspace.cache, series=())
-        stock = {each.name: each for each in replace(self, workspace=workspace)._run_once(again)[0]}
-        del stock["boot"]
+        _, *on_stock = replace(self, workspace=self.workspace.stock)._run_once(again)[0]
+        stock = {each.name: each for each in on_stock}
         return [
             each.against(stock[each.name]) if each.name in stock else each for each in results
         ], logs
 
     def _run_once(self, tests: Sequence[Test]) -> tuple[list[Result], Path]:
         names = ["boot", *(test.name for test in tests)]
-
-        def show_progress(stage: int, kind: guest.Report, _: bytes) -> None:
-            if kind in (guest.Report.BOOTED, guest.Report.EXIT) and stage < len(tests):
-                ui.progress(f"[{stage + 1}/{len(tests)}] {tests[stage].name}")
-
+        show_progress = qemu.show_progress(names[1:])
         with self.workspace.build(self.toolchain, self.debug, self.jobs) as build:
             build.compile()
             ui.step("Building the tests")

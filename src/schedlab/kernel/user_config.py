@@ -6,7 +6,6 @@ import lzma
 import platform
 import re
 import zlib
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +14,7 @@ from schedlab.errors import BadInput
 
 from . import kbuild
 from .arch import Arch
-
-Settings = Mapping[str, str]
+from .kbuild import Settings
 
 _MAX_BYTES = 8 << 20
 _LINE = re.compile(r"\s*(#.*|CONFIG_\w+=\S.*)?\s*")

@@ -1,24 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The user's own kernel tree: changed completely or not at all."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import fcntl
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from schedlab import files, programs, ui
 from schedlab.errors import BadInput, CommandError
 
-from . import git, patch, source
+from . import git, patching, source, survey
+from .patching import SeriesPatch
 from .project import Project, Series
-
-# How far back to look for a series that an earlier command applied.
-HISTORY_DEPTH = 1000
-
-
-def history(tree: Path) -> dict[str, str]:
-    """Map the subjects of the latest commits to their hashes, newest first."""
-    log = git.text(tree, "log", f"-{HISTORY_DEPTH}", "--no-show-signature", "--format=%H %s")
-    return {line.partition(" ")[2]: line.partition(" ")[0] for line in log.splitlines()}
 
 
 def require_clean(tree: Path, paths: Sequence[str] = ()) -> None:
@@ -32,41 +26,55 @@ def require_clean(tree: Path, paths: Sequence[str] = ()) -> None:
         )
 
 
-def apply(project: Project, tree: Path, series: Series) -> None:
-    """Give `tree` the series that it lacks: as commits under git, else as changed files."""
-    source.check_version(tree, project.base_version)
-    present = [name for name in project.all_series() if _has(project, tree, name)]
-    for name in present:
-        if name not in series:
-            raise BadInput(f"{tree} already has the series {name}, which --series leaves out")
+@contextmanager
+def _locked(tree: Path) -> Iterator[None]:
+    """On the directory itself, which leaves no file in it."""
+    descriptor = os.open(tree, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
-    patches = project.patches([name for name in series if name not in present])
-    overlay = patch.result(tree, patches)
-    if not git.is_repository(tree):
-        files.write(tree, overlay)
-    else:
-        if patches:
-            require_clean(tree)
-        stale = _stale_shared_files(tree, project.patches(present), project.shared_contents())
-        _commit(tree, patches)
-        _follow_src(tree, stale)
+
+def apply(project: Project, tree: Path, series: Series) -> None:
+    """Give `tree` what it lacks of the series: as commits under git, else as changed files."""
+    source.check_version(tree, project.base_version)
+    with _locked(tree):
+        present = survey.series_in(project, tree)
+        patches = _lacking(project, tree, series, present)
+        try:
+            overlay = patching.result(tree, patches)
+        except BadInput as error:
+            order = f"The series go in this order: {', '.join(project.all_series())}."
+            had = f"\n{order} The tree has {', '.join(present)}." if present else ""
+            raise BadInput(error.problem, error.hint + had) from None
+        stale = _stale_shared_files(project, tree, present)
+        if git.is_repository(tree):
+            _commit_all(tree, patches, stale)
+        else:
+            files.write(tree, {**overlay, **_unedited(project, tree, stale)})
     if patches:
         ui.step(f"Applied {len(patches)} patches to {tree}")
+    for name, found in present.items():
+        if found.edited:
+            ui.say(f"{tree} has {name} with edits of its own, in {', '.join(found.edited)}")
 
 
-def _has(project: Project, tree: Path, name: str) -> bool:
-    patches = project.patches([name])
-    if git.is_repository(tree):
-        subjects = history(tree)
-        lacking = [each for each in patches if each.subject not in subjects]
-        if lacking and len(lacking) < len(patches):
-            raise BadInput(f"{tree} has only part of the series {name}: it lacks {lacking[0].name}")
-        return not lacking
-    try:
-        patch.result(tree, patches, reverse=True)
-    except BadInput:
-        return False
-    return True
+def _lacking(
+    project: Project, tree: Path, series: Series, present: Mapping[str, survey.Found]
+) -> list[SeriesPatch]:
+    """Whole series, and without git also the files that a killed run did not reach."""
+    for name, found in present.items():
+        if name not in series:
+            raise BadInput(f"{tree} already has the series {name}, which --series leaves out")
+        if gaps := found.lacking_patches + (found.lacking if git.is_repository(tree) else []):
+            raise BadInput(f"{tree} has only part of the series {name}: see {gaps[0]}")
+    patches = []
+    for name in series:
+        whole = project.patches([name])
+        patches += patching.restricted(whole, present[name].lacking) if name in present else whole
+    return patches
 
 
 def _identity(tree: Path) -> list[str]:
@@ -77,7 +85,7 @@ def _identity(tree: Path) -> list[str]:
     return ["-c", "user.name=schedlab", "-c", "user.email=schedlab@localhost"]
 
 
-def _commit(tree: Path, patches: Sequence[patch.Patch]) -> None:
+def _commit(tree: Path, patches: Sequence[SeriesPatch]) -> None:
     if not patches:
         return
     mailbox = b"\n".join(each.render() for each in patches)
@@ -92,19 +100,44 @@ def _commit(tree: Path, patches: Sequence[patch.Patch]) -> None:
 
 
 def _stale_shared_files(
-    tree: Path, patches: Sequence[patch.Patch], contents: dict[str, bytes]
+    project: Project, tree: Path, present: Mapping[str, survey.Found]
 ) -> dict[str, files.Overlay]:
     """The shared files that differ from src/, under the subject of the patch that adds them."""
-    stale: dict[str, files.Overlay] = {}
-    for each in patches:
-        wanted = {path: files.Content(contents[path]) for path in each.diffs if path in contents}
-        if changes := files.differences(tree, wanted):
-            require_clean(tree, list(changes))
-            stale[each.subject] = changes
+    contents, stale = project.shared_contents(), dict[str, files.Overlay]()
+    for name, found in present.items():
+        for each in patching.restricted(project.committed(name), contents.keys() & found.applied):
+            wanted = {path: files.Content(contents[path]) for path in each.paths}
+            if changes := files.differences(tree, wanted):
+                stale[each.subject] = changes
     return stale
 
 
-def _follow_src(tree: Path, stale: dict[str, files.Overlay]) -> None:
+def _unedited(project: Project, tree: Path, stale: Mapping[str, files.Overlay]) -> files.Overlay:
+    """Without git, a shared file may be replaced only if kernel/patches still has its content."""
+    wanted = {path: content for changes in stale.values() for path, content in changes.items()}
+    committed = [each for name in project.all_series() for each in project.committed(name)]
+    with patching.staged(tree, []) as empty:
+        known = patching.result(empty, patching.restricted(committed, wanted))
+    for path in files.differences(tree, known):
+        raise BadInput(
+            f"{tree / path} differs from {project.shared_files()[path]}, and no git keeps it",
+            "Move it away to let the tree follow src/.",
+        )
+    return wanted
+
+
+def _commit_all(
+    tree: Path, patches: Sequence[SeriesPatch], stale: Mapping[str, files.Overlay]
+) -> None:
+    if patches:
+        require_clean(tree)
+    for changes in stale.values():
+        require_clean(tree, list(changes))
+    _commit(tree, patches)
+    _follow_src(tree, stale)
+
+
+def _follow_src(tree: Path, stale: Mapping[str, files.Overlay]) -> None:
     """Commit the update, so that what the files held before stays in the history."""
     for subject, changes in stale.items():
         before = {path: files.read(tree / path) for path in changes}

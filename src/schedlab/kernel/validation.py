@@ -2,17 +2,13 @@
 """The simulator's predictions beside what real kernels counted."""
 
 import json
-import os
 import re
-import shutil
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from schedlab import programs, tables
-from schedlab.errors import BadInput, CommandError
+from schedlab import layout, programs, tables
+from schedlab.errors import CommandError
 
 from .jobs import OwnProgram, Word
 from .recording import Recording
@@ -54,12 +50,14 @@ Counts = dict[Measure, int]
 @dataclass(frozen=True)
 class Cell:
     measure: Measure
-    predicted: int
+    predicted: int | None  # None if the simulator withheld it
     counted: int
 
     @property
     def within(self) -> bool | None:
         """None if the count is too small for a share of it to mean anything."""
+        if self.predicted is None:
+            return False
         error = abs(self.predicted - self.counted)
         if self.measure.exact:
             return error <= 1
@@ -68,7 +66,8 @@ class Cell:
         return error <= TOLERANCE * self.counted
 
     def __str__(self) -> str:
-        text = f"{self.predicted:,} / {self.counted:,}"
+        predicted = "withheld" if self.predicted is None else f"{self.predicted:,}"
+        text = f"{predicted} / {self.counted:,}"
         return f"{text} MISS" if self.within is False else text
 
 
@@ -102,17 +101,8 @@ def without_answers(trace: bytes) -> bytes:
     return b"".join(line for line in trace.splitlines(keepends=True) if not _ANSWER.search(line))
 
 
-def simulator() -> Path:
-    """The schedlab that has started this command from its libexec, or else the one on PATH."""
-    beside = Path(os.path.normpath(Path(sys.argv[0]).absolute().parent / "../../bin/schedlab"))
-    found = beside if beside.is_file() else shutil.which("schedlab")
-    if not found:
-        raise BadInput("cannot find schedlab itself", "Run this as: schedlab kernel validate")
-    return Path(found)
-
-
-def _predict(schedlab: Path, recording: Recording) -> dict[str, Any]:
-    command: programs.Command = [schedlab, "sim", "--json", "--strict", "-"]
+def _predict(recording: Recording) -> dict[str, Any]:
+    command: programs.Command = [layout.PROGRAM, "sim", "--json", "--strict", "-"]
     result: dict[str, Any] = json.loads(
         programs.output(command, stdin=without_answers(recording.trace))
     )
@@ -127,11 +117,11 @@ def _cells(machine: dict[str, Any], truth: Counts) -> tuple[Cell, ...]:
     )
 
 
-def compare(schedlab: Path, load: str, stock: Recording, patched: Recording) -> list[Row]:
+def compare(load: str, stock: Recording, patched: Recording) -> list[Row]:
     for summary in (stock.summary, patched.summary):
         if summary["exit_code"] or summary["lost_events"] or summary["missing"]:
             raise CommandError(f"the recording of {load} is not whole", json.dumps(summary))
-    from_stock, from_patched = _predict(schedlab, stock), _predict(schedlab, patched)
+    from_stock, from_patched = _predict(stock), _predict(patched)
     return [
         Row(load, "stock", "stock", _cells(from_stock["baseline"], counted(stock))),
         Row(load, "patched", "patched", _cells(from_patched["new"], counted(patched))),

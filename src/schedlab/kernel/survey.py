@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Which series a tree has, judged by the content of its files alone.
+
+A commit may have been reverted, and a run may have been killed between two files, so neither the
+history nor a stamp can tell. A file has a series if the series' changes to it can be taken out.
+That is tried on a copy, last series first, since a later one may alter an earlier one's context.
+"""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from schedlab.errors import BadInput, CommandError
+
+from . import git, patching
+from .patching import SeriesPatch
+from .project import Project
+
+
+@dataclass
+class Found:
+    """The files of one series, by what they hold."""
+
+    applied: list[str] = field(default_factory=list)
+    lacking: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)  # neither, so changed where the series does
+    lacking_patches: list[str] = field(default_factory=list)  # among those of the edited files
+
+
+def _applies(stage: Path, diff: bytes, *options: str) -> bool:
+    try:
+        git.run(stage, "apply", *options, stdin=diff)
+    except BadInput:
+        raise
+    except CommandError:
+        return False
+    return True
+
+
+def _take_out(stage: Path, patches: Sequence[SeriesPatch], shared: Container[str]) -> Found:
+    found = Found()
+    for path in patching.touched(patches):
+        diff = b"".join(each.diffs.get(path, b"") for each in patches)
+        if path in shared:  # It follows src/, so any version of it counts.
+            (found.applied if (stage / path).exists() else found.lacking).append(path)
+        elif _applies(stage, diff, "--reverse"):
+            found.applied.append(path)
+        else:
+            (found.lacking if _applies(stage, diff, "--check") else found.edited).append(path)
+    for each in patches:
+        if set(each.paths) <= set(found.edited) and _applies(stage, each.diff, "--check"):
+            found.lacking_patches.append(each.name)
+    return found
+
+
+def series_in(project: Project, tree: Path) -> dict[str, Found]:
+    """Those of which the tree has anything."""
+    patches = {name: project.committed(name) for name in reversed(project.all_series())}
+    paths = patching.touched([each for series in patches.values() for each in series])
+    shared = project.shared_files()
+    with patching.staged(tree, paths) as stage:
+        every = {name: _take_out(stage, series, shared) for name, series in patches.items()}
+    return {name: found for name, found in reversed(every.items()) if found.applied}
