@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# Test and measure the running kernel. This needs the programs in bin/ beside it, and POSIX
+# Test and measure the running kernel. This needs the rest of the kit beside it, and POSIX
 # utilities or busybox. It touches no boot loader, and puts back every setting that it changes.
 #
 # POSIX has no local variables, so functions that call one another use different names.
@@ -52,11 +52,6 @@ say() {
 die() {
 	say "measure.sh: $*"
 	exit 2
-}
-
-# Print a file, or nothing if it cannot be read.
-contents() {
-	cat -- "$@" 2>/dev/null
 }
 
 is_root() {
@@ -146,11 +141,16 @@ choose_output() {
 	: "${boot_id:=$(sed -n 's/^btime //p' /proc/stat)}"
 	: "${output:=measurements/$(uname -r)/$(date -u +%Y%m%d-%H%M%S)-${boot_id%%-*}.json}"
 	case $output in
+	-) die '--output: the result needs a file; --json prints it as well' ;;
 	*/) die "--output: $output is not a file's name" ;;
 	/*) ;;
 	*) output=$PWD/$output ;;
 	esac
-	[ ! -e "$output" ] || die "$output exists already"
+	for file in "$output" "$output.partial"; do
+		if [ -e "$file" ] || [ -L "$file" ]; then
+			die "$file exists already"
+		fi
+	done
 	make_directory "${output%/*}/"
 	[ -w "${output%/*}/" ] || die "cannot write in ${output%/*}/"
 }
@@ -166,48 +166,13 @@ give_to_user() {
 	! is_root || [ -z "${SUDO_UID-}" ] || chown -- "$SUDO_UID:${SUDO_GID:-$SUDO_UID}" "$1"
 }
 
-# ---- Settings, and their way back
-
-write_setting() {
-	{ printf '%s\n' "$2" >"$1"; } 2>/dev/null
-}
-
-# change FILE OLD NEW. The way back is noted first, since a signal may come in between.
-change() {
-	[ "$2" != "$3" ] || return 0
-	undo="$1 $2
-$undo"
-	write_setting "$1" "$3" && return
-	undo=${undo#*
-}
-	return 1
-}
-
-# Undo the changes made since $undo was $1, the latest first.
-restore_to() {
-	while [ "$undo" != "$1" ]; do
-		latest=${undo%%
-*}
-		write_setting "${latest% *}" "${latest##* }" ||
-			say "measure.sh: could not write ${latest##* } back to ${latest% *}"
-		undo=${undo#*
-}
-	done
-}
+# ---- Settings
 
 # mount_for_now TYPE DIRECTORY
 mount_for_now() {
 	is_root && ! grep -q " $2 $1 " /proc/mounts || return 0
 	mounted="$2 $mounted"
 	mount -t "$1" "$1" "$2" 2>/dev/null || mounted=${mounted#* }
-}
-
-set_governors() {
-	is_root && ! $keep_governor || return 0
-	for policy in "$cpu_dir"/cpufreq/policy*; do
-		grep -qsw performance "$policy/scaling_available_governors" || continue
-		change "$policy/scaling_governor" "$(contents "$policy/scaling_governor")" performance
-	done
 }
 
 hrtick_state() {
@@ -256,7 +221,7 @@ clean_tracing() {
 }
 
 clean_up() {
-	trap '' INT TERM HUP PIPE
+	trap '' INT QUIT TERM HUP PIPE
 	if [ -n "$child" ]; then
 		kill "$child" 2>/dev/null
 		wait "$child"
@@ -634,10 +599,12 @@ main() {
 	uid=$(id -u)
 	parse_options "$@"
 	check_kit
+	# shellcheck source=SCRIPTDIR/settings.sh
+	. "$kit/settings.sh"
 	choose_sizes
 	choose_output
 
-	undo='' mounted='' child='' database='' complete=false failed=false progress=false
+	mounted='' child='' database='' complete=false failed=false progress=false
 	[ ! -t 2 ] || [ "${TERM:-dumb}" = dumb ] || progress=true
 	taint_at_start=$(taint)
 	tracing_at_start=$(list_tracing)
@@ -646,6 +613,7 @@ main() {
 	trap clean_up EXIT
 	trap 'exit 129' HUP
 	trap 'exit 130' INT
+	trap 'exit 131' QUIT
 	trap 'exit 141' PIPE
 	trap 'exit 143' TERM
 	# PostgreSQL's user may not be allowed into the caller's directory.
@@ -654,7 +622,7 @@ main() {
 	mount_for_now debugfs $debugfs
 	mount_for_now tracefs $tracefs
 	tracing_at_start=$(list_tracing)
-	set_governors
+	! is_root || $keep_governor || set_governors $cpu_dir/cpufreq
 	: >"$work/tests"
 	: >"$work/experiments"
 	describe_machine >"$work/description" && mv "$work/description" "$work/machine"
