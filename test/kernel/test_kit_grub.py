@@ -1,0 +1,180 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""kit/grub.sh with Debian's GRUB scripts, in a mock root. It sees nothing of the host but /usr."""
+
+import platform
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from toy import snapshot, write
+
+from schedlab.errors import CommandError
+from schedlab.kernel import arch, debian, kit
+
+USUAL, STOCK, PATCHED = "6.1.0-9-any", "6.12.5-schedlab-stock", "6.12.5-schedlab-mm-cid+inline"
+CMDLINE = f'BOOT_IMAGE=/boot/vmlinuz-{USUAL} root=UUID=1-2 ro "acpi_osi=Windows 2009" a=$b;c -- 3'
+
+# What would look at the host's disks and kernel answers from /mock.
+MOCKS = {
+    "usr/sbin/grub-probe": """
+        target=$(echo "$*" | sed -E 's/.*(--target=|-t )([a-z_]*).*/\\2/')
+        cat /mock/$target 2>/dev/null || true""",
+    "usr/bin/grub-mkrelpath": 'echo "$1"',
+    "usr/bin/uname": f'[ "$1" = -r ] && cat /mock/release || echo {platform.machine()}',
+    "usr/sbin/mkinitramfs": """
+        echo "for $3" >"$2"
+        test -d /lib/modules/$3/kernel && test -f /boot/config-$3 && ! test -e /mock/full""",
+}
+FILES = {
+    "mock/device": "/dev/sda1\n",
+    "mock/fs": "ext2\n",
+    "mock/fs_uuid": "1-2\n",
+    "mock/release": f"{USUAL}\n",
+    "proc/cmdline": f"{CMDLINE}\n",
+    "etc/default/grub": "GRUB_DEFAULT=0\nGRUB_TERMINAL=console\nGRUB_CMDLINE_LINUX=quiet\n",
+    f"boot/vmlinuz-{USUAL}": "usual",
+    f"lib/modules/{USUAL}/modules.dep": "",
+    "dev/null": "",
+}
+ENTER = """
+mount --bind -o ro /usr "$0/host" && mount --bind /dev/null "$0/dev/null" &&
+exec chroot "$0" /bin/sh -ec "$1"
+"""
+NAMESPACE = ["unshare", "--map-root-user", "--mount"]
+
+
+def lend_host_programs(root):
+    """Links into /host, where the host's /usr is mounted only inside the namespace."""
+    for name in ("host", "tmp", "lib"):
+        (root / name).mkdir(exist_ok=True)
+    (root / "bin").symlink_to("usr/bin")
+    for path in (*Path("/usr/bin").iterdir(), *Path("/usr/lib").glob("*-linux-*")):
+        real = path.resolve()
+        link = root / ("usr/bin" if path.parent.name == "bin" else "lib") / path.name
+        if real.is_relative_to("/usr") and not link.exists():
+            link.symlink_to("/host" / real.relative_to("/usr"))
+    (root / "lib64").symlink_to("/host/lib64")
+
+
+class Grub(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        if subprocess.run([*NAMESPACE, "true"], capture_output=True, check=False).returncode:
+            raise unittest.SkipTest("cannot make a mount namespace")
+        cls.template = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        try:
+            debian.unpack(["grub-common", "grub2-common"], arch.HOST, cls.template)
+        except CommandError as error:
+            raise unittest.SkipTest(error.problem) from None
+        shutil.rmtree(cls.template / "usr/share/locale")
+        for name in ("05_debian_theme", "20_linux_xen", "30_os-prober", "30_uefi-firmware"):
+            (cls.template / "etc/grub.d" / name).unlink()
+        write(cls.template, FILES | {name: f"#!/bin/sh\n{text}\n" for name, text in MOCKS.items()})
+        for name in MOCKS:
+            (cls.template / name).chmod(0o755)
+        for release in (STOCK, PATCHED):
+            made = (Path(arch.HOST.image).name, "config", f"lib/modules/{release}/kernel/a.ko")
+            write(cls.template / "packages" / release, dict.fromkeys(made, release))
+        shutil.copy(kit.SOURCES / "grub.sh", cls.template)
+        lend_host_programs(cls.template)
+        (cls.template / "boot/grub").mkdir()
+        cls.enter(cls.template, "update-grub; grub-editenv - create").check_returncode()
+
+    @staticmethod
+    def enter(root, script):
+        command = [*NAMESPACE, "sh", "-c", ENTER, root, script]
+        environment = {"PATH": "/usr/sbin:/usr/bin"}
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+    def setUp(self):
+        # Each test has its own copy of the folders that may change.
+        self.root = self.template
+        kept = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        for name in ("boot", "etc", "lib/modules", "mock"):
+            shutil.copytree(self.root / name, kept / name, symlinks=True)
+            self.addCleanup(shutil.move, kept / name, self.root / name)
+            self.addCleanup(shutil.rmtree, self.root / name)
+
+    def shell(self, script):
+        done = self.enter(self.root, script)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def state(self):
+        folders = [self.root / name for name in ("boot", "etc", "lib/modules")]
+        return [(snapshot(each), sorted(each.rglob("*"))) for each in folders]
+
+    def refused(self, arguments, problem):
+        before = self.state()
+        done = self.enter(self.root, f"sh grub.sh {arguments}")
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn(problem, done.stderr)
+        self.assertEqual(self.state(), before)
+
+    def add_both(self):
+        for release in (STOCK, PATCHED):
+            self.shell(f"sh grub.sh add packages/{release} isolcpus=3")
+
+    def read(self, name):
+        return (self.root / "boot/grub" / name).read_text()
+
+    def test_only_the_test_entries_have_the_parameters(self):
+        usual = self.read("grub.cfg")
+        self.add_both()
+        self.shell("sh grub.sh next stock")
+        self.assertEqual(self.shell("grub-editenv - list"), f"next_entry={STOCK}\n")
+        self.assertEqual(self.read("custom.cfg"), "source $prefix/schedlab.cfg\n")
+        self.assertEqual(self.read("grub.cfg"), usual)
+        entries = self.read("schedlab.cfg")
+        self.assertEqual(re.findall("--id '(.*)'", entries), [PATCHED, STOCK])
+        image, *words = shlex.split(re.findall("if linux (.*); then", entries)[1])
+        self.assertEqual(Path(self.root, image.lstrip("/")).read_text(), STOCK)
+        usual_words = ["root=UUID=1-2", "ro", "acpi_osi=Windows 2009", "a=$b;c"]
+        self.assertEqual(words, [*usual_words, "panic=10", "isolcpus=3", "--", "3"])
+
+    def test_a_later_security_kernel_becomes_the_default(self):
+        self.add_both()
+        self.shell("echo newer >/boot/vmlinuz-6.1.0-10-any; update-grub")
+        config = self.read("grub.cfg")
+        self.assertIn('set default="0"', config)
+        self.assertIn("vmlinuz-6.1.0-10-any", re.findall(r"\tlinux\t.*", config)[0])
+        self.assertNotRegex(config, "schedlab|isolcpus|panic")
+        self.shell("sh grub.sh next inline")
+        self.assertEqual(self.shell("grub-editenv - list"), f"next_entry={PATCHED}\n")
+
+    def test_one_step_undoes_everything(self):
+        for own in ({}, {"custom.cfg": "menuentry mine { true; }\n"}):
+            write(self.root / "boot/grub", own)
+            before = self.state()
+            self.add_both()
+            self.shell("sh grub.sh next stock; sh grub.sh undo; sh grub.sh undo")
+            self.assertEqual(self.state(), before)
+
+    def test_a_grub_that_cannot_forget_is_refused_before_any_change(self):
+        for name, value in (("abstraction", "lvm"), ("abstraction", "diskfilter"), ("fs", "btrfs")):
+            with self.subTest(value):
+                write(self.root / "mock", {"abstraction": "", "fs": "ext2"} | {name: value})
+                self.refused(f"add packages/{STOCK}", f"/boot/grub is on {value}")
+
+    def test_a_failed_step_takes_the_earlier_ones_back(self):
+        self.shell(f"sh grub.sh add packages/{STOCK}; touch /mock/full")
+        self.refused(f"add packages/{PATCHED}", "was not added")
+        self.refused("next inline", "no kernel that was added")
+
+    def test_what_is_not_ours_is_left_alone(self):
+        self.refused("add packages", "not a kernel from")
+        self.shell(f"mkdir /lib/modules/{STOCK}")
+        self.refused(f"add packages/{STOCK}", "exists already")
+        self.shell(f"sh grub.sh add packages/{PATCHED}; grub-reboot 1")
+        self.refused("next inline", "another entry is set")
+        self.shell("sh grub.sh undo")
+        self.assertEqual(self.shell("grub-editenv - list"), "next_entry=1\n")
+        self.assertEqual(self.shell("ls /lib/modules").split(), [USUAL, STOCK])
+
+    def test_the_parameters_never_come_from_a_test_kernel(self):
+        write(self.root, {"mock/release": STOCK})
+        self.refused(f"add packages/{PATCHED}", "boot the usual kernel first")
