@@ -53,8 +53,8 @@ class Launcher(CommandTest):
         (self.checkout / "CMakeLists.txt").write_text(PROJECT)
         (self.checkout / "kernel").mkdir()
         (self.checkout / "kernel/packages.txt").write_text(
-            "# a comment\ncommon flex\nx86_64 qemu-x\narm64 qemu-a gcc-a\narm qemu-a gcc-b\n"
-            "matrix sparse\n"
+            "# a comment\ncommon flex\nx86_64 gcc-x\narm64 gcc-a\narm gcc-b\nmatrix sparse\n"
+            "arm64-guest qemu-a\narm-guest qemu-a\npackage kmod\ndeb rsync\nsource xz\nkit ccache\n"
         )
         for name in "run", "CMakePresets.json":
             shutil.copy(ROOT / name, self.checkout)
@@ -182,11 +182,20 @@ class Installing(Launcher):
 
     def test_kernel_packages_follow_the_architecture(self):
         self.set_installed(SIM, "installed compiler other (= 1), gcc-a \n")
-        self.assertEqual(self.missing("kernel", "boot", "--arch", "arm64"), "python3 flex qemu-a")
-        self.assertEqual(self.missing("kernel", "boot", "--arch=arm"), "python3 flex qemu-a gcc-b")
-        self.assertIn("qemu-a sparse", self.missing("kernel", "matrix", "--arch=arm64"))
-        self.assertEqual(self.missing("kernel", "boot", "--arch=vax"), "python3")
-        self.assertEqual(self.missing("kernel", "boot", "--help"), "python3")
+        for command, packages in (
+            ("boot --arch arm64", "flex qemu-a"),
+            ("boot --arch=arm", "flex gcc-b qemu-a"),
+            ("boot --arch=vax", ""),
+            ("boot --help", ""),
+            ("apply", "xz"),
+            ("matrix --arch=arm64", "flex sparse"),
+            ("package --arch=arm", "flex gcc-b kmod rsync"),
+            ("package --no-deb --arch=arm", "flex gcc-b kmod"),
+            ("package --arch=arm --configure-only", "flex gcc-b"),
+            ("package --arch=arm --kit-only", "gcc-b xz ccache"),
+        ):
+            missing = self.missing("kernel", *command.split()).split()
+            self.assertEqual([n for n in missing if "python3" not in n], packages.split(), command)
 
     def test_as_root(self):
         done = self.run_command("sim", stdin=b"a trace")
