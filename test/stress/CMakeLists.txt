@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 pkg_check_modules(URCU REQUIRED IMPORTED_TARGET liburcu-bp)
 
-add_executable(stress cid.c main.c mmu/mmu.c rcu.c round.c tasks.c timer.c tlb.c)
+add_executable(stress cid.c main.c mmu/mmu.c rcu.c processes.c round.c timer.c tlb.c)
 schedlab_target_components(stress env env/native env/rbtree model/cid model/timer model/tlb
                            invariants/cid)
 target_compile_definitions(stress PRIVATE LAYER_DEBUG=1)

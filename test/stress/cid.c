@@ -3,7 +3,7 @@
 #include <cid_hooks.h>
 #include <cid_invariants.h>
 
-#include "tasks.h"
+#include "processes.h"
 
 /* One more than the CPU that uses each ID of each process, or 0. */
 static unsigned int guards[MAX_PROCESSES][STRESS_MAX_THREADS];

@@ -4,7 +4,7 @@
 
 #include <mmu.h>
 
-#include "tasks.h"
+#include "processes.h"
 
 /* Fewer than there are mms, so that slots are reused. */
 #define NR_ASIDS 2

@@ -3,8 +3,8 @@
  * Tasks that any CPU may run, in processes that grow and shrink. The operations
  * act on the calling CPU, and return false if they find nothing to act on.
  */
-#ifndef TEST_STRESS_TASKS_H
-#define TEST_STRESS_TASKS_H
+#ifndef TEST_STRESS_PROCESSES_H
+#define TEST_STRESS_PROCESSES_H
 
 #include "stress.h"
 
@@ -40,4 +40,4 @@ unsigned int process_of(const struct task_struct *t);
 void tasks_visit_mms(void (*visit)(struct mm_struct *mm, struct task_struct *const *members,
 				   unsigned int nr));
 
-#endif /* TEST_STRESS_TASKS_H */
+#endif /* TEST_STRESS_PROCESSES_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/rcupdate.h>
 
-#include "tasks.h"
+#include "processes.h"
 
 /* A process with this many tasks more than there are CPUs is surely in CPU mode. */
 #define EXTRA_TASKS 2
