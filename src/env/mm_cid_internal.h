@@ -22,30 +22,30 @@
 #define mm_cpus_allowed(mm) (&(mm)->cid_cpus_allowed)
 
 /* In Linux a new task or mm starts as a copy of another, so no field may be taken for zero. */
-#define SOIL_BYTE 0x5b
+#define POISON_BYTE 0x5b
 
-static inline struct mm_struct *env_soil_mm(struct mm_struct *mm)
+static inline struct mm_struct *env_poison_mm(struct mm_struct *mm)
 {
 	if (!LAYER_DEBUG)
 		return mm;
-	memset(&mm->mm_cid, SOIL_BYTE, sizeof(mm->mm_cid));
+	memset(&mm->mm_cid, POISON_BYTE, sizeof(mm->mm_cid));
 	mm->mm_cid.nr_cpus_allowed = num_possible_cpus();
 	mm->mm_cid.update_deferred = true;
 	mm->mm_cid.work_used = true;
-	mm_cidmask(mm)[0] = SOIL_BYTE;
-	cpumask_bits(mm_cpus_allowed(mm))[0] = SOIL_BYTE;
+	mm_cidmask(mm)[0] = POISON_BYTE;
+	cpumask_bits(mm_cpus_allowed(mm))[0] = POISON_BYTE;
 	return mm;
 }
 
-static inline struct task_struct *env_soil_task(struct task_struct *t)
+static inline struct task_struct *env_poison_task(struct task_struct *t)
 {
 	if (LAYER_DEBUG)
-		memset(&t->mm_cid, SOIL_BYTE, sizeof(t->mm_cid));
+		memset(&t->mm_cid, POISON_BYTE, sizeof(t->mm_cid));
 	return t;
 }
 
 /* The context switch follows a member's mm pointer without looking. */
-static inline struct task_struct *env_vet_next(struct task_struct *t)
+static inline struct task_struct *env_check_next(struct task_struct *t)
 {
 	if (LAYER_DEBUG && !t->mm && t->mm_cid.active)
 		env_fatal("MEMBER", "a task with no mm is switched in as a member");

@@ -38,7 +38,7 @@ public:
 	void sched_out(task_struct *t) override
 	{
 		slots[t->cpu].used = clock(t->cpu);
-		if (slots[t->cpu].doomed)
+		if (slots[t->cpu].marked)
 			slots.erase(t->cpu);
 		busy.erase(t->cpu);
 	}
@@ -49,7 +49,7 @@ public:
 
 		if (slots.count(to) && users >= t->nr_cpus_allowed)
 			return;
-		if (from == slots.end() || from->second.doomed || !last.count(t) ||
+		if (from == slots.end() || from->second.marked || !last.count(t) ||
 		    from->second.id != last[t])
 			return;
 		if (busy.count(t->cpu)) {
@@ -72,7 +72,7 @@ public:
 
 		for (auto [cpu, slot] : Slots(slots)) {
 			if (slot.id >= weight && busy.count(cpu))
-				slots[cpu].doomed = true;
+				slots[cpu].marked = true;
 			else if (slot.id >= weight)
 				slots.erase(cpu);
 		}
@@ -92,7 +92,7 @@ private:
 	struct Slot {
 		unsigned int id;
 		u64 used;
-		bool doomed;
+		bool marked;
 	};
 	using Slots = std::map<unsigned int, Slot>;
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A driver for either variant. It keeps its own books of who shares an mm, and
+ * A driver for either variant. It keeps its own record of who shares an mm, and
  * runs the validators after each operation.
  */
 #ifndef TEST_CID_TEST_H
@@ -131,7 +131,7 @@ protected:
 	{
 		task_struct *t = copy_process(parent, kind);
 
-		enrol(t, false);
+		note_join(t, false);
 		verify();
 		return t;
 	}
@@ -178,7 +178,7 @@ protected:
 		mm_struct *mm = t->mm;
 
 		do_exit();
-		strike_off(t, mm);
+		note_leave(t, mm);
 		EXPECT_TRUE(cid_check_outsider(t));
 		stop(t);
 		release_task(t);
@@ -192,10 +192,10 @@ protected:
 		if (mm)
 			mmgrab(mm);
 		EXPECT_EQ(do_execve(false), 0);
-		strike_off(t, mm);
+		note_leave(t, mm);
 		if (mm)
 			mmdrop(mm);
-		enrol(t, true);
+		note_join(t, true);
 		verify();
 	}
 
@@ -315,7 +315,7 @@ private:
 		return *processes.at(t->mm).reference;
 	}
 
-	void enrol(task_struct *t, bool running)
+	void note_join(task_struct *t, bool running)
 	{
 		if (!t->mm)
 			return;
@@ -323,7 +323,7 @@ private:
 		reference(t).join(t, running);
 	}
 
-	void strike_off(task_struct *t, mm_struct *mm)
+	void note_leave(task_struct *t, mm_struct *mm)
 	{
 		if (!mm)
 			return;

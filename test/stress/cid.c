@@ -82,7 +82,7 @@ static void check(void)
 	tasks_visit_mms(check_mm);
 }
 
-static const struct stress_claim claims[] = {
+static const struct required_goal goals[] = {
 	{ GOAL_SWITCH, "switches" },
 	{ GOAL_MIGRATE, "migrations" },
 	{ GOAL_CLONE, "clones" },
@@ -99,7 +99,7 @@ static const struct stress_claim claims[] = {
 const struct stress_test cid_stress = {
 	.name = "cid",
 	.operations = 40000,
-	.claims = claims,
+	.goals = goals,
 	.setup = setup,
 	.step = step,
 	.check = check,

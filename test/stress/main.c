@@ -15,10 +15,10 @@
 #define DEFAULT_CPUS	      8
 #define OPERATIONS_PER_THREAD 1000 /* in one round */
 
-/* A claim counts once it has been reached this often. */
+/* A goal counts once it has been reached this often. */
 #define MIN_REACHED 3
 
-/* A host that seldom runs the threads together needs more operations to reach the claims. */
+/* A host that seldom runs the threads together needs more operations to reach the goals. */
 #define MAX_EXTENSION 20
 
 struct options {
@@ -127,10 +127,10 @@ static unsigned int place_threads(struct stress_run *run, const struct options *
 	return nr_cpus;
 }
 
-static bool reached_all_claims(const struct stress_run *run)
+static bool reached_all_goals(const struct stress_run *run)
 {
-	for (const struct stress_claim *claim = run->test->claims; claim->name; claim++) {
-		if (run->reached[claim->goal] < MIN_REACHED)
+	for (const struct required_goal *required = run->test->goals; required->name; required++) {
+		if (run->reached[required->goal] < MIN_REACHED)
 			return false;
 	}
 	return true;
@@ -141,21 +141,21 @@ static void run_rounds(struct stress_run *run, u64 operations)
 	u64 per_round = min_t(u64, operations, OPERATIONS_PER_THREAD * run->nr_threads);
 
 	while (run->operations < operations ||
-	       (!reached_all_claims(run) && run->operations < MAX_EXTENSION * operations))
+	       (!reached_all_goals(run) && run->operations < MAX_EXTENSION * operations))
 		stress_round(run, per_round);
 }
 
 static int print_verdict(const struct stress_run *run, unsigned int nr_cpus)
 {
-	bool complete = reached_all_claims(run);
+	bool complete = reached_all_goals(run);
 
 	printf("%s: %s: %llu operations, %u threads on %u CPUs\n", run->test->name,
 	       complete ? "pass" : "incomplete", (unsigned long long)run->operations,
 	       run->nr_threads, nr_cpus);
-	for (const struct stress_claim *claim = run->test->claims; claim->name; claim++) {
-		unsigned long long count = run->reached[claim->goal];
+	for (const struct required_goal *required = run->test->goals; required->name; required++) {
+		unsigned long long count = run->reached[required->goal];
 
-		printf("%12llu  %s%s\n", count, claim->name,
+		printf("%12llu  %s%s\n", count, required->name,
 		       count < MIN_REACHED ? ": too few" : "");
 	}
 	return complete ? STRESS_PASS : STRESS_INCOMPLETE;

@@ -3,7 +3,7 @@
  * A stress test runs in rounds. In each, every CPU is a thread that does random
  * operations until the round's are used up. Between rounds no thread runs.
  *
- * A test's own books use the compiler's atomics, relaxed wherever that is enough,
+ * A test's own records use the compiler's atomics, relaxed wherever that is enough,
  * so that they hide no race from the hardware or from TSan.
  */
 #ifndef TEST_STRESS_H
@@ -40,7 +40,7 @@ enum stress_goal {
 	NR_STRESS_GOALS,
 };
 
-struct stress_claim {
+struct required_goal {
 	unsigned int goal;
 	const char *name;
 };
@@ -48,7 +48,7 @@ struct stress_claim {
 struct stress_test {
 	const char *name;
 	u64 operations; /* by default */
-	const struct stress_claim *claims; /* what a pass must have reached; ends with no name */
+	const struct required_goal *goals; /* what a pass must have reached; ends with no name */
 
 	void (*setup)(unsigned int nr_threads);
 	/* Returns false if it found nothing to do, which is then not counted. */

@@ -29,7 +29,7 @@ struct probe {
 };
 
 /* What has happened to a timer since it was last seen. */
-struct sighting {
+struct snapshot {
 	bool queued;
 	unsigned int fires;
 	ktime_t fired_at;
@@ -57,10 +57,10 @@ static enum hrtimer_restart note_fire(struct hrtimer *timer)
 }
 
 /* Waits for a moment when the callback is not running. The claim keeps the timer on its base. */
-static struct sighting look_at(struct probe *probe)
+static struct snapshot look_at(struct probe *probe)
 {
 	struct hrtimer_clock_base *base = probe->timer.base;
-	struct sighting seen;
+	struct snapshot seen;
 
 	raw_spin_lock_irq(&base->cpu_base->lock);
 	while (base->running == &probe->timer) {
@@ -68,7 +68,7 @@ static struct sighting look_at(struct probe *probe)
 		cpu_relax();
 		raw_spin_lock_irq(&base->cpu_base->lock);
 	}
-	seen = (struct sighting){ probe->timer.is_queued, probe->fires, probe->fired_at,
+	seen = (struct snapshot){ probe->timer.is_queued, probe->fires, probe->fired_at,
 				  base->cpu_base->cpu };
 	probe->fires = 0;
 	raw_spin_unlock_irq(&base->cpu_base->lock);
@@ -76,7 +76,7 @@ static struct sighting look_at(struct probe *probe)
 }
 
 /* @not_before is for the last of the fires. */
-static void expect_fires(const struct sighting *seen, unsigned int least, unsigned int most,
+static void expect_fires(const struct snapshot *seen, unsigned int least, unsigned int most,
 			 ktime_t not_before)
 {
 	if (seen->fires < least || seen->fires > most)
@@ -99,7 +99,7 @@ static void start(struct probe *probe, struct choices *choices)
 	ktime_t when = ktime_get() + choose(choices, MAX_DELAY_NS >> choose(choices, 8));
 	u64 slack = one_in(choices, 4) ? choose(choices, MAX_DELAY_NS) : 0;
 	unsigned int old_cpu = probe->timer.base->cpu_base->cpu;
-	struct sighting seen;
+	struct snapshot seen;
 
 	if (one_in(choices, 4))
 		mode |= HRTIMER_MODE_PINNED;
@@ -120,7 +120,7 @@ static void start(struct probe *probe, struct choices *choices)
 
 static void cancel(struct probe *probe)
 {
-	struct sighting seen;
+	struct snapshot seen;
 	bool was_queued;
 
 	note_running_callback(probe);
@@ -140,7 +140,7 @@ static void cancel(struct probe *probe)
 /* The lockless test must not take a timer that is on its way for one that is done. */
 static void ask(struct probe *probe)
 {
-	struct sighting seen;
+	struct snapshot seen;
 
 	if (hrtimer_active(&probe->timer))
 		return;
@@ -269,7 +269,7 @@ static void setup(unsigned int nr_threads)
 	}
 }
 
-static const struct stress_claim claims[] = {
+static const struct required_goal goals[] = {
 	{ EV_TIMER_INTERRUPT, "interrupts" },
 	{ EV_TIMER_EXPIRE, "expiries" },
 	{ EV_TIMER_IN_PLACE, "restarts in place" },
@@ -286,7 +286,7 @@ static const struct stress_claim claims[] = {
 const struct stress_test timer_stress = {
 	.name = "timer",
 	.operations = 100000,
-	.claims = claims,
+	.goals = goals,
 	.setup = setup,
 	.step = step,
 	.drain = drain,

@@ -129,7 +129,7 @@ static bool step(struct choices *choices)
 	return done;
 }
 
-static const struct stress_claim claims[] = {
+static const struct required_goal goals[] = {
 	{ GOAL_TLB_HIT, "uses of a cached translation" },
 	{ EV_TLB_IPI, "IPIs" },
 	{ EV_TLB_SKIP_LAZY, "lazy CPUs skipped" },
@@ -147,7 +147,7 @@ static const struct stress_claim claims[] = {
 const struct stress_test tlb_stress = {
 	.name = "tlb",
 	.operations = 30000,
-	.claims = claims,
+	.goals = goals,
 	.setup = setup,
 	.step = step,
 };

@@ -127,22 +127,22 @@ protected:
 
 	void step()
 	{
-		unsigned int cpu = below(4), dice = below(100);
+		unsigned int cpu = below(4), roll = below(100);
 
 		layer_enter_cpu(cpu);
-		if (dice < 45)
+		if (roll < 45)
 			start_one(any(), -3);
-		else if (dice < 55)
+		else if (roll < 55)
 			cancel_one(any());
-		else if (dice < 75)
+		else if (roll < 75)
 			run_until(now() + below(6) * STEP);
-		else if (dice < 77 || !cpu_online(cpu))
+		else if (roll < 77 || !cpu_online(cpu))
 			plug_or_unplug(cpu);
-		else if (dice < 86)
+		else if (roll < 86)
 			schedule();
-		else if (dice < 96)
+		else if (roll < 96)
 			change_runqueue();
-		else if (dice < 99)
+		else if (roll < 99)
 			change_clocks();
 		else
 			timers_set_migration(below(4));

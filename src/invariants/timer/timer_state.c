@@ -27,7 +27,7 @@
 #define timer_of(rb) ((const struct hrtimer *)(const void *)(rb))
 
 /* What a walk over a CPU's queues found. Times are MONOTONIC. */
-struct census {
+struct queued_timers {
 	unsigned long timers;
 	ktime_t first_hard, first_soft;
 };
@@ -42,10 +42,10 @@ static unsigned long count_timers(const struct hrtimer_clock_base *base, const s
 	return 1 + count_timers(base, rb->rb_left) + count_timers(base, rb->rb_right);
 }
 
-static void check_base(const struct hrtimer_clock_base *base, struct census *census)
+static void check_base(const struct hrtimer_clock_base *base, struct queued_timers *queued)
 {
-	ktime_t *first = base->index < HRTIMER_BASE_MONOTONIC_SOFT ? &census->first_hard :
-								     &census->first_soft;
+	ktime_t *first = base->index < HRTIMER_BASE_MONOTONIC_SOFT ? &queued->first_hard :
+								     &queued->first_soft;
 	bool marked = base->cpu_base->active_bases & (1U << base->index);
 	const struct rb_node *rb = queue_root(base);
 	unsigned int cpu = base->cpu_base->cpu;
@@ -59,7 +59,7 @@ static void check_base(const struct hrtimer_clock_base *base, struct census *cen
 	if (!rb)
 		return;
 
-	census->timers += count_timers(base, rb);
+	queued->timers += count_timers(base, rb);
 	while (rb->rb_left)
 		rb = rb->rb_left;
 	head = timer_of(rb)->node.expires;
@@ -86,18 +86,18 @@ static bool armed_by(unsigned int cpu, ktime_t due, bool settled)
 	return dev->next_event <= due || fires <= written + 2 * dev->min_delta_ns;
 }
 
-static void check_device(const struct hrtimer_cpu_base *cpu_base, const struct census *census,
-			 bool settled)
+static void check_device(const struct hrtimer_cpu_base *cpu_base,
+			 const struct queued_timers *queued, bool settled)
 {
 	unsigned int cpu = cpu_base->cpu;
-	ktime_t first = census->first_hard;
+	ktime_t first = queued->first_hard;
 
 	if (!cpu_base->softirq_activated) {
-		if (cpu_base->softirq_expires_next > census->first_soft)
+		if (cpu_base->softirq_expires_next > queued->first_soft)
 			env_violation("softirq-gate",
 				      "CPU %u raises the softirq at %lld, for a timer due at %lld",
-				      cpu, cpu_base->softirq_expires_next, census->first_soft);
-		first = min(first, census->first_soft);
+				      cpu, cpu_base->softirq_expires_next, queued->first_soft);
+		first = min(first, queued->first_soft);
 	}
 	if (!cpu_base->hres_active || first == KTIME_MAX)
 		return;
@@ -117,21 +117,21 @@ static void check_device(const struct hrtimer_cpu_base *cpu_base, const struct c
 static unsigned long check_cpu(unsigned int cpu, bool settled)
 {
 	const struct hrtimer_cpu_base *cpu_base = per_cpu_ptr(&hrtimer_bases, cpu);
-	struct census census = { .first_hard = KTIME_MAX, .first_soft = KTIME_MAX };
+	struct queued_timers queued = { .first_hard = KTIME_MAX, .first_soft = KTIME_MAX };
 	const struct cpu_watch *watch = watch_of(cpu);
 
 	for (unsigned int index = 0; index < HRTIMER_MAX_CLOCK_BASES; index++)
-		check_base(&cpu_base->clock_base[index], &census);
+		check_base(&cpu_base->clock_base[index], &queued);
 
 	if (!cpu_base->online) {
-		if (census.timers)
+		if (queued.timers)
 			env_violation("online-base", "offline CPU %u has %lu timers", cpu,
-				      census.timers);
+				      queued.timers);
 	} else if (!hrtimer_window_open(cpu_base) && !watch->in_interrupt &&
 		   !watch->retrigger_due && !timer_machine_watch.clock_changes) {
-		check_device(cpu_base, &census, settled);
+		check_device(cpu_base, &queued, settled);
 	}
-	return census.timers;
+	return queued.timers;
 }
 
 void timer_check_cpu(unsigned int cpu)

@@ -5,8 +5,8 @@
 
 #include "mm_cid.h"
 
-#define cid_hook_mm_init(mm)		mm_alloc_cid(env_soil_mm(mm))
-#define cid_hook_task_init(t)		sched_mm_cid_init_task(env_soil_task(t))
+#define cid_hook_mm_init(mm)		mm_alloc_cid(env_poison_mm(mm))
+#define cid_hook_task_init(t)		sched_mm_cid_init_task(env_poison_task(t))
 #define cid_hook_mm_free(mm)		mm_destroy_cid(mm)
 #define cid_hook_post_fork(t)		sched_mm_cid_join(t)
 #define cid_hook_exec_leave(t)		sched_mm_cid_leave(t)
@@ -14,7 +14,7 @@
 #define cid_hook_mm_replaced(t)		sched_mm_cid_mm_replaced(t)
 #define cid_hook_exit(t)		sched_mm_cid_leave(t)
 #define cid_hook_affinity(t)		mm_cid_update_cpus_allowed(t)
-#define cid_hook_switch(rq, prev, next) mm_cid_switch_to(prev, env_vet_next(next))
+#define cid_hook_switch(rq, prev, next) mm_cid_switch_to(prev, env_check_next(next))
 
 /* Only the old code has work to do here. */
 #define cid_hook_boot()		   ((void)0)

@@ -30,7 +30,7 @@ typedef struct timerqueue_linked_head hrtimer_queue_t;
 /* rq::hrtick_sched, which is zero outside schedule(). */
 #define HRTICK_SCHED_DEFER	   0x1 /* hrtick_start() only takes note */
 #define HRTICK_SCHED_START	   0x2 /* it has noted rq::hrtick_delay */
-#define HRTICK_SCHED_REARM_HRTIMER 0x4 /* the runqueue has the duty to close the window */
+#define HRTICK_SCHED_REARM_HRTIMER 0x4 /* the runqueue has to close the window */
 
 #define RQ_VARIANT_FIELDS          \
 	unsigned int hrtick_sched; \

@@ -10,7 +10,7 @@ void hrtimer_close_window(void);
 void __hrtick_schedule_enter(struct rq *rq);
 void __hrtick_schedule_exit(struct rq *rq, bool switched);
 
-/* Close the window if current has that duty. Interrupts are off. */
+/* Close the window if current owns it. Interrupts are off. */
 static __always_inline void hrtimer_rearm_deferred(void)
 {
 	if (!test_thread_flag(TIF_HRTIMER_REARM))
