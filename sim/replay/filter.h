@@ -32,6 +32,11 @@ struct time_range {
 	int64_t from, to;
 };
 
+static inline bool time_is_in(const struct time_range *range, int64_t time)
+{
+	return time >= range->from && time <= range->to;
+}
+
 /* In all of these, a NULL @filter chooses everything. */
 struct time_range filter_range(const struct filter *filter, int64_t first_time_ns);
 

@@ -21,7 +21,9 @@ enum hrtick_update {
 
 struct late_hrtick {
 	struct late_hrtick_cpu *cpus;
-	int64_t votes; /* starts just after a switch, less those just before one */
+	int64_t votes; /* what speaks for a late update, less what speaks against it */
+	bool certain; /* the trace has events that only such a kernel has */
+	bool has_cancels;
 };
 
 /* Returns false if out of memory. */
@@ -33,7 +35,7 @@ void late_hrtick_note(struct late_hrtick *late, struct event *event);
 
 static inline bool hrtick_is_late(const struct late_hrtick *late)
 {
-	return late->votes > 0;
+	return late->certain || late->votes > 0;
 }
 
 #endif /* SCHEDLAB_LATE_HRTICK_H */

@@ -28,16 +28,23 @@ static enum symbol classify_symbol(const char *name)
 		{ "dl_task_timer", SYMBOL_SCHED_TIMER },
 		{ "inactive_task_timer", SYMBOL_SCHED_TIMER },
 		{ "flush_tlb_func", SYMBOL_FLUSH },
+		{ "flush_tlb_mm_range", SYMBOL_FLUSH },
+		{ "arch_tlbbatch_flush", SYMBOL_FLUSH },
+		{ "native_flush_tlb_multi", SYMBOL_FLUSH },
+		{ "kvm_flush_tlb_multi", SYMBOL_FLUSH },
 		{ "on_each_cpu_cond_mask", SYMBOL_FLUSH },
 		{ "on_each_cpu_cond_mask_preemptible", SYMBOL_FLUSH },
 		{ "smp_call_function_many_cond", SYMBOL_FLUSH },
 	};
+	/* Compilers add suffixes, such as .llvm.123 and .cfi_jt. */
+	size_t length = strcspn(name, ".");
 
 	for (size_t i = 0; i < sizeof(known) / sizeof(known[0]); i++) {
-		if (name[0] == known[i].name[0] && strcmp(name, known[i].name) == 0)
+		if (name[0] == known[i].name[0] && !strncmp(name, known[i].name, length) &&
+		    !known[i].name[length])
 			return known[i].symbol;
 	}
-	return SYMBOL_OTHER;
+	return name[strspn(name, "0123456789abcdefx")] ? SYMBOL_OTHER : SYMBOL_ADDRESS;
 }
 
 static bool is_kthread_name(const char *comm)
@@ -143,10 +150,11 @@ static bool remember_symbol(struct timer_clues *timers, const struct event *star
 static enum symbol symbol_of_expiry(const struct timer_clues *timers,
 				    const struct trace_hrtimer *expiry)
 {
+	enum symbol symbol = classify_symbol(expiry->function);
 	const struct timer_symbol *known;
 
-	if (expiry->function[0] != '0')
-		return classify_symbol(expiry->function);
+	if (symbol != SYMBOL_ADDRESS)
+		return symbol;
 	known = table_find(&timers->symbols, expiry->id);
 	return known ? known->symbol : SYMBOL_OTHER;
 }
@@ -162,7 +170,8 @@ static void infer_was_armed(struct lookahead *ahead, const struct trace_event *e
 						   -1 :
 						   1;
 	timers->last_cancels[expiry->cpu] = 0;
-	if (timers->has_cancels && timers->expiries_without_cancel >= MIN_EXPIRIES_TO_INFER)
+	if (lookahead_has(ahead, TRACE_HRTIMER_CANCEL) &&
+	    timers->expiries_without_cancel >= MIN_EXPIRIES_TO_INFER)
 		ahead->has_was_armed = true;
 }
 
@@ -185,16 +194,11 @@ static bool digest(struct lookahead *ahead, struct event *event)
 		return remember_symbol(&ahead->timers, event);
 	case TRACE_HRTIMER_CANCEL:
 		ahead->timers.last_cancels[trace->cpu] = trace->hrtimer.id;
-		ahead->timers.has_cancels = true;
 		return true;
 	case TRACE_HRTIMER_EXPIRE_ENTRY:
 		event->symbol = symbol_of_expiry(&ahead->timers, &trace->hrtimer);
 		infer_was_armed(ahead, trace);
 		ahead->has_tick |= event->symbol == SYMBOL_TICK;
-		ahead->has_expiries = true;
-		return true;
-	case TRACE_FLUSH_CALL:
-		ahead->has_flush_calls = true;
 		return true;
 	case TRACE_CSD_QUEUE_CPU:
 		event->symbol = classify_symbol(trace->csd.function);
@@ -202,7 +206,6 @@ static bool digest(struct lookahead *ahead, struct event *event)
 	case TRACE_IPI_SEND_CPU:
 	case TRACE_IPI_SEND_CPUMASK:
 		event->symbol = classify_symbol(trace->ipi.callsite);
-		ahead->has_ipis = true;
 		return keep_cpuset(event, &trace->ipi.targets);
 	case TRACE_AFFINITY:
 		return keep_cpuset(event, &trace->affinity.allowed);
@@ -237,6 +240,7 @@ static void fill(struct lookahead *ahead)
 		if (!ahead->has_range)
 			learn_range(ahead);
 		ahead->count++;
+		ahead->types |= UINT64_C(1) << event->trace.type;
 		if (!digest(ahead, event) || !note_tasks(ahead, &event->trace) ||
 		    (ahead->run_times &&
 		     !run_times_note(ahead->run_times, &event->trace, ahead->range)))

@@ -16,6 +16,7 @@
 /* What the translator makes of the function that a timer or an IPI names. */
 enum symbol {
 	SYMBOL_OTHER,
+	SYMBOL_ADDRESS, /* it could be any */
 	SYMBOL_HRTICK,
 	SYMBOL_TICK,
 	SYMBOL_SCHED_TIMER, /* one that schedule() itself starts and cancels */
@@ -46,7 +47,7 @@ struct timer_clues {
 	struct table symbols; /* of the per-CPU timers, by address */
 	uint64_t *last_cancels; /* by CPU */
 	int64_t expiries_without_cancel; /* less those with one */
-	bool has_cancels, has_modes;
+	bool has_modes;
 };
 
 struct lookahead {
@@ -66,10 +67,19 @@ struct lookahead {
 	/* These cover all events that have entered the window. */
 	bool has_was_armed; /* the kernel has the field, even if the text lacks it */
 	bool has_tick;
-	bool has_expiries;
-	bool has_ipis;
-	bool has_flush_calls;
+	uint64_t types; /* a bit for each enum trace_event_type */
 };
+
+static inline bool lookahead_has(const struct lookahead *ahead, enum trace_event_type type)
+{
+	return ahead->types >> type & 1;
+}
+
+/* These say nothing of what was wanted, and must not part two events that belong together. */
+static inline bool is_ignored(const struct trace_event *event)
+{
+	return event->type == TRACE_HRTIMER_SETUP || event->type == TRACE_HRTIMER_REARM;
+}
 
 /* Fills the window. Returns false if out of memory. */
 bool lookahead_init(struct lookahead *ahead, struct trace_reader *reader,

@@ -8,7 +8,11 @@
 #include "translator.h"
 
 const struct replay_premise_name replay_premises[NR_REPLAY_PREMISES] = {
-	[REPLAY_OWN_MM] = { "own-mm", "a task with no TGID or clone flags has an mm of its own" },
+	[REPLAY_OWN_MM] = { "own-mm",
+			    "a task with no TGID or clone flags is a process of its own" },
+	[REPLAY_COMPLETE] = { "complete",
+			      "the trace has no gaps, and lacks no CPU, fork or migration" },
+	[REPLAY_NANOSECONDS] = { "nanoseconds", "timestamps with no unit are nanoseconds" },
 };
 
 void replay_add_note(struct replay_result *result, enum replay_note_kind kind, const char *format,

@@ -23,7 +23,7 @@ extern "C" {
 #define REPLAY_MAX_TASK_CPUS (1 << 27) /* those times the CPUs: an mm has a slot on each */
 #define REPLAY_MAX_TIMERS    2097152 /* of a trace, queued at once */
 #define REPLAY_MAX_NOTES     32
-#define REPLAY_MAX_WITHHELD  32
+#define REPLAY_MAX_WITHHELD  32 /* more than withhold.c has rules */
 #define REPLAY_NO_CID	     (-1)
 
 #define REPLAY_PREDICTION                                                                   \
@@ -55,6 +55,8 @@ enum replay_column {
 /* What the user may vouch for, to get counts that would otherwise be withheld. */
 enum replay_premise {
 	REPLAY_OWN_MM,
+	REPLAY_COMPLETE,
+	REPLAY_NANOSECONDS,
 	NR_REPLAY_PREMISES,
 };
 

@@ -153,7 +153,7 @@ static void take_late_pick(struct translator *tr, struct cpu *cpu, const struct 
 
 	if (event->hrtick_update == HRTICK_STARTED) {
 		end = clocks_timer_time(&tr->clocks, event->hrtick_expires);
-		tr->found.slices++;
+		count_slice(tr);
 	}
 	if (end == OP_NO_SLICE || event->hrtick_update == HRTICK_CANCELLED ||
 	    schedule->schedule.next == OP_IDLE_TASK)

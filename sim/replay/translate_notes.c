@@ -21,8 +21,7 @@ static void note_damage(const struct translator *tr, const struct trace_summary 
 	uint64_t resyncs = tr->result->input.resyncs;
 
 	note_if(trace->lost_events || trace->loss_markers, REPLAY_NOTICE,
-		"The trace has gaps, so the counts are too low. "
-		"Record with a larger buffer. Marked gaps: %" PRIu64
+		"The trace has gaps. Record with a larger buffer. Marked gaps: %" PRIu64
 		". Lost events that it counts: %" PRIu64 ".",
 		trace->loss_markers, trace->lost_events);
 	note_if(resyncs, REPLAY_NOTICE,
@@ -37,8 +36,7 @@ static void note_damage(const struct translator *tr, const struct trace_summary 
 		"Line %" PRIu64 " could not be read (%s): \"%s\". Lines left out: %" PRIu64 ".",
 		trace->first_unreadable_line, trace->first_unreadable_cause,
 		trace->first_unreadable_text, trace->unreadable_lines);
-	notice(trace->unknown_ipi_masks, "The IPI counts are too low; print the trace without -R. "
-					 "IPIs whose targets the text does not show");
+	notice(trace->unknown_ipi_masks, "IPIs whose targets the text does not show");
 	note_if(trace->last_line_cut, REPLAY_NOTICE, "The last line is cut off, and was left out.");
 	notice(trace->trailing_bytes, "Bytes after the end of the compressed data, left out");
 	notice(tr->machines->widened_affinities,
@@ -53,6 +51,9 @@ static void note_reading(const struct translator *tr, const struct trace_summary
 		tr->result->input.chosen_events);
 	note_if(trace->reordered, REPLAY_ASSUMPTION,
 		"The lines were not in time order, and were merged by their timestamps.");
+	note_if(assumes(tr, REPLAY_COMPLETE), REPLAY_ASSUMPTION,
+		"Nothing happened in the trace's gaps or on CPUs that it does not show, and it "
+		"lacks no fork or migration.");
 	note_if(trace->integer_timestamps, REPLAY_ASSUMPTION,
 		"The timestamps have no unit, and are taken as nanoseconds.");
 	note_if(trace->shifted_states, REPLAY_ASSUMPTION,
@@ -70,6 +71,9 @@ static void note_cpus(const struct translator *tr, uint32_t wanted_cpus)
 	note_if(wanted_cpus && cpus > wanted_cpus, REPLAY_NOTICE,
 		"The trace names CPU %" PRIu32 ", though the CPU count is given as %" PRIu32 ".",
 		cpus - 1, wanted_cpus);
+	note_if(gaps_untraced_cpu(&tr->gaps) != TRACE_UNKNOWN, REPLAY_NOTICE,
+		"Not all CPUs were traced. The counts are of those that were: %" PRIu32 ".",
+		tr->gaps.traced_cpus);
 	note_if(tr->found.restarts, REPLAY_NOTICE,
 		"At line %" PRIu64 " the replay went on with a larger machine, and forgot its "
 		"tasks and timers. Avoid that with --cpus %" PRIu32 ".",
@@ -97,7 +101,8 @@ static void note_hrtick(const struct translator *tr)
 {
 	const struct findings *found = &tr->found;
 
-	note_if(!found->slices, REPLAY_ASSUMPTION,
+	note_if(!found->slices && has(tr, TRACE_HRTIMER_START) && !found->unnamed_pinned_timers,
+		REPLAY_ASSUMPTION,
 		"The trace has no hrtick, so neither variant has one. To compare them, record "
 		"with the scheduler feature HRTICK on.");
 	note_if(found->slices, REPLAY_ASSUMPTION,
@@ -120,9 +125,8 @@ static void note_timers(const struct translator *tr)
 	note_if(offset_ms, REPLAY_ASSUMPTION,
 		"Going by the expiries, the timers' clock is the trace's %+" PRId64 " ms.",
 		offset_ms);
-	note_if(!tr->ahead.has_expiries, REPLAY_NOTICE,
-		"The trace has no hrtimer_expire_entry, so the interrupts that ran timers are "
-		"missing from the counts, and its clock is taken to be the timers'.");
+	note_if(!has(tr, TRACE_HRTIMER_EXPIRE_ENTRY), REPLAY_ASSUMPTION,
+		"The trace has no hrtimer_expire_entry, so its clock is taken to be the timers'.");
 	note_if(found->timer_starts, REPLAY_ASSUMPTION,
 		"Timers are on the monotonic clock, and on the CPU that started them.");
 	assume(found->wall_clock_timers, "Timers converted from the wall clock, or left far away "
@@ -131,6 +135,9 @@ static void note_timers(const struct translator *tr)
 				    "start said, and were moved at no cost");
 	assume(found->adopted_timers, "Timers that expired with no start, and were queued just "
 				      "before at no cost");
+	assume(found->vanished_timers, "Timers that left the queue with no event");
+	assume(found->expired_starts, "Timers that had expired when they were started, and were "
+				      "taken to be cancelled at once");
 	assume(found->unknown_cancels, "Cancels of timers with no start, which were left out");
 	assume(found->merged_cancels, "Cancels taken as part of the restart or expiry after them, "
 				      "as this kernel has no was_armed");
@@ -141,18 +148,18 @@ static void note_timers(const struct translator *tr)
 static void note_flushes(const struct translator *tr)
 {
 	const struct findings *found = &tr->found;
-	bool inferred = found->flushes && !tr->ahead.has_flush_calls;
+	bool inferred = found->flushes && !has(tr, TRACE_FLUSH_CALL);
+	bool shows_targets = has_ipis(tr) || has(tr, TRACE_CSD_QUEUE_CPU);
 
 	note_if(found->flushes && !inferred, REPLAY_ASSUMPTION,
 		"A flush, batched or not, is of the running task's mm.");
-	note_if(inferred && tr->ahead.has_ipis, REPLAY_ASSUMPTION,
+	note_if(inferred && shows_targets, REPLAY_ASSUMPTION,
 		"A flush is of the running task's mm, and freed page tables only if it had a "
 		"lazy CPU as a target: %" PRIu64 " of %" PRIu64 ".",
 		found->freeing_flushes, found->flushes);
-	note_if(inferred && !tr->ahead.has_ipis, REPLAY_ASSUMPTION,
-		"A flush is of the running task's mm. The trace has no IPI events to show which "
-		"flushes freed page tables, so lazy CPUs may be skipped too often.");
-	assume(found->foreign_flushes, "Flushes by tasks with no mm, which were left out");
+	note_if(inferred && !shows_targets, REPLAY_ASSUMPTION,
+		"A flush is of the running task's mm, and freed no page tables.");
+	assume(found->foreign_flushes, "Flushes by kernel threads, which were left out");
 }
 
 void write_notes(const struct translator *tr, uint32_t wanted_cpus)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tasks: which of them share an mm, and which one each CPU runs. */
+#include <linux/sched.h>
 #include <sys/param.h>
 
 #include "observer.h"
@@ -96,7 +97,7 @@ static struct task *create_task(struct translator *tr, struct cpu *cpu, int32_t 
 
 	if (!task)
 		return NULL;
-	task->running_on = NO_CPU;
+	task->running_on = task->last_cpu = NO_CPU;
 	task->has_mm = kind != OP_FORK_KTHREAD;
 	if (task->has_mm)
 		file_by_tgid(tr, task, tid);
@@ -115,6 +116,7 @@ static struct task *guess_task(struct translator *tr, struct cpu *cpu, int32_t t
 {
 	const struct task_hint *hint = lookahead_hint(&tr->ahead, tid);
 	const struct thread_group *group = find_group(tr, tid);
+	struct task *task;
 
 	if (hint->kthread_name && !hint->runs_user_code) {
 		tr->found.by_name++;
@@ -126,7 +128,10 @@ static struct task *guess_task(struct translator *tr, struct cpu *cpu, int32_t t
 		tr->found.by_tgid++;
 	if (group)
 		return create_task(tr, cpu, tid, group->member, OP_FORK_THREAD, !parent);
-	return create_task(tr, cpu, tid, parent, OP_FORK_PROCESS, !parent);
+	task = create_task(tr, cpu, tid, parent, OP_FORK_PROCESS, !parent);
+	if (task)
+		task->mm_is_guessed = hint->tgid == TRACE_UNKNOWN;
+	return task;
 }
 
 /* Returns NULL for the idle task. */
@@ -160,8 +165,10 @@ static void force_switch(struct translator *tr, struct cpu *cpu, struct task *ta
 	cpu->slice_end = OP_NO_SLICE;
 }
 
-static void count_resync(struct translator *tr)
+static void count_resync(struct translator *tr, const struct cpu *cpu)
 {
+	if (has(tr, TRACE_SCHED_SWITCH))
+		gaps_note_resync(&tr->gaps, cpu->id);
 	if (!tr->result->input.resyncs++)
 		tr->found.resync_line = tr->line;
 }
@@ -177,7 +184,7 @@ static void take_off_its_cpu(struct translator *tr, struct task *task)
 
 	force_switch(tr, other, NULL);
 	other->task_known = false;
-	count_resync(tr);
+	count_resync(tr, other);
 }
 
 void ensure_running(struct translator *tr, struct cpu *cpu, int32_t tid)
@@ -191,7 +198,7 @@ void ensure_running(struct translator *tr, struct cpu *cpu, int32_t tid)
 	if (runs_elsewhere(task, cpu))
 		take_off_its_cpu(tr, task);
 	else if (cpu->task_known)
-		count_resync(tr);
+		count_resync(tr, cpu);
 	force_switch(tr, cpu, task);
 }
 
@@ -204,6 +211,7 @@ static void exit_running_task(struct translator *tr, struct cpu *cpu, bool uncou
 		return;
 	op.uncounted = uncounted;
 	emit(tr, &op);
+	tr->found.exits += task->has_mm && !task->mm_is_guessed && !uncounted && !tr->excluded;
 	leave_group(tr, task);
 	task->exited = true;
 	task->has_mm = false;
@@ -236,6 +244,18 @@ static void retire_tid(struct translator *tr, struct cpu *cpu, int32_t tid)
 	release_task(tr, cpu, task);
 }
 
+static void count_run(struct translator *tr, const struct cpu *cpu, struct task *task)
+{
+	if (!task || !task->has_mm)
+		return;
+	if (!tr->excluded) {
+		tr->found.user_runs++;
+		tr->found.guessed_mm_runs += task->mm_is_guessed;
+		tr->found.cpu_changes += task->last_cpu != NO_CPU && task->last_cpu != cpu->id;
+	}
+	task->last_cpu = cpu->id;
+}
+
 void translate_switch(struct translator *tr, struct cpu *cpu, const struct event *event)
 {
 	const struct trace_switch *sw = &event->trace.sched_switch;
@@ -249,7 +269,7 @@ void translate_switch(struct translator *tr, struct cpu *cpu, const struct event
 	if (!runs_elsewhere(prev, cpu))
 		ensure_running(tr, cpu, sw->prev.tid);
 	else if (cpu->task_known)
-		count_resync(tr);
+		count_resync(tr, cpu);
 
 	next = get_task(tr, cpu, sw->next.tid);
 	if (runs_elsewhere(next, cpu))
@@ -264,6 +284,7 @@ void translate_switch(struct translator *tr, struct cpu *cpu, const struct event
 	}
 	finish_schedule(tr, cpu, event, next, preempted);
 	set_running(cpu, next);
+	count_run(tr, cpu, next);
 	if (dies)
 		release_task(tr, cpu, prev);
 }
@@ -278,6 +299,13 @@ static bool prepare_fork(struct translator *tr, struct cpu *cpu, int32_t parent,
 	return true;
 }
 
+/* The child of a vfork() is about to exec, even if the trace does not show that. */
+static bool keeps_parents_mm(const struct translator *tr, uint64_t clone_flags)
+{
+	return (clone_flags & CLONE_VM) &&
+	       (!(clone_flags & CLONE_VFORK) || has(tr, TRACE_SCHED_PROCESS_EXEC));
+}
+
 void translate_newtask(struct translator *tr, struct cpu *cpu, const struct trace_event *event)
 {
 	int32_t child = event->newtask.task.tid;
@@ -285,7 +313,7 @@ void translate_newtask(struct translator *tr, struct cpu *cpu, const struct trac
 
 	if (!prepare_fork(tr, cpu, event->tid, child))
 		return;
-	if (event->newtask.clone_flags & TRACE_CLONE_VM)
+	if (keeps_parents_mm(tr, event->newtask.clone_flags))
 		kind = cpu->task && cpu->task->has_mm ? OP_FORK_THREAD : OP_FORK_KTHREAD;
 	create_task(tr, cpu, child, cpu->task, kind, false);
 	if (cpu->task)
@@ -300,6 +328,19 @@ void translate_fork(struct translator *tr, struct cpu *cpu, const struct trace_f
 		parent->last_child = 0;
 	else if (prepare_fork(tr, cpu, fork->parent.tid, fork->child.tid))
 		guess_task(tr, cpu, fork->child.tid, cpu->task);
+}
+
+/* It stands in for a fork that was not traced. Only the parent can wake a new task. */
+void translate_first_wakeup(struct translator *tr, struct cpu *cpu, const struct trace_event *event)
+{
+	int32_t child = event->wakeup.task.tid;
+
+	if (has(tr, TRACE_TASK_NEWTASK) || has(tr, TRACE_SCHED_PROCESS_FORK) ||
+	    table_find(&tr->tasks, child))
+		return;
+	settle(tr, cpu);
+	if (prepare_fork(tr, cpu, event->tid, child))
+		guess_task(tr, cpu, child, cpu->task);
 }
 
 void translate_exec(struct translator *tr, struct cpu *cpu, const struct trace_exec *exec)
@@ -319,6 +360,7 @@ void translate_exec(struct translator *tr, struct cpu *cpu, const struct trace_e
 		return;
 	emit(tr, &op);
 	task->has_mm = true;
+	task->mm_is_guessed = false;
 }
 
 void translate_exit(struct translator *tr, struct cpu *cpu, int32_t tid)

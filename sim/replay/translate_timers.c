@@ -5,6 +5,9 @@
 /* The shortest delay that hrtick_start() accepts. */
 #define MIN_SLICE_NS 10000
 
+/* An idle CPU can stop its tick, and show nothing more until it starts the tick again. */
+#define MAX_RESTART_NS 500000
+
 static bool names_timer(const struct op *op)
 {
 	return op->type == OP_TIMER_START || op->type == OP_TIMER_CANCEL ||
@@ -107,6 +110,12 @@ struct op slice_op(struct translator *tr, struct cpu *cpu, int64_t slice_end)
 	return op;
 }
 
+void count_slice(struct translator *tr)
+{
+	tr->found.slices++;
+	tr->found.late_slices += hrtick_is_late(&tr->ahead.late_hrtick);
+}
+
 static void note_hrtick(struct cpu *cpu, uint64_t address, int64_t slice_end)
 {
 	cpu->hrtick_known = true;
@@ -127,6 +136,8 @@ static void start_hrtick(struct translator *tr, struct cpu *cpu, struct held_ops
 {
 	struct op op = slice_op(tr, cpu, clocks_timer_time(&tr->clocks, start->expires));
 
+	if (cpu->slice_end != OP_NO_SLICE && start->was_armed != 1)
+		tr->found.vanished_timers += !has(tr, TRACE_HRTIMER_CANCEL);
 	if (held == &cpu->schedule.inside && is_late_repick(tr, cpu))
 		repick(tr, cpu, &op);
 	else if (held)
@@ -134,12 +145,81 @@ static void start_hrtick(struct translator *tr, struct cpu *cpu, struct held_ops
 	else
 		emit(tr, &op);
 	note_hrtick(cpu, start->id, op.queue.slice_end);
-	tr->found.slices++;
+	count_slice(tr);
 }
 
 static bool has_mode(const struct trace_hrtimer *start, int32_t bit)
 {
 	return start->mode != TRACE_UNKNOWN && (start->mode & bit);
+}
+
+/*
+ * Stopping the tick moves it later, and on older kernels shows a cancel too. The
+ * hrtick rework leaves out the cancel, but so does Linux 6.12 on the rare occasion
+ * that it moves a stopped tick earlier. The more common form is the restart.
+ */
+static bool restarts_tick(struct translator *tr, const struct cpu *cpu, const struct timer *tick,
+			  int64_t expires)
+{
+	bool earlier = expires < tick->soft_expires;
+
+	if (cpu->cancel_merged) {
+		tr->found.uncancelled_tick_restarts -= earlier;
+		return tr->ahead.has_was_armed || earlier;
+	}
+	if (!earlier || !tick->queued || cpu->task || cpu->irq.state == IRQ_RUNNING)
+		return false;
+	return ++tr->found.uncancelled_tick_restarts > 1 || hrtick_is_late(&tr->ahead.late_hrtick);
+}
+
+static void cancel_uncounted(struct translator *tr, struct cpu *cpu, struct held_ops *held,
+			     struct timer *timer)
+{
+	struct op op = make_op(tr, cpu, OP_TIMER_CANCEL);
+
+	op.uncounted = true;
+	send_timer_op(tr, cpu, held, timer, &op);
+}
+
+/* Returns the record for a timer that is being started, or NULL once a limit is reached. */
+static struct timer *timer_to_start(struct translator *tr, struct cpu *cpu, struct held_ops *held,
+				    const struct trace_hrtimer *start)
+{
+	struct timer *timer = find_timer(tr, cpu, start->id);
+
+	if (!timer || !timer->queued || cpu->cancel_merged)
+		return timer ?: add_timer(tr, start->id);
+
+	tr->found.overdue_timers += timer->soft_expires < tr->now;
+	if (start->was_armed == TRACE_UNKNOWN)
+		tr->found.vanished_timers += !has(tr, TRACE_HRTIMER_CANCEL);
+	if (start->was_armed)
+		return timer;
+	tr->found.vanished_timers++;
+	cancel_uncounted(tr, cpu, held, timer);
+	return find_timer(tr, cpu, start->id) ?: add_timer(tr, start->id);
+}
+
+void count_overdue_timers(struct translator *tr)
+{
+	for (uint32_t number = 1; number <= tr->timers.nr_records; number++) {
+		const struct timer *timer = table_at(&tr->timers, number);
+
+		tr->found.overdue_timers += timer->queued && timer->soft_expires < tr->now;
+	}
+}
+
+static void note_start(struct translator *tr, const struct event *event)
+{
+	const struct trace_hrtimer *start = &event->trace.hrtimer;
+
+	tr->found.timer_starts++;
+	tr->found.wall_clock_timers += is_wall_clock_time(start->expires);
+	if (event->symbol != SYMBOL_ADDRESS)
+		return;
+	tr->found.unnamed_timers++;
+	tr->found.unnamed_pinned_timers += start->mode == TRACE_UNKNOWN ||
+					   has_mode(start, TRACE_HRTIMER_PINNED);
 }
 
 void translate_timer_start(struct translator *tr, struct cpu *cpu, const struct event *event)
@@ -153,7 +233,8 @@ void translate_timer_start(struct translator *tr, struct cpu *cpu, const struct 
 		start_hrtick(tr, cpu, held, start);
 		return;
 	}
-	timer = find_timer(tr, cpu, start->id) ?: add_timer(tr, start->id);
+	cpu->irq.may_restart &= cpu->irq.in_callback;
+	timer = timer_to_start(tr, cpu, held, start);
 	if (!timer)
 		return;
 
@@ -163,10 +244,8 @@ void translate_timer_start(struct translator *tr, struct cpu *cpu, const struct 
 		.soft_expires = clocks_timer_time(&tr->clocks, start->softexpires),
 		.expires = clocks_timer_time(&tr->clocks, start->expires),
 	};
-	/* Stopping the tick moves it later, and on older kernels shows a cancel too. */
-	op.timer.restarts_tick = cpu->cancel_merged && event->symbol == SYMBOL_TICK &&
-				 (tr->ahead.has_was_armed ||
-				  op.timer.expires < timer->soft_expires);
+	op.timer.restarts_tick = event->symbol == SYMBOL_TICK &&
+				 restarts_tick(tr, cpu, timer, op.timer.expires);
 	if (op.timer.soft_expires > op.timer.expires)
 		op.timer.soft_expires = op.timer.expires;
 	timer->cpu = cpu->id;
@@ -174,8 +253,7 @@ void translate_timer_start(struct translator *tr, struct cpu *cpu, const struct 
 	timer->start_sequence = event->trace.sequence;
 	timer->symbol = event->symbol;
 	send_timer_op(tr, cpu, held, timer, &op);
-	tr->found.timer_starts++;
-	tr->found.wall_clock_timers += is_wall_clock_time(start->expires);
+	note_start(tr, event);
 }
 
 static void cancel_timer(struct translator *tr, struct cpu *cpu, const struct trace_event *event)
@@ -217,6 +295,23 @@ void translate_timer_cancel(struct translator *tr, struct cpu *cpu, const struct
 	cpu->cancel = *event;
 }
 
+/* Neither variant looks at the clock when a timer starts, so both have to take it off again. */
+void translate_expired_start(struct translator *tr, struct cpu *cpu,
+			     const struct trace_event *event)
+{
+	cancel_timer(tr, cpu, event);
+	tr->found.expired_starts++;
+}
+
+static bool completes_cancel(const struct trace_event *cancel, const struct trace_event *next)
+{
+	if (next && next->type == TRACE_HRTIMER_EXPIRE_ENTRY)
+		return next->hrtimer.id == cancel->hrtimer.id;
+	return next && next->type == TRACE_HRTIMER_START &&
+	       next->hrtimer.id == cancel->hrtimer.id &&
+	       next->time_ns - cancel->time_ns <= MAX_RESTART_NS;
+}
+
 /* @next is the CPU's next event, or NULL at the end. */
 void resolve_cancel(struct translator *tr, struct cpu *cpu, const struct trace_event *next)
 {
@@ -227,9 +322,7 @@ void resolve_cancel(struct translator *tr, struct cpu *cpu, const struct trace_e
 	if (!cpu->cancel_held)
 		return;
 	cpu->cancel_held = false;
-	if (next &&
-	    (next->type == TRACE_HRTIMER_START || next->type == TRACE_HRTIMER_EXPIRE_ENTRY) &&
-	    next->hrtimer.id == cpu->cancel.hrtimer.id) {
+	if (completes_cancel(&cpu->cancel, next)) {
 		cpu->cancel_merged = true;
 		tr->found.merged_cancels += !tr->ahead.has_was_armed;
 		return;
@@ -237,6 +330,9 @@ void resolve_cancel(struct translator *tr, struct cpu *cpu, const struct trace_e
 
 	tr->now = clocks_event_time(&tr->clocks, &cpu->cancel);
 	tr->line = cpu->cancel.line;
+	/* Without flags it was taken for the start of an expiry, inside the interrupt. */
+	if (!cpu->cancel.flags.present && !cpu->irq.in_callback && !cpu->irq.bracketed)
+		end_interrupt(tr, cpu);
 	cancel_timer(tr, cpu, &cpu->cancel);
 	tr->now = now;
 	tr->line = line;
@@ -245,12 +341,9 @@ void resolve_cancel(struct translator *tr, struct cpu *cpu, const struct trace_e
 /* Take a timer off the wrong CPU, or the wrong time. Its address is free afterwards. */
 static void abandon_timer(struct translator *tr, struct cpu *cpu, struct timer *timer)
 {
-	struct op op = make_op(tr, cpu, OP_TIMER_CANCEL);
-
-	op.uncounted = true;
 	table_drop_key(&tr->timers, &timer->entry);
 	if (timer->queued)
-		send_timer_op(tr, cpu, timer->nr_held ? &cpu->irq.inside : NULL, timer, &op);
+		cancel_uncounted(tr, cpu, timer->nr_held ? &cpu->irq.inside : NULL, timer);
 }
 
 /* Returns the timer at @address, queued on this CPU and due. */
@@ -296,16 +389,22 @@ static void expire_hrtick(struct translator *tr, struct cpu *cpu, uint64_t addre
 }
 
 /* Without local_timer_entry, the timers of one interrupt are those with one now= field. */
-static void join_interrupt(struct translator *tr, struct cpu *cpu,
-			   const struct trace_hrtimer *timer)
+static void join_interrupt(struct translator *tr, struct cpu *cpu, const struct event *expiry)
 {
+	const struct trace_hrtimer *timer = &expiry->trace.hrtimer;
+	bool shows_end = has(tr, TRACE_HRTIMER_EXPIRE_EXIT) || has(tr, TRACE_LOCAL_TIMER_EXIT);
 	struct held_interrupt *irq = &cpu->irq;
 
+	tr->found.expiries++;
+	tr->found.endless_interrupts += !shows_end && !expiry->trace.flags.present;
 	if (irq->state != IRQ_RUNNING || (!irq->bracketed && irq->last_now != timer->now))
 		begin_interrupt(tr, cpu, false);
 	if (!irq->inside.count)
 		irq->op.time = tr->now;
+	/* The callback may ask for a reschedule, and then no later event would show that. */
+	irq->need_resched |= !shows_end;
 	irq->in_callback = true;
+	irq->may_restart = expiry->symbol != SYMBOL_HRTICK;
 	irq->last_timer = timer->id;
 	irq->last_now = timer->now;
 }
@@ -317,7 +416,7 @@ void translate_timer_expiry(struct translator *tr, struct cpu *cpu, const struct
 	struct op op;
 
 	tr->now = clocks_expiry_time(&tr->clocks, &event->trace);
-	join_interrupt(tr, cpu, expiry);
+	join_interrupt(tr, cpu, event);
 	if (event->symbol == SYMBOL_HRTICK) {
 		expire_hrtick(tr, cpu, expiry->id);
 		return;

@@ -38,6 +38,7 @@ static void drain(struct translator *tr)
 		resolve_cancel(tr, &tr->cpus[id], NULL);
 		settle(tr, &tr->cpus[id]);
 	}
+	count_overdue_timers(tr);
 	machines_halt(tr->machines);
 	forget_machine(tr);
 }
@@ -101,16 +102,29 @@ static bool follow_rewind(struct translator *tr, const struct trace_event *event
 	return true;
 }
 
-static bool is_inside_interrupt(const struct held_interrupt *irq, const struct trace_event *event)
+static bool is_inside_interrupt(const struct translator *tr, const struct held_interrupt *irq,
+				const struct trace_event *event)
 {
 	if (event->type == TRACE_SCHED_SWITCH || event->type == TRACE_LOSS)
 		return false;
-	if (event->type == TRACE_HRTIMER_EXPIRE_ENTRY || irq->in_callback)
+	if (event->type == TRACE_HRTIMER_EXPIRE_ENTRY ||
+	    (irq->in_callback && has(tr, TRACE_HRTIMER_EXPIRE_EXIT)))
 		return true;
 	if (event->flags.present)
-		return event->flags.hardirq;
-	return irq->bracketed || event->type == TRACE_HRTIMER_CANCEL ||
-	       (event->type == TRACE_HRTIMER_START && event->hrtimer.id == irq->last_timer);
+		return event->flags.hardirq || (irq->in_callback && event->flags.softirq);
+	if (irq->in_callback || (irq->bracketed && has(tr, TRACE_LOCAL_TIMER_EXIT)))
+		return true;
+	/* Left are the cancel before an older kernel's expiry, and a periodic timer's restart. */
+	if (event->type == TRACE_HRTIMER_CANCEL)
+		return !tr->ahead.has_was_armed;
+	return event->type == TRACE_HRTIMER_START && irq->may_restart &&
+	       event->hrtimer.id == irq->last_timer;
+}
+
+/* A lazy reschedule defers the rearm as a plain one does; see Linux 7.3's hrtimer_rearm.h. */
+static bool may_need_resched(const struct trace_flags *flags)
+{
+	return !flags->present || flags->need_resched || flags->need_resched_lazy;
 }
 
 /* Only timers, migrations and IPIs show between the top of schedule() and its switch. */
@@ -153,8 +167,8 @@ static void follow_context(struct translator *tr, struct cpu *cpu, const struct 
 	if (irq->inside.count >= MAX_HELD_OPS || cpu->schedule.inside.count >= MAX_HELD_OPS ||
 	    needs_task_context(event))
 		settle(tr, cpu);
-	if (irq->state == IRQ_RUNNING && is_inside_interrupt(irq, event)) {
-		irq->need_resched = event->flags.need_resched || !event->flags.present;
+	if (irq->state == IRQ_RUNNING && is_inside_interrupt(tr, irq, event)) {
+		irq->need_resched = may_need_resched(&event->flags);
 		return;
 	}
 	end_interrupt(tr, cpu);
@@ -207,6 +221,9 @@ static void dispatch(struct translator *tr, struct cpu *cpu, const struct event 
 	case TRACE_SCHED_PROCESS_FORK:
 		translate_fork(tr, cpu, &trace->fork);
 		break;
+	case TRACE_SCHED_WAKEUP_NEW:
+		translate_first_wakeup(tr, cpu, trace);
+		break;
 	case TRACE_SCHED_PROCESS_EXEC:
 		translate_exec(tr, cpu, &trace->exec);
 		break;
@@ -225,6 +242,9 @@ static void dispatch(struct translator *tr, struct cpu *cpu, const struct event 
 	case TRACE_HRTIMER_CANCEL:
 		translate_timer_cancel(tr, cpu, trace);
 		break;
+	case TRACE_HRTIMER_START_EXPIRED:
+		translate_expired_start(tr, cpu, trace);
+		break;
 	case TRACE_HRTIMER_EXPIRE_ENTRY:
 		translate_timer_expiry(tr, cpu, event);
 		break;
@@ -232,7 +252,7 @@ static void dispatch(struct translator *tr, struct cpu *cpu, const struct event 
 		cpu->irq.in_callback = false;
 		break;
 	case TRACE_LOCAL_TIMER_ENTRY:
-		if (tr->ahead.has_expiries)
+		if (has(tr, TRACE_HRTIMER_EXPIRE_ENTRY))
 			begin_interrupt(tr, cpu, true);
 		break;
 	case TRACE_LOCAL_TIMER_EXIT:
@@ -276,8 +296,7 @@ static bool passes_filter(struct translator *tr, struct cpu *cpu, const struct e
 	} else {
 		chosen = (trace->tid && trace->tid == cpu->chosen_tid) || is_chosen(tr, trace->tid);
 	}
-	return chosen && trace->time_ns >= tr->ahead.range.from &&
-	       trace->time_ns <= tr->ahead.range.to;
+	return chosen && time_is_in(&tr->ahead.range, trace->time_ns);
 }
 
 static void translate_event(struct translator *tr, const struct event *event)
@@ -292,6 +311,8 @@ static void translate_event(struct translator *tr, const struct event *event)
 	tr->excluded = tr->ahead.filter && !passes_filter(tr, cpu, event);
 	tr->result->input.chosen_events += !tr->excluded && trace->type != TRACE_LOSS;
 
+	if (is_ignored(trace))
+		return;
 	/* Its switch has had it. */
 	if (event->hrtick_update != HRTICK_UNCHANGED && trace->type != TRACE_SCHED_SWITCH &&
 	    hrtick_is_late(&tr->ahead.late_hrtick))
@@ -317,9 +338,11 @@ static void translate_events(struct translator *tr, uint32_t wanted_cpus)
 	while (machines_running(tr->machines) && (event = lookahead_next(&tr->ahead))) {
 		if (make_room(tr, &event->trace) && follow_rewind(tr, &event->trace))
 			translate_event(tr, event);
+		gaps_note(&tr->gaps, &event->trace);
 	}
 	tr->result->input.cpus = max_u32(wanted_cpus, cpus_named(tr));
-	if (!tr->ahead.has_ipis || trace_summary(tr->ahead.reader)->unknown_ipi_masks)
+	if (!has_ipis(tr) || !has(tr, TRACE_TLB_FLUSH) ||
+	    trace_summary(tr->ahead.reader)->unknown_ipi_masks)
 		tr->result->observed.tlb_ipis = TRACE_UNKNOWN;
 }
 
@@ -331,7 +354,9 @@ void translate_trace(struct trace_reader *reader, struct machines *machines,
 		.result = result,
 		.timers.record_size = sizeof(struct timer),
 	};
-	bool ready = lookahead_init(&tr.ahead, reader, machines->options, result->input.run_times);
+	bool ready = lookahead_init(&tr.ahead, reader, machines->options,
+				    result->input.run_times) &&
+		     gaps_init(&tr.gaps, &tr.ahead);
 
 	tasks_init(&tr);
 	result->observed.tlb_ipis = 0;
@@ -340,6 +365,10 @@ void translate_trace(struct trace_reader *reader, struct machines *machines,
 	if (!ready || tr.ahead.out_of_memory)
 		machines_out_of_memory(machines);
 	drain(&tr);
-	write_notes(&tr, cpus ?: trace_summary(reader)->declared_cpus);
+	if (ready) {
+		write_notes(&tr, cpus ?: trace_summary(reader)->declared_cpus);
+		withhold_counts(&tr);
+	}
+	gaps_destroy(&tr.gaps);
 	lookahead_destroy(&tr.ahead);
 }

@@ -15,7 +15,7 @@
 
 #include <string.h>
 
-#include "lookahead.h"
+#include "gaps.h"
 #include "machines.h"
 
 #define NO_CPU		UINT32_MAX
@@ -27,9 +27,12 @@ struct task {
 	struct task *prev_thread, *next_thread; /* a ring, while @group is set */
 	struct thread_group *group;
 	uint32_t running_on; /* or NO_CPU */
+	uint32_t last_cpu; /* where it ran last, or NO_CPU */
 	int32_t last_child; /* that task_newtask has created, until sched_process_fork names it */
 	bool has_mm;
+	bool mm_is_guessed; /* it has one of its own only because the trace does not say */
 	bool exited;
+	bool flush_is_probed; /* a probe has shown its latest flush, and no IPI send has followed */
 };
 
 struct timer {
@@ -59,6 +62,7 @@ struct held_interrupt {
 	bool bracketed; /* it began with local_timer_entry */
 	bool in_callback;
 	bool need_resched;
+	bool may_restart; /* @last_timer could still be queued again by the interrupt */
 	uint64_t last_timer; /* the address of the one that expired last, */
 	int64_t last_now; /* and its now= field */
 	struct op op;
@@ -74,6 +78,7 @@ struct held_schedule {
 struct held_flush {
 	bool held;
 	bool sending; /* its IPIs and its local part may follow */
+	bool awaits_ipi; /* it has targets, and none of its IPIs has been seen */
 	struct op op;
 };
 
@@ -107,11 +112,15 @@ struct clocks {
 /* How often the translator had to assume or repair something. */
 struct findings {
 	uint64_t by_tgid, by_name, own_mm;
+	uint64_t user_runs, guessed_mm_runs, cpu_changes, exits;
 	uint64_t affinities, invented_ticks;
-	uint64_t slices, repicks, reschedules;
+	uint64_t slices, late_slices, repicks, reschedules;
+	uint64_t expiries, vanished_timers, overdue_timers, expired_starts;
+	uint64_t unnamed_timers, unnamed_pinned_timers, endless_interrupts;
+	int64_t uncancelled_tick_restarts; /* less those with a cancel */
 	uint64_t timer_starts, adopted_timers, moved_timers, unknown_cancels;
 	uint64_t wall_clock_timers, merged_cancels, unbracketed;
-	uint64_t flushes, freeing_flushes, foreign_flushes;
+	uint64_t flushes, freeing_flushes, foreign_flushes, flushes_with_ipis;
 	uint64_t restarts, restart_line;
 	uint64_t rewinds, rewind_line;
 	uint64_t resync_line;
@@ -128,10 +137,27 @@ struct translator {
 	struct table tasks, groups, timers;
 	struct clocks clocks;
 	struct findings found;
+	struct gaps gaps;
 	int64_t now; /* of the current event, on the monotonic clock */
 	uint64_t line;
 	bool excluded; /* the current event, by the filter */
 };
+
+/* Has such an event entered the window? */
+static inline bool has(const struct translator *tr, enum trace_event_type type)
+{
+	return lookahead_has(&tr->ahead, type);
+}
+
+static inline bool has_ipis(const struct translator *tr)
+{
+	return has(tr, TRACE_IPI_SEND_CPU) || has(tr, TRACE_IPI_SEND_CPUMASK);
+}
+
+static inline bool assumes(const struct translator *tr, enum replay_premise premise)
+{
+	return tr->machines->options->premises >> premise & 1;
+}
 
 static inline struct op make_op(const struct translator *tr, const struct cpu *cpu,
 				enum op_type type)
@@ -186,6 +212,8 @@ void ensure_running(struct translator *tr, struct cpu *cpu, int32_t tid);
 void translate_switch(struct translator *tr, struct cpu *cpu, const struct event *event);
 void translate_newtask(struct translator *tr, struct cpu *cpu, const struct trace_event *event);
 void translate_fork(struct translator *tr, struct cpu *cpu, const struct trace_fork *fork);
+void translate_first_wakeup(struct translator *tr, struct cpu *cpu,
+			    const struct trace_event *event);
 void translate_exec(struct translator *tr, struct cpu *cpu, const struct trace_exec *exec);
 void translate_exit(struct translator *tr, struct cpu *cpu, int32_t tid);
 void translate_migrate(struct translator *tr, struct cpu *cpu, const struct trace_migrate *move);
@@ -193,11 +221,15 @@ void translate_affinity(struct translator *tr, struct cpu *cpu, const struct tra
 
 /* translate_timers.c */
 struct op slice_op(struct translator *tr, struct cpu *cpu, int64_t slice_end);
+void count_slice(struct translator *tr);
 void translate_timer_start(struct translator *tr, struct cpu *cpu, const struct event *event);
 void translate_timer_cancel(struct translator *tr, struct cpu *cpu,
 			    const struct trace_event *event);
+void translate_expired_start(struct translator *tr, struct cpu *cpu,
+			     const struct trace_event *event);
 void translate_timer_expiry(struct translator *tr, struct cpu *cpu, const struct event *event);
 void resolve_cancel(struct translator *tr, struct cpu *cpu, const struct trace_event *next);
+void count_overdue_timers(struct translator *tr);
 void timer_op_sent(struct translator *tr, const struct op *op);
 
 /* translate_flush.c */
@@ -209,5 +241,8 @@ void send_flush(struct translator *tr, struct cpu *cpu);
 
 /* translate_notes.c */
 void write_notes(const struct translator *tr, uint32_t wanted_cpus);
+
+/* withhold.c */
+void withhold_counts(const struct translator *tr);
 
 #endif /* SCHEDLAB_TRANSLATOR_H */

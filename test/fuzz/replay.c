@@ -7,10 +7,10 @@
 
 #include "fuzz.h"
 
-static void check_note(const struct replay_note *note)
+static void check_sentences(const char *text)
 {
-	fuzz_require(*note->text);
-	for (const char *c = note->text; *c; c++)
+	fuzz_require(*text);
+	for (const char *c = text; *c; c++)
 		fuzz_require(*c >= ' ' && *c <= '~');
 }
 
@@ -24,7 +24,12 @@ static void check_result(const struct replay_result *result)
 	for (int v = 0; v < NR_REPLAY_VARIANTS; v++)
 		fuzz_require(result->variants[v].highest_cid < (int32_t)input->cpus);
 	for (size_t i = 0; i < result->nr_notes; i++)
-		check_note(&result->notes[i]);
+		check_sentences(result->notes[i].text);
+	for (size_t i = 0; i < result->nr_withheld; i++) {
+		fuzz_require(result->withheld[i].subsystems && result->withheld[i].columns);
+		check_sentences(result->withheld[i].cause);
+		check_sentences(result->withheld[i].remedy);
+	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

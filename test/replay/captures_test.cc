@@ -1,50 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Real captures: the baseline against what the traced kernel did. */
-#include <filesystem>
-#include <fstream>
-#include <sstream>
 #include <vector>
 
-#include <zstd.h>
-
+#include "captures.h"
 #include "replaying.h"
-
-namespace fs = std::filesystem;
-
-static const fs::path bundled = SCHEDLAB_DATA_DIR "/traces";
-static const fs::path shared = SCHEDLAB_SHARED_DIR "/traces";
-
-static std::string read_text(const fs::path &path)
-{
-	std::ostringstream file;
-
-	file << std::ifstream(path).rdbuf();
-	if (path.extension() != ".zst")
-		return file.str();
-
-	std::string packed = file.str(), text(16 << 20, '\0');
-	size_t size = ZSTD_decompress(text.data(), text.size(), packed.data(), packed.size());
-
-	EXPECT_FALSE(ZSTD_isError(size)) << path;
-	text.resize(ZSTD_isError(size) ? 0 : size);
-	return text;
-}
-
-/* Returns the number of lines removed. */
-static double remove_lines(std::string &text, const char *first, const char *second = "")
-{
-	std::istringstream lines(text);
-	double removed = 0;
-
-	text.clear();
-	for (std::string line; std::getline(lines, line);) {
-		if (line.find(first) != line.npos && line.find(second) != line.npos)
-			removed++;
-		else
-			text += line + '\n';
-	}
-	return removed;
-}
 
 static void expect_device_writes_predicted(const fs::path &path)
 {

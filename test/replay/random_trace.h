@@ -72,7 +72,7 @@ private:
 	{
 		int other = tid();
 
-		switch (below(14)) {
+		switch (below(15)) {
 		case 0:
 			clone(other, below(8) ? TRACE_CLONE_VM : 0);
 			break;
@@ -103,6 +103,9 @@ private:
 		case 9:
 			text += "CPU:" + std::to_string(cpu) + " [LOST 3 EVENTS]\n";
 			break;
+		case 10:
+			wake(other, below(5), "sched_wakeup_new");
+			break;
 		default:
 			switch_to(other, one_of({ "R", "R+", "S", "S", "X" }),
 				  one_of({ "t", "t", "t", "kworker/0:1" }));
@@ -114,7 +117,7 @@ private:
 		int timer = below(2) ? below(6) : TICK * (1 + below(2)) + (below(16) ? cpu : 0);
 		int64_t soft = some_time(3000);
 
-		switch (below(9)) {
+		switch (below(11)) {
 		case 0:
 			event("local_timer_entry: vector=236");
 			break;
@@ -129,6 +132,12 @@ private:
 			break;
 		case 4:
 			cancel(timer);
+			break;
+		case 7:
+			start_expired(timer);
+			break;
+		case 8:
+			queued.clear();
 			break;
 		case 5:
 		case 6:

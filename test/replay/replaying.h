@@ -13,12 +13,27 @@
 /* The baseline's count and the new code's. */
 using Both = std::pair<uint64_t, uint64_t>;
 
+inline replay_subsystem subsystem_of(const std::string &key)
+{
+	if (key.rfind("cid.", 0) == 0)
+		return REPLAY_CID;
+	return key.rfind("timer.", 0) == 0 ? REPLAY_TIMER : REPLAY_TLB;
+}
+
 inline replay_options verifying(uint64_t features_off = 0)
 {
 	replay_options options = {};
 
 	options.verify = true;
 	options.features_off = features_off;
+	return options;
+}
+
+inline replay_options assuming(replay_premise premise)
+{
+	replay_options options = verifying();
+
+	options.premises = 1U << premise;
 	return options;
 }
 
@@ -66,6 +81,24 @@ struct Replay : replay_result {
 		std::string text = note(words);
 
 		return text.empty() ? 0 : std::stoull(text.substr(text.rfind(' ')));
+	}
+
+	/* Why @key, such as "tlb.ipis", is withheld in @column, and the remedies; or "". */
+	std::string why_withheld(const std::string &key, int column = REPLAY_BASELINE) const
+	{
+		std::string why;
+
+		for (size_t i = 0; i < nr_withheld; i++) {
+			const replay_withheld &entry = withheld[i];
+			bool kept = false;
+
+			for (const char *const *other = entry.kept; *other; other++)
+				kept |= key == *other;
+			if (!kept && entry.subsystems >> subsystem_of(key) & 1 &&
+			    entry.columns >> column & 1)
+				why += std::string(entry.cause) + ' ' + entry.remedy + ' ';
+		}
+		return why;
 	}
 
 	bool same_counts(const Replay &other) const

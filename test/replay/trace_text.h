@@ -6,6 +6,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <map>
+#include <set>
 #include <string>
 
 static constexpr int64_t US = 1000, SECOND = 1000000000;
@@ -15,6 +16,7 @@ static constexpr int TICK = 0x1000, HRTICK = 0x2000;
 struct Trace {
 	std::string text, flags = "d..2.";
 	std::map<int, int> running, tgids;
+	std::set<int> queued;
 	int cpu = 0;
 	int64_t time = 0;
 	int64_t clock_offset = 0; /* of the timers, in nanoseconds */
@@ -93,10 +95,12 @@ struct Trace {
 	Trace &start_ns(int timer, int64_t soft, int64_t hard, const char *function,
 			const char *mode)
 	{
+		const char *was_armed = queued.insert(timer).second ? " was_armed=0" :
+								      " was_armed=1";
+
 		return event("hrtimer_start: hrtimer=%08x function=%s expires=%" PRId64
 			     " softexpires=%" PRId64 " mode=%s%s",
-			     timer, function, hard, soft, mode,
-			     has_was_armed ? " was_armed=0" : "");
+			     timer, function, hard, soft, mode, has_was_armed ? was_armed : "");
 	}
 
 	Trace &start(int timer, int64_t us)
@@ -106,11 +110,24 @@ struct Trace {
 
 	Trace &cancel(int timer)
 	{
+		queued.erase(timer);
 		return event("hrtimer_cancel: hrtimer=%08x", timer);
+	}
+
+	Trace &start_expired(int timer)
+	{
+		queued.erase(timer);
+		return event("hrtimer_start_expired: hrtimer=%08x", timer);
+	}
+
+	Trace &wake(int tid, int on_cpu, const char *name = "sched_wakeup")
+	{
+		return event("%s: comm=t pid=%d prio=120 target_cpu=%03d", name, tid, on_cpu);
 	}
 
 	Trace &expire_ns(int timer, int64_t now)
 	{
+		queued.erase(timer);
 		return event("hrtimer_expire_entry: hrtimer=%08x function=%s now=%" PRId64, timer,
 			     function(timer), now);
 	}

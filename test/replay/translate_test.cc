@@ -142,6 +142,29 @@ TEST(LateHrtick, ARepickAfterTheInterruptSharesItsWrite)
 	EXPECT_EQ(replay.count(EV_CLOCKEVENT_PROGRAM).second, 3U);
 }
 
+TEST(LateHrtick, IsToldFromLinux612WithNoOtherEvents)
+{
+	Trace old_busy(1), old_pair(1), late_busy(1), late_pair(1), late_quiet(1);
+
+	late_pair.start(TICK, 9000);
+	late_quiet.start(1, 9000).cancel(1).start(HRTICK, 9000).user_code();
+	for (int64_t us = 100; us < 2000; us += 100) {
+		int next = 1 + us / 100 % 2;
+
+		old_busy.at(us).cancel(HRTICK).start(HRTICK, us + 900).at(us + 1).switch_to(next);
+		late_busy.at(us).switch_to(next).at(us + 1).start(HRTICK, us + 900);
+		late_quiet.at(us).switch_to(next);
+
+		/* Two tasks wake each other, so only the wakeups start the hrtick. */
+		old_pair.at(us).start(HRTICK, us + 900).at(us + 70).cancel(HRTICK).switch_to(next);
+		late_pair.at(us).start(HRTICK, us + 900).at(us + 20).switch_to(next).cancel(HRTICK);
+	}
+	for (const Trace &trace : { old_busy, old_pair })
+		EXPECT_EQ(Replay(trace.text).note("updated after sched_switch"), "");
+	for (const Trace &trace : { late_busy, late_pair, late_quiet })
+		EXPECT_NE(Replay(trace.text).note("updated after sched_switch"), "");
+}
+
 TEST(FlushProbe, SaysWhetherALazyCpuIsATarget)
 {
 	for (int freed = 0; freed <= 1; freed++) {
@@ -158,6 +181,10 @@ TEST(FlushProbe, SaysWhetherALazyCpuIsATarget)
 		ASSERT_TRUE(replay.passed());
 		EXPECT_EQ(replay.count(EV_TLB_IPI), Both(freed, freed));
 		EXPECT_EQ(replay.count(EV_TLB_SHOOTDOWN), Both(1, 1));
+
+		trace.flush(-1, TRACE_TLB_REMOTE_SEND_IPI).flush(-1, TRACE_TLB_LOCAL_SHOOTDOWN);
+		EXPECT_EQ(Replay(trace.text).count(EV_TLB_LOCAL_FULL), Both(1, 1))
+			<< "one with no probe";
 	}
 }
 
@@ -198,6 +225,40 @@ TEST(Timers, LeavingIdleRestartsTheTick)
 
 	trace.at(0).start(TICK, 90000).start(1, 95000).at(100).cancel(TICK).start(TICK, 4000);
 	EXPECT_EQ(Replay(trace.text).count(EV_CLOCKEVENT_PROGRAM), Both(3, 2));
+}
+
+TEST(Timers, TheBaselineCancelsTheTickEvenIfTheTracedKernelDidNot)
+{
+	Trace trace(1);
+
+	trace.at(0).event("hrtimer_rearm: next_event=1 deferred=1");
+	trace.start(TICK, 90000).start(1, 95000).at(100).start(TICK, 4000);
+	EXPECT_EQ(Replay(trace.text).count(EV_CLOCKEVENT_PROGRAM), Both(3, 2));
+}
+
+TEST(Timers, ACancelLongBeforeTheNextStartStoppedTheTick)
+{
+	Trace trace(1);
+
+	trace.at(0).start(TICK, 4000).start(1, 95000).cancel(TICK).at(30000).start(TICK, 32000);
+	Replay replay(trace.text);
+
+	EXPECT_EQ(replay.count(EV_CLOCKEVENT_PROGRAM), Both(3, 3));
+	EXPECT_EQ(replay.count(EV_TIMER_INTERRUPT), Both(0, 0));
+}
+
+TEST(Timers, AStartThatHadExpiredLeavesTheQueue)
+{
+	Trace trace(1);
+
+	for (int64_t us = 100; us < 2000; us += 100)
+		trace.at(us).start(1, us - 50).start_expired(1);
+	Replay replay(trace.text);
+
+	ASSERT_TRUE(replay.passed());
+	EXPECT_EQ(replay.count(EV_TIMER_START), Both(19, 19));
+	EXPECT_EQ(replay.count(EV_TIMER_RESTART), Both(0, 0));
+	EXPECT_EQ(replay.nr_withheld, 0U);
 }
 
 TEST(Timers, WithoutWasArmedOnlyALoneCancelIsOne)
@@ -291,6 +352,14 @@ TEST(Tasks, CloneFlagsAndExecDecideTheMm)
 	EXPECT_EQ(ipis(0x1200000, false), Both(0, 0));
 }
 
+TEST(Tasks, AVforkedChildGetsAnMmEvenIfItsExecIsNotTraced)
+{
+	Trace trace(2);
+
+	trace.switch_to(1, "R").clone(2, 0x4100).at(1, 1).switch_to(2, "R");
+	EXPECT_EQ(Replay(trace.text).highest_cids(), std::pair(0, 0));
+}
+
 TEST(Tasks, AThreadThatExecsTakesItsLeadersId)
 {
 	Trace trace(1);
@@ -347,6 +416,29 @@ TEST(Flushes, ALazyTargetShowsThatTablesWereFreed)
 	EXPECT_EQ(both.observed.tlb_ipis, 2);
 	EXPECT_EQ(both.count(EV_TLB_LOCAL_PARTIAL), Both(1, 1));
 	EXPECT_EQ(both.count(EV_TLB_WAIT_PINNED), Both(1, 0));
+}
+
+TEST(Flushes, TheCallerOfAnIpiDependsOnTheKernel)
+{
+	for (const char *caller : { "on_each_cpu_cond_mask", "flush_tlb_mm_range",
+				    "arch_tlbbatch_flush.llvm.7", "never_heard_of_it" }) {
+		Trace trace(2);
+
+		trace.switch_to(1, "R")
+			.clone(2, TRACE_CLONE_VM)
+			.at(1, 1)
+			.switch_to(2, "R")
+			.at(2, 0);
+		for (int i = 0; i < 3; i++)
+			trace.flush(1, TRACE_TLB_REMOTE_SEND_IPI)
+				.event("ipi_send_cpu: cpu=1 callsite=%s+0x1/0x2 callback=f+0x0/0x1",
+				       caller);
+		Replay replay(trace.text);
+		bool withheld = !replay.why_withheld("tlb.ipis", REPLAY_TRACED).empty();
+
+		EXPECT_EQ(withheld, caller[0] == 'n') << caller;
+		EXPECT_EQ(replay.observed.tlb_ipis, withheld ? 0 : 3) << caller;
+	}
 }
 
 TEST(Cpus, TheHighestNamedOneDecidesAMissingOrWrongCount)
