@@ -48,12 +48,12 @@ static int open_event(uint64_t event)
 	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-const char *counters_open(void)
+const char *counters_open(unsigned int pmu)
 {
 	bool any = false;
 
 	for (enum counter i = 0; i < NR_COUNTERS; i++) {
-		counters[i].fd = open_event(events[i]);
+		counters[i].fd = open_event((uint64_t)pmu << PERF_PMU_TYPE_SHIFT | events[i]);
 		counters[i].is_open = counters[i].fd >= 0;
 		any |= counters[i].is_open;
 	}

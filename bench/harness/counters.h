@@ -3,10 +3,6 @@
 #ifndef SCHEDLAB_BENCH_COUNTERS_H
 #define SCHEDLAB_BENCH_COUNTERS_H
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum counter {
 	COUNTER_CYCLES,
 	COUNTER_INSTRUCTIONS,
@@ -17,16 +13,15 @@ enum counter {
 
 extern const char *const counter_names[NR_COUNTERS];
 
-/* Open those that exist. Returns why none does, or NULL. They stay open until exit. */
-const char *counters_open(void);
+/*
+ * Open those that exist. Returns why none does, or NULL. They stay open until exit.
+ * @pmu is 0, or where each kind of core has a PMU, the perf type of the caller's.
+ */
+const char *counters_open(unsigned int pmu);
 
 void counters_start(void);
 
 /* A count is NAN if there is no such counter, or if it was not counting all the while. */
 void counters_stop(double counts[NR_COUNTERS]);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif /* SCHEDLAB_BENCH_COUNTERS_H */

@@ -1,142 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <limits.h>
+/*
+ * Prints what hwloc knows, for src/schedlab/host.py. The first line is "real", or
+ * "described" if the environment gave hwloc a topology. Each CPU then has a line, with
+ * tabs between its fields:
+ *
+ *	NUMBER USABLE CORE CACHE PACKAGE RANK KIND MODEL
+ *
+ * CPUs that share a core, a cache or a package have the same value there. The kind of
+ * core with the highest rank is the fastest. KIND is empty if all cores are alike.
+ */
+#include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <report.h>
+#include <hwloc.h>
 
-#include "host.h"
+static hwloc_topology_t topology;
 
-const char *const distance_names[NR_DISTANCES] = {
-	[SAME_CORE] = "same-core",
-	[SHARED_CACHE] = "shared-cache",
-	[SAME_PACKAGE] = "same-package",
-	[OTHER_PACKAGE] = "other-package",
-};
-
-static hwloc_obj_t pu_of(const struct host *host, unsigned int cpu)
+static int is_core(hwloc_obj_type_t type)
 {
-	return hwloc_get_pu_obj_by_os_index(host->topology, cpu);
+	return type == HWLOC_OBJ_CORE;
 }
 
-bool host_pin(const struct host *host, pthread_t thread, unsigned int cpu)
+static int is_package(hwloc_obj_type_t type)
 {
-	if (hwloc_set_thread_cpubind(host->topology, thread, pu_of(host, cpu)->cpuset, 0) == 0)
-		return true;
-	report_error(NULL, "cannot pin a thread to CPU %u: %s", cpu, strerror(errno));
-	return false;
+	return type == HWLOC_OBJ_PACKAGE;
 }
 
-static struct partner partner_on(const struct host *host, unsigned int cpu)
+/* The outermost of that type above @pu. Without one, @pu shares it with no other CPU. */
+static void print_ancestor(hwloc_obj_t pu, int (*matches)(hwloc_obj_type_t type))
 {
-	hwloc_obj_t shared = pu_of(host, host->cpu);
+	hwloc_obj_t found = pu;
 
-	for (; shared; shared = shared->parent) {
-		if (!hwloc_bitmap_isset(shared->cpuset, cpu))
-			continue;
-		if (shared->type == HWLOC_OBJ_CORE)
-			return (struct partner){ cpu, SAME_CORE };
-		if (hwloc_obj_type_is_cache(shared->type))
-			return (struct partner){ cpu, SHARED_CACHE };
-		if (shared->type == HWLOC_OBJ_PACKAGE)
-			return (struct partner){ cpu, SAME_PACKAGE };
+	for (hwloc_obj_t obj = pu; obj; obj = obj->parent) {
+		if (matches(obj->type))
+			found = obj;
 	}
-	return (struct partner){ cpu, OTHER_PACKAGE };
+	printf("%llu\t", (unsigned long long)found->gp_index);
 }
 
-static bool parse_cpu(hwloc_const_cpuset_t usable, const char *text, unsigned int *cpu)
+static void print_kind(hwloc_obj_t pu)
 {
-	char list[256], *hint;
-	uint64_t number;
+	int nr_kinds = hwloc_cpukinds_get_nr(topology, 0);
+	int kind = hwloc_cpukinds_get_by_cpuset(topology, pu->cpuset, 0);
+	struct hwloc_info_s *infos = NULL;
+	unsigned int nr_infos = 0;
+	int rank = -1;
 
-	if (!report_parse_number("--pin", text, 0, INT_MAX, &number))
-		return false;
-	*cpu = number;
-	if (hwloc_bitmap_isset(usable, *cpu))
-		return true;
-
-	hwloc_bitmap_list_snprintf(list, sizeof(list), usable);
-	hint = report_format("It may use: %s", list);
-	report_error(hint, "--pin: this process cannot run on CPU %s", text);
-	free(hint);
-	return false;
-}
-
-static bool parse_partner(struct host *host, hwloc_const_cpuset_t usable, const char *text)
-{
-	unsigned int cpu = host->cpu;
-
-	if (!strchr(text, ',') && !parse_cpu(usable, text, &cpu))
-		return false;
-	if (cpu == host->cpu) {
-		report_error("For example: --pin 0,1",
-			     "--pin takes one CPU, or two different ones");
-		return false;
+	if (nr_kinds < 2 || kind < 0) {
+		printf("%d\t\t", rank);
+		return;
 	}
-	host->partners[host->nr_partners++] = partner_on(host, cpu);
-	return true;
-}
-
-static bool parse_pins(struct host *host, hwloc_const_cpuset_t usable, const char *pin)
-{
-	char *copy = report_need(strdup(pin)), *rest = copy;
-	bool ok = parse_cpu(usable, strsep(&rest, ","), &host->cpu);
-
-	if (ok && rest)
-		ok = parse_partner(host, usable, rest);
-	free(copy);
-	return ok;
-}
-
-/* High numbers, since interrupts favour the low ones. */
-static void choose_pins(struct host *host, hwloc_const_cpuset_t usable)
-{
-	host->cpu = hwloc_bitmap_last(usable);
-	for (enum distance distance = 0; distance < NR_DISTANCES; distance++) {
-		for (unsigned int cpu = host->cpu; cpu--;) {
-			if (hwloc_bitmap_isset(usable, cpu) &&
-			    partner_on(host, cpu).distance == distance) {
-				host->partners[host->nr_partners++] = partner_on(host, cpu);
-				break;
-			}
+	hwloc_cpukinds_get_info(topology, kind, NULL, &rank, &nr_infos, &infos, 0);
+	for (unsigned int i = 0; i < nr_infos; i++) {
+		if (strcmp(infos[i].name, "CoreType") == 0) {
+			printf("%d\t%s\t", rank, infos[i].value);
+			return;
 		}
 	}
+	printf("%d\tkind %d of %d\t", rank, kind + 1, nr_kinds);
 }
 
-static unsigned int count_cores(const struct host *host, hwloc_const_cpuset_t usable)
+static const char *model_of(hwloc_obj_t pu)
 {
-	int depth = hwloc_get_type_or_below_depth(host->topology, HWLOC_OBJ_CORE);
-	hwloc_obj_t core = NULL;
-	unsigned int count = 0;
-
-	while ((core = hwloc_get_next_obj_by_depth(host->topology, depth, core)))
-		count += hwloc_bitmap_intersects(core->cpuset, usable);
-	return count;
-}
-
-static bool find_pins(struct host *host, const char *pin)
-{
-	hwloc_cpuset_t usable = report_need(hwloc_bitmap_alloc());
-	bool ok = hwloc_get_cpubind(host->topology, usable, HWLOC_CPUBIND_THREAD) == 0;
-
-	hwloc_bitmap_and(usable, usable, hwloc_topology_get_topology_cpuset(host->topology));
-	if (!ok || hwloc_bitmap_iszero(usable)) {
-		report_error(NULL, "cannot tell which CPUs this process may use");
-		ok = false;
-	} else if (pin) {
-		ok = parse_pins(host, usable, pin);
-	} else {
-		choose_pins(host, usable);
-	}
-	host->nr_usable_cores = count_cores(host, usable);
-	hwloc_bitmap_free(usable);
-	return ok;
-}
-
-static const char *cpu_model(const struct host *host)
-{
-	for (hwloc_obj_t obj = pu_of(host, host->cpu); obj; obj = obj->parent) {
+	for (hwloc_obj_t obj = pu; obj; obj = obj->parent) {
 		const char *model = hwloc_obj_get_info_by_name(obj, "CPUModel");
 
 		if (model)
@@ -145,23 +73,26 @@ static const char *cpu_model(const struct host *host)
 	return "unknown CPU";
 }
 
-bool host_open(struct host *host, const char *pin)
+int main(void)
 {
-	*host = (struct host){};
-	if (hwloc_topology_init(&host->topology) || hwloc_topology_load(host->topology)) {
-		report_error(NULL, "cannot read the CPU topology: %s", strerror(errno));
-		return false;
+	hwloc_cpuset_t usable = hwloc_bitmap_alloc();
+	hwloc_obj_t pu = NULL;
+
+	if (!usable || hwloc_topology_init(&topology) || hwloc_topology_load(topology))
+		err(EXIT_FAILURE, "cannot read the CPU topology");
+	if (hwloc_get_cpubind(topology, usable, HWLOC_CPUBIND_THREAD))
+		err(EXIT_FAILURE, "cannot tell which CPUs this process may use");
+
+	puts(hwloc_topology_is_thissystem(topology) ? "real" : "described");
+	while ((pu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, pu))) {
+		printf("%u\t%d\t", pu->os_index, hwloc_bitmap_isset(usable, pu->os_index));
+		print_ancestor(pu, is_core);
+		print_ancestor(pu, hwloc_obj_type_is_cache);
+		print_ancestor(pu, is_package);
+		print_kind(pu);
+		puts(model_of(pu));
 	}
-	if (!find_pins(host, pin))
-		return false;
-
-	host->cpu_model = cpu_model(host);
-	host->nr_cpus = hwloc_get_nbobjs_by_type(host->topology, HWLOC_OBJ_PU);
-	return true;
-}
-
-void host_close(struct host *host)
-{
-	if (host->topology)
-		hwloc_topology_destroy(host->topology);
+	hwloc_bitmap_free(usable);
+	hwloc_topology_destroy(topology);
+	return EXIT_SUCCESS;
 }

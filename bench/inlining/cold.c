@@ -16,25 +16,34 @@ extern const char thrash_block[], thrash_return[], thrash_end[];
 
 static void (*thrash_code)(void);
 
-static pid_t partner;
-static int to_partner, from_partner;
+static struct {
+	pid_t pid;
+	int in, out;
+	bool isolated;
+	unsigned char error; /* from its request for isolation */
+} partner;
 
-bool thrash_setup(unsigned int branches)
+int thrash_setup(void)
 {
 	size_t block_bytes = thrash_return - thrash_block;
-	size_t blocks = branches / THRASH_BLOCK_BRANCHES;
+	size_t blocks = THRASH_BRANCHES / THRASH_BLOCK_BRANCHES;
 	size_t bytes = blocks * block_bytes + (thrash_end - thrash_return);
-	char *code = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *code;
 
+	if (thrash_code)
+		return 0;
+	code = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (code == MAP_FAILED)
-		return false;
+		return errno;
 	for (size_t i = 0; i < blocks; i++)
 		memcpy(code + i * block_bytes, thrash_block, block_bytes);
 	memcpy(code + blocks * block_bytes, thrash_return, thrash_end - thrash_return);
 	__builtin___clear_cache(code, code + bytes);
+	if (mprotect(code, bytes, PROT_READ | PROT_EXEC))
+		return errno;
 
 	thrash_code = (void (*)(void))code;
-	return !mprotect(code, bytes, PROT_READ | PROT_EXEC);
+	return 0;
 }
 
 void thrash(void)
@@ -62,46 +71,51 @@ static unsigned char await_partner(void)
 {
 	unsigned char reply;
 
-	if (read(from_partner, &reply, 1) != 1)
+	if (read(partner.in, &reply, 1) != 1)
 		errx(EXIT_FAILURE, "the partner process has gone");
 	return reply;
 }
 
-bool partner_start(bool isolated)
+static void __attribute__((destructor)) stop_partner(void)
 {
-	int there[2], back[2], error;
+	if (!partner.pid)
+		return;
+	close(partner.out);
+	waitpid(partner.pid, NULL, 0);
+	close(partner.in);
+}
+
+int partner_setup(bool isolated)
+{
+	int there[2], back[2];
+
+	if (partner.pid && partner.isolated == isolated)
+		return partner.error;
+	stop_partner();
 
 	if (pipe(there) || pipe(back))
 		err(EXIT_FAILURE, "pipe");
-	partner = fork();
-	if (partner < 0)
+	partner.pid = fork();
+	if (partner.pid < 0) {
+		partner.pid = 0;
 		err(EXIT_FAILURE, "fork");
-	if (!partner) {
+	}
+	if (!partner.pid) {
 		close(there[1]);
 		echo(there[0], back[1], isolated);
 	}
 	close(there[0]);
 	close(back[1]);
-	to_partner = there[1];
-	from_partner = back[0];
-
-	error = await_partner();
-	if (error)
-		partner_stop();
-	errno = error;
-	return !error;
+	partner.out = there[1];
+	partner.in = back[0];
+	partner.isolated = isolated;
+	partner.error = await_partner();
+	return partner.error;
 }
 
 void partner_visit(void)
 {
-	if (write(to_partner, "", 1) != 1)
+	if (write(partner.out, "", 1) != 1)
 		err(EXIT_FAILURE, "cannot wake the partner process");
 	await_partner();
-}
-
-void partner_stop(void)
-{
-	close(to_partner);
-	waitpid(partner, NULL, 0);
-	close(from_partner);
 }

@@ -6,35 +6,37 @@
 #ifndef INLINING_SAMPLER_H
 #define INLINING_SAMPLER_H
 
-#include "counter.h"
+#include "../harness/loop.h"
+#include "ticks.h"
 
-struct sample {
-	u64 whole; /* ticks for the batch */
-	u64 tail; /* ticks between the probes, in a copy that has them */
-};
+/* Operations between two reads of the counter. A cold batch has one. */
+#define WARM_BATCH 256
 
 struct sampler {
-	unsigned int left; /* operations until this sample ends */
+	unsigned int left; /* operations until this batch ends */
 	u64 started;
 	u64 tail_started, tail;
 };
 
 extern struct sampler sampler;
 
+/* These choose what precedes each batch, outside the timed region. */
+const char *sampler_setup_warm(unsigned int batch);
+const char *sampler_setup_ibpb(unsigned int batch);
+const char *sampler_setup_thrash(unsigned int batch);
+
 /*
- * Have the next copy take @count samples of @batch operations. @prepare runs
- * before each, outside the timed region. One more sample comes first and is
+ * Ask for @operations, in whole batches. One more batch comes first and is
  * dropped, since it pays for page faults and for starting a task.
  */
-void sampler_begin(struct sample *samples, unsigned int count, unsigned int batch,
-		   void (*prepare)(void));
+void sampler_begin(uint64_t operations);
 
-/* How many operations the sampler has asked for since sampler_begin(). */
-unsigned long sampler_operations(void);
+/* Report the time of the @tail or of the whole. Returns how many operations were asked for. */
+unsigned long sampler_end(struct bench_outcome *outcome, bool tail);
 
 bool sampler_next(u64 now);
 
-/* Returns false, and goes on doing so, once the last sample is taken. */
+/* Returns false, and goes on doing so, once the last batch is done. */
 static __always_inline bool sampler_step(void)
 {
 	if (!sampler.left) {

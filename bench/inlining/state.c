@@ -4,7 +4,7 @@
 #include <cid_hooks.h>
 #include <env.h>
 
-#include "machine.h"
+#include "state.h"
 
 /* More CPUs than threads, which keeps the process in task mode. */
 #define MACHINE_CPUS 8
@@ -15,18 +15,18 @@
 /* No interrupt is delivered, so every expiry must stay in the future. */
 #define TIMER_LEAD (24 * 3600 * NSEC_PER_SEC)
 
-struct machine machine;
+struct state state;
 
 static bool start_threads(void)
 {
-	machine.threads[0] = copy_process(NULL, CLONE_KIND_PROCESS);
-	if (!machine.threads[0])
+	state.threads[0] = copy_process(NULL, CLONE_KIND_PROCESS);
+	if (!state.threads[0])
 		return false;
-	machine.threads[1] = copy_process(machine.threads[0], CLONE_KIND_THREAD);
-	if (!machine.threads[1])
+	state.threads[1] = copy_process(state.threads[0], CLONE_KIND_THREAD);
+	if (!state.threads[1])
 		return false;
-	schedule_to(machine.threads[1]);
-	schedule_to(machine.threads[0]);
+	schedule_to(state.threads[1]);
+	schedule_to(state.threads[0]);
 	return true;
 }
 
@@ -45,12 +45,14 @@ static void start_timers(void)
 		timers[i].function = expire;
 		hrtimer_start(&timers[i], first + i * TIMER_GAP, TIMER_MODE);
 	}
-	machine.timer = &timers[1];
-	machine.origin = hrtimer_get_expires(machine.timer);
+	state.timer = &timers[1];
+	state.origin = hrtimer_get_expires(state.timer);
 }
 
-bool machine_setup(void)
+bool state_setup(void)
 {
+	if (state.timer)
+		return true;
 	if (env_boot(MACHINE_CPUS, 0) || !start_threads())
 		return false;
 	start_timers();
@@ -69,23 +71,22 @@ static const char *check_count(unsigned long *done, unsigned long operations)
 	return complete ? NULL : "it did not do every operation";
 }
 
-const char *machine_check_cid(unsigned long operations)
+const char *state_check_cid(unsigned long operations)
 {
 	unsigned int cid = task_mm_cid(current);
 
-	if (cid == task_mm_cid(machine.threads[1]))
+	if (cid == task_mm_cid(state.threads[1]))
 		return "two threads have the same ID";
-	if (cid >= ARRAY_SIZE(machine.threads))
+	if (cid >= ARRAY_SIZE(state.threads))
 		return "the running task's ID is not below the number of threads";
-	return check_count(&machine.switches, operations);
+	return check_count(&state.switches, operations);
 }
 
-const char *machine_check_timer(unsigned long operations)
+const char *state_check_timer(unsigned long operations)
 {
-	if (!hrtimer_is_queued(machine.timer))
+	if (!hrtimer_is_queued(state.timer))
 		return "the timer is not queued";
-	if (hrtimer_get_expires(machine.timer) !=
-	    machine.origin + (ktime_t)(operations % TIMER_RANGE))
+	if (hrtimer_get_expires(state.timer) != state.origin + (ktime_t)(operations % TIMER_RANGE))
 		return "the timer does not have its last expiry";
-	return check_count(&machine.restarts, operations);
+	return check_count(&state.restarts, operations);
 }

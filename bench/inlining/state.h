@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The state that the copies of the real code work on. They share it, as they share its callees. */
-#ifndef INLINING_MACHINE_H
-#define INLINING_MACHINE_H
+#ifndef INLINING_STATE_H
+#define INLINING_STATE_H
 
 #include <linux/ktime.h>
 
@@ -13,7 +13,7 @@ struct task_struct;
 /* A restart moves the timer by less than this, which passes neither neighbour. */
 #define TIMER_RANGE 4096
 
-struct machine {
+struct state {
 	/* Two threads of one process. The first is current. */
 	struct task_struct *threads[2];
 	unsigned long switches;
@@ -24,12 +24,12 @@ struct machine {
 	unsigned long restarts;
 };
 
-extern struct machine machine;
+extern struct state state;
 
-/* Returns false if memory ran out. */
-bool machine_setup(void);
+/* Only the first call does anything. Returns false if memory ran out. */
+bool state_setup(void);
 
-const char *machine_check_cid(unsigned long operations);
-const char *machine_check_timer(unsigned long operations);
+const char *state_check_cid(unsigned long operations);
+const char *state_check_timer(unsigned long operations);
 
-#endif /* INLINING_MACHINE_H */
+#endif /* INLINING_STATE_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef INLINING_COUNTER_H
-#define INLINING_COUNTER_H
+#ifndef INLINING_TICKS_H
+#define INLINING_TICKS_H
 
 #include <linux/compiler.h>
 
@@ -25,4 +25,4 @@ static __always_inline u64 read_counter(void)
 u64 read_counter(void);
 #endif
 
-#endif /* INLINING_COUNTER_H */
+#endif /* INLINING_TICKS_H */

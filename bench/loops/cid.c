@@ -263,12 +263,24 @@ static const char *check_churn(uint64_t operations, struct bench_outcome *outcom
 	return in_mode(main_thread->mm, true) ? first_warning() : WRONG_MODE;
 }
 
-const struct bench_loop schedlab_bench_loops[] = {
-	{ "same-mm", setup_same_mm, run_switch, NULL, check_running, env_shutdown },
-	{ "other-mm", setup_other_mm, run_switch, NULL, check_running, env_shutdown },
-	{ "idle", setup_idle, run_switch, NULL, check_running, env_shutdown },
-	{ "migration", setup_migration, run_migration, NULL, check_running, env_shutdown },
-	{ "wave", setup_wave, run_churn, NULL, check_churn, env_shutdown },
-	{ "confined", setup_confined, run_churn, NULL, check_churn, env_shutdown },
+/* The size is a process's threads for a switch, and the machine's CPUs for churn. */
+static const struct bench_loop loops[] = {
+	{ "cid/switch/task-mode/same-mm", 2, setup_same_mm, run_switch, check_running },
+	{ "cid/switch/task-mode/other-mm", 2, setup_other_mm, run_switch, check_running },
+	{ "cid/switch/task-mode/idle", 2, setup_idle, run_switch, check_running },
+	{ "cid/switch/task-mode/migration", 2, setup_migration, run_migration, check_running },
+	{ "cid/switch/cpu-mode/same-mm", 32, setup_same_mm, run_switch, check_running },
+	{ "cid/switch/cpu-mode/other-mm", 32, setup_other_mm, run_switch, check_running },
+	{ "cid/switch/cpu-mode/migration", 32, setup_migration, run_migration, check_running },
+	{ "cid/churn/wave/8", 8, setup_wave, run_churn, check_churn },
+	{ "cid/churn/wave/64", 64, setup_wave, run_churn, check_churn },
+	{ "cid/churn/wave/512", 512, setup_wave, run_churn, check_churn },
+	{ "cid/churn/wave/4096", 4096, setup_wave, run_churn, check_churn },
+	{ "cid/churn/confined/8", 8, setup_confined, run_churn, check_churn },
+	{ "cid/churn/confined/64", 64, setup_confined, run_churn, check_churn },
+	{ "cid/churn/confined/512", 512, setup_confined, run_churn, check_churn },
+	{ "cid/churn/confined/4096", 4096, setup_confined, run_churn, check_churn },
 	{},
 };
+
+BENCH_MODULE(.loops = loops, .teardown = env_shutdown);

@@ -159,11 +159,14 @@ static const char *check_read(uint64_t operations, struct bench_outcome *outcome
 	return in_order ? first_warning() : "the clock does not follow the counter";
 }
 
-const struct bench_loop schedlab_bench_loops[] = {
-	{ "hrtick", setup_hrtick, run_hrtick, NULL, check_restart, env_shutdown },
-	{ "first", setup_first, run_restart, NULL, check_restart, env_shutdown },
-	{ "behind", setup_behind, run_restart, NULL, check_restart, env_shutdown },
-	{ "program", setup_clock, run_program, NULL, check_program, env_shutdown },
-	{ "read", setup_clock, run_read, NULL, check_read, env_shutdown },
+/* The size is the number of timers. */
+static const struct bench_loop loops[] = {
+	{ "hrtimer/restart/hrtick", 64, setup_hrtick, run_hrtick, check_restart },
+	{ "hrtimer/restart/first", 64, setup_first, run_restart, check_restart },
+	{ "hrtimer/restart/behind", 64, setup_behind, run_restart, check_restart },
+	{ "hrtimer/expiry-to-cycles", 0, setup_clock, run_program, check_program },
+	{ "hrtimer/clock-read", 0, setup_clock, run_read, check_read },
 	{},
 };
+
+BENCH_MODULE(.loops = loops, .teardown = env_shutdown);

@@ -6,7 +6,7 @@
 
 #include <env.h>
 
-#include "../loop.h"
+#include "../harness/loop.h"
 
 #define NO_MEMORY "out of memory"
 

@@ -136,21 +136,18 @@ static void run_hold(uint64_t operations)
 	random_state = random;
 }
 
-static const struct capture *capture;
 static size_t next_op;
 
 static const char *setup_trace(unsigned int size)
 {
-	const char *error = capture_load(&capture);
-
 	next_op = 0;
-	return error ? error : create_queues(capture->nr_cpus, capture->nr_timers);
+	return create_queues(capture.nr_cpus, capture.nr_timers);
 }
 
 /* Like a clock base, it looks at the first timer after each change. */
 static void run_trace(uint64_t operations)
 {
-	const struct capture_op *ops = capture->ops, *end = ops + capture->nr_ops;
+	const struct capture_op *ops = capture.ops, *end = ops + capture.nr_ops;
 	const struct capture_op *op = ops + next_op;
 	unsigned int queued = nr_queued;
 	u64 in_place = 0, sum = 0;
@@ -201,11 +198,21 @@ static const char *check_queues(uint64_t operations, struct bench_outcome *outco
 	return nr_queued ? "the queue has lost a timer" : first_warning();
 }
 
-const struct bench_loop schedlab_bench_loops[] = {
-	{ "hrtick", setup_ticks, run_hrtick, NULL, check_queues, destroy_queues },
-	{ "scatter", setup_dense, run_scatter, NULL, check_queues, destroy_queues },
-	{ "anywhere", setup_dense, run_anywhere, NULL, check_queues, destroy_queues },
-	{ "hold", setup_dense, run_hold, NULL, check_queues, destroy_queues },
-	{ "trace", setup_trace, run_trace, NULL, check_queues, destroy_queues },
+/* The size is the number of timers. */
+static const struct bench_loop loops[] = {
+	{ "timerqueue/hrtick/8", 8, setup_ticks, run_hrtick, check_queues },
+	{ "timerqueue/hrtick/64", 64, setup_ticks, run_hrtick, check_queues },
+	{ "timerqueue/hrtick/1024", 1024, setup_ticks, run_hrtick, check_queues },
+	{ "timerqueue/hrtick/65536", 65536, setup_ticks, run_hrtick, check_queues },
+	{ "timerqueue/scatter/8", 8, setup_dense, run_scatter, check_queues },
+	{ "timerqueue/scatter/1024", 1024, setup_dense, run_scatter, check_queues },
+	{ "timerqueue/anywhere/1024", 1024, setup_dense, run_anywhere, check_queues },
+	{ "timerqueue/hold/8", 8, setup_dense, run_hold, check_queues },
+	{ "timerqueue/hold/64", 64, setup_dense, run_hold, check_queues },
+	{ "timerqueue/hold/1024", 1024, setup_dense, run_hold, check_queues },
+	{ "timerqueue/hold/65536", 65536, setup_dense, run_hold, check_queues },
+	{ "timerqueue/trace", 0, setup_trace, run_trace, check_queues },
 	{},
 };
+
+BENCH_MODULE(.loops = loops, .teardown = destroy_queues);

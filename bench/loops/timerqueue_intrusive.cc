@@ -3,5 +3,5 @@
 #include "../queue/intrusive.h"
 
 extern "C" {
-#include "queue.c" // NOLINT(bugprone-suspicious-include)
+#include "timerqueue.c" // NOLINT(bugprone-suspicious-include)
 }

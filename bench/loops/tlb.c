@@ -66,8 +66,10 @@ static const char *check_target(uint64_t operations, struct bench_outcome *outco
 	return outcome->digest == operations ? first_warning() : "the target has missed a flush";
 }
 
-const struct bench_loop schedlab_bench_loops[] = {
-	{ "page", setup_pair, run_page, take_ipis, check_target, env_shutdown },
-	{ "mm", setup_pair, run_mm, take_ipis, check_target, env_shutdown },
+static const struct bench_loop loops[] = {
+	{ "tlb/flush/page", 0, setup_pair, run_page, check_target },
+	{ "tlb/flush/mm", 0, setup_pair, run_mm, check_target },
 	{},
 };
+
+BENCH_MODULE(.loops = loops, .teardown = env_shutdown, .serve = take_ipis);

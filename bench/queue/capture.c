@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <libgen.h>
-#include <limits.h>
+/* Turns a trace's hrtimer events into a C file, so that a benchmark program reads no file. */
+#include <err.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <trace_reader.h>
 
 #include "capture.h"
-
-/* From the directory of the running program. */
-#define CAPTURE_PATH "../../share/schedlab/traces/pipe-counted-time.txt.zst"
 
 #define MAX_TIMERS 256
 #define MAX_OPS	   32768
@@ -89,30 +87,28 @@ static const char *read_ops(struct trace_reader *reader)
 	return loaded.nr_ops ? NULL : "no timer is started";
 }
 
-static const char *read_capture(void)
+static void print_capture(void)
 {
-	static char error[2 * PATH_MAX];
-	char program[PATH_MAX], path[PATH_MAX];
+	puts("#include <capture.h>\n\nstatic const struct capture_op ops[] = {");
+	for (const struct capture_op *op = ops; op < ops + loaded.nr_ops; op++)
+		printf("\t{ %" PRId64 ", %u, %u, %u },\n", op->expires, op->timer, op->cpu,
+		       op->type);
+	printf("};\n\nconst struct capture capture = { ops, %zu, %u, %u };\n", loaded.nr_ops,
+	       loaded.nr_cpus, loaded.nr_timers);
+}
+
+int main(int argc, char **argv)
+{
 	struct trace_reader *reader;
 	const char *cause;
 
-	if (!realpath("/proc/self/exe", program))
-		return "cannot resolve /proc/self/exe";
-	snprintf(path, sizeof(path), "%s/" CAPTURE_PATH, dirname(program));
-	reader = trace_open(path);
+	if (argc != 2)
+		errx(EXIT_FAILURE, "usage: bench-capture TRACE");
+	reader = trace_open(argv[1]);
 	cause = reader ? read_ops(reader) : "out of memory";
 	if (cause)
-		snprintf(error, sizeof(error), "%s: %s", path, cause);
+		errx(EXIT_FAILURE, "%s: %s", argv[1], cause);
 	trace_close(reader);
-	return cause ? error : NULL;
-}
-
-const char *capture_load(const struct capture **capture)
-{
-	static const char *error;
-
-	if (!error && !loaded.nr_ops)
-		error = read_capture();
-	*capture = &loaded;
-	return error;
+	print_capture();
+	return EXIT_SUCCESS;
 }

@@ -21,12 +21,12 @@ struct capture_op {
 
 /* The operations leave every queue empty, so they can be repeated. */
 struct capture {
-	struct capture_op *ops;
+	const struct capture_op *ops;
 	size_t nr_ops;
 	unsigned int nr_cpus, nr_timers;
 };
 
-/* Only the first call reads the file. Returns an error, or NULL. */
-__attribute__((visibility("default"))) const char *capture_load(const struct capture **capture);
+/* In the file that capture.c prints. */
+extern const struct capture capture;
 
 #endif /* SCHEDLAB_BENCH_QUEUE_CAPTURE_H */

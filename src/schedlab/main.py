@@ -20,7 +20,7 @@ COMMANDS = {
     "mutate": ("check.mutate", "break the code mechanically, and list what nothing caught"),
     "sim": ("sim.command", "replay a trace or a workload, Linux 6.12 beside the new code"),
     "record": ("sim.record", "trace this machine, or a guest, with the events that sim wants"),
-    "bench": ("", "time old beside new, pinned, with confidence intervals"),
+    "bench": ("bench.command", "time old beside new, pinned, with confidence intervals"),
     "inlining": ("bench.inlining.command", "compare compilers, with and without inlining"),
     "compare": ("compare.command", "set saved results side by side, as a table or a plot"),
     "kernel": ("kernel.cli", "apply, build, boot and test the patches for Linux 6.12"),

@@ -62,13 +62,16 @@ class Kind(Protocol):
         """A speedup above 1 means that B is the faster."""
 
 
+def bullets(notes: Sequence[str]) -> list[str]:
+    return [line for note in notes for line in _BULLET.wrap(tables.printable(note))]
+
+
 def plain(report: Report) -> str:
     table = tables.aligned(report.cells, report.alignment)
     if sys.stdout.isatty():
         colours = [ui.BOLD, *(_COLOURS.get(row.verdict) for row in report.rows)]
         table = [ui.paint(line, c) if c else line for line, c in zip(table, colours, strict=True)]
-    notes = [line for note in report.notes for line in _BULLET.wrap(tables.printable(note))]
-    blocks = list(map(tables.printable, report.conditions)), table, notes
+    blocks = list(map(tables.printable, report.conditions)), table, bullets(report.notes)
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 

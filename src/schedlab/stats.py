@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Medians, ratios and their intervals. They assume no distribution, and shrug off bad samples.
-
-`median`, `paired_speedup` and `judge` are those of bench/stats.c.
-"""
+"""Medians, ratios and their intervals. They assume no distribution, and shrug off bad samples."""
 
 import enum
+import functools
 import math
 import statistics
 from collections.abc import Sequence
@@ -75,11 +73,19 @@ def median(samples: Sequence[float]) -> Estimate:
     return _trimmed(samples, [math.comb(count, k) / 2**count for k in range(count // 2 + 1)])
 
 
+def trimmed_mean(samples: Sequence[float]) -> float:
+    """Only a mean sees between a coarse counter's steps. It drops what an interrupt stretched."""
+    ordered = sorted(samples)
+    limit = 2 * (ordered[(len(ordered) - 1) * 3 // 4] + 1)
+    return statistics.fmean(sample for sample in ordered if sample <= limit)
+
+
 def paired_speedup(theirs: Sequence[float], ours: Sequence[float]) -> Estimate:
     """The median of theirs[i] / ours[i], for times that were taken side by side."""
     return median([their / our for their, our in zip(theirs, ours, strict=True)])
 
 
+@functools.cache
 def _u_distribution(m: int, n: int) -> list[float]:
     """The lower half of the distribution of Mann and Whitney's U, for samples of m and n."""
     size = m * n // 2 + 1

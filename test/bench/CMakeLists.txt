@@ -1,33 +1,41 @@
 # SPDX-License-Identifier: GPL-2.0-only
-
-# ARGN goes into the environment.
-function(add_script name)
-  set(path ${PROJECT_SOURCE_DIR}/src)
-  add_test(NAME bench.${name} COMMAND ${SCHEDLAB_PYTHON} -B -m unittest -v test_${name}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(bench.${name} PROPERTIES
-    ENVIRONMENT "PYTHONPATH=${path};${ARGN}" LABELS "quick;scripts" TIMEOUT 600)
-endfunction()
-
-add_script(ratios)
-add_script(compare)
-add_script(compare_boots)
+foreach(name stats compare compare_boots)
+  schedlab_add_python_test(bench ${name})
+endforeach()
 
 if(NOT TARGET schedlab-bench)
   return()
 endif()
 
-schedlab_add_test(stats_test SOURCES stats_test.cc LIBRARIES schedlab_stats)
-schedlab_add_test(conditions_test SOURCES conditions_test.cc LIBRARIES schedlab_conditions)
-
 add_library(soft_counters MODULE soft_counters.c)
 target_link_libraries(soft_counters PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(soft_counters PRIVATE -fno-sanitize=all)
+target_link_options(soft_counters PRIVATE -fno-sanitize=all)
 
-set(program SCHEDLAB_BENCH=$<TARGET_FILE:schedlab-bench>)
-add_script(command ${program} SOFT_COUNTERS=$<TARGET_FILE:soft_counters>)
+schedlab_add_python_test(bench host NATIVE DEPENDS topology)
+foreach(name command variants programs fast_path other_compilers)
+  schedlab_add_python_test(bench ${name} DEPENDS schedlab-bench)
+endforeach()
+schedlab_add_python_test(bench counters DEPENDS schedlab-bench soft_counters
+                         ENVIRONMENT SOFT_COUNTERS=$<TARGET_FILE:soft_counters>)
 # The flush benchmarks spin on two CPUs.
 set_tests_properties(bench.command PROPERTIES PROCESSORS 2)
-add_script(variants ${program})
-if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT SCHEDLAB_SANITIZE)
-  add_script(fast_path ${program})
+
+# These objects are never linked. They put the timed code under the warning flags and the linter.
+set(bench ${PROJECT_SOURCE_DIR}/bench)
+file(GLOB sources CONFIGURE_DEPENDS
+     ${bench}/loops/*.c ${bench}/inlining/*.c ${bench}/inlining/paths/*.c)
+find_path(boost_dir boost/intrusive/set.hpp NO_CACHE)
+if(boost_dir)
+  list(APPEND sources ${bench}/loops/timerqueue_intrusive.cc)
 endif()
+add_library(timed_machine OBJECT EXCLUDE_FROM_ALL)
+schedlab_target_components(timed_machine env env/native env/rbtree model/cid model/timer model/tlb)
+set_target_properties(timed_machine PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_library(timed_code OBJECT ${sources} ${bench}/harness/main.c ${bench}/harness/untimed.c
+                              ${bench}/queue/upstream.c)
+target_include_directories(timed_code PRIVATE $<TARGET_PROPERTY:timed_machine,INCLUDE_DIRECTORIES>)
+target_compile_options(timed_code PRIVATE $<TARGET_PROPERTY:timed_machine,COMPILE_OPTIONS>
+                                          $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
+target_compile_definitions(timed_code PRIVATE BENCH_ARM="new" THRASH_BRANCHES=64
+  QUEUE_ADAPTOR="../queue/$<IF:$<COMPILE_LANGUAGE:CXX>,intrusive,linked>.h")

@@ -8,7 +8,10 @@ import unittest
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from schedlab.compare.command import main
+from schedlab.main import main
+
+# Written by `schedlab bench --quick --json` of version 0.1.0. Only the kernel's name was cut.
+STORED_RESULT = Path(__file__).resolve().with_name("result-0.1.0.json")
 
 
 class CompareCase(unittest.TestCase):
@@ -23,7 +26,7 @@ class CompareCase(unittest.TestCase):
     def compare(self, *args, status=0):
         out, err = io.StringIO(), io.StringIO()
         with chdir(self.cwd), redirect_stdout(out), redirect_stderr(err):
-            self.assertEqual(main(args), status, err.getvalue())
+            self.assertEqual(main(["compare", *args]), status, err.getvalue())
         said, silent = (err, out) if status == 2 else (out, err)
         self.assertEqual(silent.getvalue(), "")
         return said.getvalue()

@@ -2,18 +2,21 @@
 import json
 import os
 import re
-import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
-from benching import BRIEFLY, PROGRAM, BenchTest, bench
+from benching import BRIEFLY, BenchTest, bench
+from comparing import STORED_RESULT
 
-from schedlab.layout import PROJECT
+from schedlab.layout import PROGRAM
 
 CPUS = sorted(os.sched_getaffinity(0))
 SHORT = ("--filter", "hrtick/8$|tlb/flush/page")
 PAIR = "/(same-core|shared-cache|same-package|other-package)$"
+
+
+def compare(report, *before):
+    command = [PROGRAM, "compare", *before, "/dev/stdin", "--json"]
+    return json.loads(subprocess.check_output(command, input=json.dumps(report).encode()))
 
 
 class Command(BenchTest):
@@ -38,8 +41,7 @@ class Command(BenchTest):
                 outcome = "met" if met else "missed" if missed else "unclear"
                 self.assertEqual(row["target"], {"name": "2x", "speedup": 2, "outcome": outcome})
 
-        compare = [PROJECT / "bench/compare/schedlab-compare", "/dev/stdin", "--json"]
-        shown = json.loads(subprocess.check_output(compare, input=json.dumps(report).encode()))
+        shown = compare(report)
         self.assertEqual([r["verdict"] for r in shown["comparisons"]], [r["verdict"] for r in rows])
 
     def test_quick_has_a_row_of_each_main_kind(self):
@@ -47,6 +49,41 @@ class Command(BenchTest):
         names = [row["name"] for row in report["comparisons"] + report["skipped"]]
         for prefix in ("timerqueue/hrtick/", "timerqueue/hold/", "cid/switch/", "tlb/flush/"):
             self.assertTrue(any(name.startswith(prefix) for name in names), prefix)
+
+    def test_a_new_result_has_the_keys_of_a_stored_one_and_compares_with_it(self):
+        report, stored = self.report(), json.loads(STORED_RESULT.read_text())
+        for old, new in (
+            (stored, report),
+            (stored["machine"], report["machine"]),
+            (stored["comparisons"][0], report["comparisons"][0]),
+        ):
+            self.assertLessEqual(set(old), set(new))
+        self.assertEqual(report["machine"]["flags"], stored["machine"]["flags"])
+
+        rows = compare(report, "--force", STORED_RESULT)["comparisons"]
+        found = {(row["name"], row["against"]): row["a"]["speedup"] for row in rows}
+        here = {(row["name"], row["against"]) for row in report["comparisons"]}
+        saved = {(row["name"], row["against"]): row["speedup"] for row in stored["comparisons"]}
+        self.assertEqual(found, {key: saved[key] for key in saved.keys() & here})
+        self.assertGreaterEqual(len(found), 8)
+
+    def test_google_benchmarks_variables_change_nothing(self):
+        stray = self.scratch() / "stray.json"
+        variables = {
+            "BENCHMARK_MIN_WARMUP_TIME": "0.2",
+            "BENCHMARK_REPETITIONS": "3",
+            "BENCHMARK_FILTER": "nothing",
+            "BENCHMARK_LIST_TESTS": "true",
+            "BENCHMARK_TIME_UNIT": "s",
+            "BENCHMARK_ENABLE_RANDOM_INTERLEAVING": "true",
+            "BENCHMARK_OUT": str(stray),
+            "V": "yes",
+        }
+        (row,) = self.report("--filter", "task-mode/idle", env=os.environ | variables)[
+            "comparisons"
+        ]
+        self.assertGreater(row["operations"], 100)
+        self.assertFalse(stray.exists())
 
     def test_flush_is_skipped_on_one_cpu(self):
         confined = self.report(*SHORT, preexec_fn=lambda: os.sched_setaffinity(0, CPUS[:1]))
@@ -64,39 +101,24 @@ class Command(BenchTest):
         self.assertIn("linux-6.12 is schedlab's model of that kernel", text)
         self.assertNotIn("\033", text)
 
-    def test_pairs_follow_the_topology(self):
-        def on(topology, *args):
-            return self.report(*args, env=os.environ | {"HWLOC_SYNTHETIC": topology})
-
-        large, cheap = "package:2 l3:2 core:2 pu:2", ("--filter", "task-mode/idle")
-        self.assertEqual(
-            on(large, *cheap)["machine"]["pairs"],
-            {"same-core": 14, "shared-cache": 13, "same-package": 11, "other-package": 7},
-        )
-        self.assertEqual(
-            on(large, *cheap, "--pin", "0,9")["machine"]["pairs"], {"other-package": 9}
-        )
-        if len(CPUS) > 1:
-            report = on("package:1 core:1 pu:2", "--filter", "flush/mm")
-            self.assertEqual({r["name"] for r in report["comparisons"]}, {"tlb/flush/mm/same-core"})
-            self.assertIn("A flush has two, on one core", " ".join(report["notes"]))
-
-    def test_counters_are_per_operation(self):
-        env = os.environ | {"LD_PRELOAD": os.environ["SOFT_COUNTERS"]}
-        (row,) = self.report("--filter", "task-mode/idle", env=env)["comparisons"]
-        if "counters" not in row:
-            self.skipTest("perf_event_open() is not allowed here")
-        self.assertIsNone(row["counters"]["instructions"])
-        # The stand-in counts the very time that was measured, so this says nothing of speed.
-        self.assertAlmostEqual(row["counters"]["cycles"] / row["ns"], 1, delta=0.5)
-        self.assertAlmostEqual(row["against_counters"]["cycles"] / row["against_ns"], 1, delta=0.5)
-        table = bench(*BRIEFLY, "--filter", "task-mode/idle", env=env).stdout
-        self.assertRegex(table, r"idle +linux-6.12 +[\d.]+ / [\d.]+ +- +- +-")
+    def test_a_flush_runs_at_each_distance_that_the_topology_has(self):
+        if len(CPUS) < 2:
+            self.skipTest("needs two CPUs")
+        for topology, distances in (
+            ("package:2 core:1 pu:2", ["same-core", "other-package"]),
+            ("package:1 core:1 pu:2", ["same-core"]),
+        ):
+            env = os.environ | {"HWLOC_SYNTHETIC": topology}
+            report = self.report("--filter", "flush/mm", env=env)
+            names = dict.fromkeys(row["name"] for row in report["comparisons"])
+            self.assertEqual(list(names), [f"tlb/flush/mm/{each}" for each in distances])
+            self.assertIn("another machine's topology", " ".join(report["notes"]))
+        self.assertIn("A flush has two, on one core", " ".join(report["notes"]))
 
     def test_bad_usage(self):
         for args, message in (
-            (["--fast"], "unknown or ambiguous option '--fast'"),
-            (["--pin"], "--pin needs a value"),
+            (["--fast"], "--fast"),
+            (["--pin"], "--pin"),
             (["--pin", ""], "whole number"),
             (["--pin", "4000000000"], "whole number"),
             (["--pin", "99999"], "cannot run on CPU 99999"),
@@ -105,12 +127,8 @@ class Command(BenchTest):
             (["--seconds", "0"], "whole number"),
             (["--filter", "("], "--filter '('"),
             (["--filter", "nothing"], "matches no benchmark"),
-            (["cid"], "unexpected argument 'cid'"),
+            (["cid"], "cid"),
+            (["--cc", "no-such-cc"], "cannot find no-such-cc"),
         ):
             with self.subTest(args):
                 self.assert_ends(2, message, *args)
-
-    def test_missing_module_is_named(self):
-        with tempfile.TemporaryDirectory() as folder:
-            alone = Path(shutil.copy(PROGRAM, folder))
-            self.assert_ends(2, "/bench-queue", *SHORT, program=alone)

@@ -2,7 +2,7 @@
 import json
 from xml.etree import ElementTree
 
-from comparing import CompareCase
+from comparing import STORED_RESULT, CompareCase
 
 MACHINE = {"cpu": "Example 9", "cpus": 8, "compiler": "gcc 12", "mitigations": {"mds": "off"}}
 SAME = "no measurable difference"
@@ -45,6 +45,13 @@ class Compare(CompareCase):
         self.assertIn("Only in B: new vs linux-6.12.", table)
         self.compare("a.json", "a.json", "--fail-if-slower")
 
+    def test_a_filter_chooses_rows(self):
+        self.save("a.json", result(row("x/8", 2), row("x/big", 3)))
+        self.assertEqual(
+            list(self.verdicts("a.json", "--filter", "/[[:digit:]] vs linux")), ["x/8"]
+        )
+        self.assertIn("matches no row", self.compare("a.json", "--filter", "y", status=2))
+
     def test_a_slower_machine_is_not_slower_code(self):
         self.save("a.json", result(row("x", 2, ns=10, against_ns=20)))
         self.save("b.json", result(row("x", 2, ns=15, against_ns=30)))
@@ -64,12 +71,40 @@ class Compare(CompareCase):
         self.assertIn("the same run as", self.compare("a", "a/1.json", "--vs", "b", status=2))
 
     def test_unlike_machines_need_force(self):
-        for change in ({"cpu": "Other"}, {"compiler": "clang 14"}, {"mitigations": {"mds": "on"}}):
+        for change in (
+            {"cpu": "Other"},
+            {"cpu_kind": "IntelCore"},
+            {"compiler": "clang 14"},
+            {"mitigations": {"mds": "on"}},
+        ):
             self.save("b.json", result(row("x", 2), **change))
             self.assertIn("--force", self.compare("a.json", "b.json", status=2))
             self.assertIn("the results differ in", self.compare("a.json", "b.json", "--force"))
         self.save("b.json", result(row("x", 2), platform="emulation"))
         self.assertIn("an emulator", self.compare("a.json", "b.json", "--force", status=2))
+
+    def test_the_kind_of_core_is_shown_and_compared(self):
+        self.save("a.json", result(row("x", 2), cpu_kind="IntelCore"))
+        self.save("b.json", result(row("x", 3), cpu_kind="IntelCore"))
+        self.assertIn("A: Example 9, IntelCore, 8 CPUs", self.compare("a.json", "b.json"))
+        self.save("b.json", result(row("x", 3), cpu_kind="IntelAtom"))
+        self.assertIn("cpu_kind: 'IntelCore' in a.json", self.compare("a.json", "b.json", status=2))
+
+    def test_a_result_of_version_0_1_opens_whole(self):
+        saved = json.loads(STORED_RESULT.read_text())
+        shown = json.loads(self.compare(str(STORED_RESULT), "--json"))
+        keys = "name", "against", "speedup", "ci_low", "ci_high", "verdict"
+        self.assertEqual(len(saved["comparisons"]), 14)
+        self.assertEqual(
+            [[each[key] for key in keys] for each in shown["comparisons"]],
+            [[each[key] for key in keys] for each in saved["comparisons"]],
+        )
+        self.assertEqual(shown["notes"], [n for n in saved["notes"] if n.startswith("Warning")])
+        self.assertIn(saved["machine"]["flags"], shown["conditions"][0])
+        table = self.compare(str(STORED_RESULT))
+        self.assertRegex(
+            table, r"hrtick/64 +linux-6.12 +15.3 +5.73 +2.74x .*75% in place.* 1.5x: met"
+        )
 
     def test_files_as_people_save_them(self):
         text = json.dumps(result(row("x", 3)), indent=1).replace("\n", "\r\n")
@@ -127,3 +162,11 @@ class Compare(CompareCase):
         table = self.compare("a.json", "--markdown", "--into", "page.md")
         expected = f"before\n<!-- schedlab compare: bench -->\n{table}<!-- end -->\nafter\n"
         self.assertEqual(page.read_text(), expected)
+
+    def test_a_plot_follows_a_link_and_never_replaces_an_input(self):
+        (self.cwd / "link.svg").symlink_to("plot.svg")
+        self.compare("a.json", "--plot", "link.svg")
+        self.assertTrue((self.cwd / "link.svg").is_symlink())
+        self.assertIn("<svg", (self.cwd / "plot.svg").read_text())
+        (self.cwd / "input.svg").symlink_to("a.json")
+        self.assertIn("is the input", self.compare("a.json", "--plot", "input.svg", status=2))

@@ -1,29 +1,45 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What the compiler made of the concurrency IDs' context switch, in the modules that are timed."""
+"""What the compiler made of the code that is timed."""
 
 import re
 import subprocess
-import unittest
 
-from benching import PROGRAM
+from benching import BenchTest
+
+from schedlab.bench import arms, catalog, compilers, linking
+from schedlab.bench.inlining import disassembly
+from schedlab.errors import BadInput
+from schedlab.sources import Tree
 
 X86_64 = r"lock\b|[lms]fence|xchg\w*\s.*\(|cpuid|serialize"
 ARM64 = r"dmb|dsb|isb|lda|stl|ldx|stx|cas|swp|(ld|st)(add|clr|eor|set)|bl\s.*__aarch64_"
 SYNCHRONISES = re.compile(f"{X86_64}|{ARM64}")
 SLOW_PATHS = {"mm_cid_schedin_slow", "mm_cid_schedout_transit"}
+GCC = compilers.find("gcc")
+# A warning, a failure, a wait that has already been long, and a CPU's first cross-CPU call.
+RARE = {"env_violation", "env_fatal", "layer_relax", "layer_alloc_percpu"}
+IN_A_KERNEL_TOO = {disassembly.INDIRECT, "memcpy", "memset"}
 
 
-def disassemble(module, function):
-    """Its address, and its instructions."""
-    command = ["objdump", "--no-show-raw-insn", f"--disassemble={function}"]
-    text = subprocess.check_output([*command, PROGRAM.with_name(module)], text=True)
-    lines = re.findall(r"^ *([0-9a-f]+):\t(.*)", text, re.MULTILINE)
-    return int(lines[0][0], 16), [instruction for _, instruction in lines]
+def module(arm, tree=None):
+    return linking.join(GCC, arms.compile_arm(tree or Tree(), GCC, arm))
 
 
-class FastPath(unittest.TestCase):
+class FastPath(BenchTest):
+    def copies_of_the_switch(self):
+        """In the order of linking: ours, the control's and 6.12's."""
+        program = self.programs("--filter", "cid")["cid"]
+        return program, [f for f in disassembly.functions_in(program) if f.name == "run_switch"]
+
+    def instructions(self, index):
+        program, copies = self.copies_of_the_switch()
+        start, size = copies[index].start[1], copies[index].size
+        command = ["objdump", "-d", "--no-show-raw-insn", f"--start-address={start}"]
+        text = subprocess.check_output([*command, f"--stop-address={start + size}", program])
+        return re.findall(r"^ *[0-9a-f]+:\t(.*)", text.decode(), re.MULTILINE)
+
     def test_it_has_no_locked_instruction_or_fence(self):
-        _, code = disassemble("bench-cid.so", "run_switch")
+        code = self.instructions(0)
         self.assertEqual(list(filter(SYNCHRONISES.match, code)), [])
 
         # Nor can one hide in a callee.
@@ -32,10 +48,42 @@ class FastPath(unittest.TestCase):
         self.assertEqual(targets - {"run_switch"}, SLOW_PATHS)
 
     def test_the_baseline_has_some(self):
-        _, code = disassemble("bench-cid-baseline.so", "run_switch")
-        self.assertTrue(any(map(SYNCHRONISES.match, code)))
+        self.assertTrue(any(map(SYNCHRONISES.match, self.instructions(-1))))
 
     def test_the_layouts_move_it_through_a_cache_line(self):
-        modules = [path.name for path in PROGRAM.parent.glob("bench-cid.*so")]
-        offsets = {disassemble(module, "run_switch")[0] % 64 for module in modules}
-        self.assertEqual(len(offsets), 4)
+        _, copies = self.copies_of_the_switch()
+        offsets = [copy.start[1] % 64 for copy in copies]
+        self.assertEqual(len(offsets), 3 * arms.LAYOUTS)
+        for first in range(0, len(offsets), arms.LAYOUTS):
+            self.assertEqual(len(set(offsets[first : first + arms.LAYOUTS])), 4)
+
+
+class Fairness(BenchTest):
+    def test_no_arm_pays_for_a_library_that_its_kernel_lacks(self):
+        for family in catalog.FAMILIES:
+            for arm in arms.arms_of(family, GCC)[0]:
+                with self.subTest(family=family.name, arm=arm.name):
+                    code = disassembly.Code.read(GCC, module(arm))
+                    loops = [f.start for f in code.functions.values() if "run_" in f.name]
+                    self.assertTrue(loops)
+                    called = code.calls(loops, lambda name: name not in RARE)
+                    outside = {name for name in called if name not in code.functions}
+                    if family is catalog.CID:
+                        # 6.12 reads jiffies when a lone thread forks, as none of the loops does.
+                        outside.discard("clock_gettime")
+                    self.assertLessEqual(outside, IN_A_KERNEL_TOO)
+
+    def test_no_edit_of_the_new_code_reaches_a_6_12_arm(self):
+        with Tree(folders=("src", "bench")).copied() as tree:
+            for folder in "cid", "timer", "tlb", "model/cid", "model/timer", "model/tlb":
+                for path in (tree.root / "src" / folder).rglob("*.[ch]"):
+                    path.write_text("#error this is new code\n")
+            for family in catalog.FAMILIES:
+                ours, baseline, *_ = arms.arms_of(family, GCC)[0]
+                with self.subTest(family.name):
+                    self.assertTrue(baseline.name.endswith("-6.12"))
+                    self.assertEqual(
+                        module(baseline, tree).read_bytes(), module(baseline).read_bytes()
+                    )
+                    with self.assertRaises(BadInput):
+                        module(ours, tree)

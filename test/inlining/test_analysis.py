@@ -6,30 +6,32 @@ import re
 import unittest
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
-from schedlab.bench.inlining import comparison, kernel, layouts, objects, render, timing
-from schedlab.bench.inlining.comparison import Controls
-from schedlab.bench.inlining.compilers import Compiler
+from schedlab.bench.compilers import Compiler
+from schedlab.bench.harness import ArmError, Request
+from schedlab.bench.inlining import comparison, kernel, objects, render, timing
+from schedlab.bench.inlining.comparison import Cell, Controls
 from schedlab.bench.inlining.objects import Object, Shape
-from schedlab.bench.inlining.timing import COLD, WHOLE, Series
+from schedlab.bench.inlining.timing import COLD, WARM, WHOLE, Series
 from schedlab.bench.inlining.variants import SOURCES, Arm
 from schedlab.errors import CommandError
 from schedlab.kernel.project import Project
-from schedlab.stats import Verdict
+from schedlab.stats import Estimate, Verdict
 
 LAYOUTS = 24
 
 
 def compare(ticks, paths=("p",)):
     """`ticks` has a mean for each arm. A tick is half a nanosecond."""
-    generator, lines = random.Random(1), []
-    for path in paths:
-        for arm in [Arm.CHOICE, Arm.SAME] * LAYOUTS + sorted(ticks.keys() - {"choice", "same"}):
-            printed = Arm.CHOICE if arm is Arm.SAME else arm
-            for _ in range(1 if printed is Arm.CHOICE else LAYOUTS):
-                warm, cold = (generator.gauss(ticks[arm], 1) for _ in range(2))
-                lines.append(f"copy {path} {printed} whole {warm} {cold}")
-    return comparison.compare(timing.parse("\n".join([*lines, "tick 0.5"])))
+    generator = random.Random(1)
+    times = {
+        Series(path, Arm(arm), WHOLE, predictor): [generator.gauss(mean, 1) for _ in range(LAYOUTS)]
+        for path in paths
+        for arm, mean in ticks.items()
+        for predictor in (WARM, COLD)
+    }
+    return comparison.compare(timing.Times(times, 0.5))
 
 
 def cold(cells, arm):
@@ -48,6 +50,17 @@ class ComparisonTest(unittest.TestCase):
         cells = compare({"choice": 100, "same": 105, "always": 97})
         self.assertLess(cold(cells, Arm.ALWAYS).difference_ns.high, 0)
         self.assertEqual(cold(cells, Arm.ALWAYS).verdict, Verdict.SAME)
+
+    def test_both_bounds_are_printed(self):
+        for change, verdict, text in (
+            (Estimate(7.1, 2, 20.3), Verdict.SLOWER, "+7.1 [+2.0, +20.3]  "),
+            (Estimate(-1.2, -1.9, 0.1), Verdict.SAME, "-1.2 [-1.9, +0.1] ="),
+            (Estimate(-1.2, -1.9, -0.5), Verdict.SAME, "-1.2 [-1.9, -0.5] ~"),
+            (None, None, "50.0 [49.0, 53.0]  "),
+        ):
+            self.assertEqual(
+                render.time_text(Cell(Estimate(50, 49, 53), 1, None, change, verdict)), text
+            )
 
     def test_each_control_can_hold_and_can_fail(self):
         def controls(same, added):
@@ -68,27 +81,29 @@ class ComparisonTest(unittest.TestCase):
 
 class CoolingTest(unittest.TestCase):
     def test_ibpb_is_trusted_only_with_evidence(self):
+        refused = ArmError(Request("", "", 0, 0, 1), "Operation not permitted")
         for spectre_v2, probe, works in (
-            ("Mitigation: Retpolines; IBPB: conditional", "ibpb 0 5000 9000", True),
-            ("Mitigation: Retpolines; IBPB: conditional", "ibpb 0 5000 5020", False),
-            ("Mitigation: Retpolines; IBPB: conditional", "ibpb 1 5000 0", False),
-            ("Mitigation: Retpolines; IBPB: always-on", "ibpb 1 5000 0", True),
-            ("Not affected", "ibpb 0 5000 9000", False),
+            ("Mitigation: Retpolines; IBPB: conditional", (5000, 9000), True),
+            ("Mitigation: Retpolines; IBPB: conditional", (5000, 5020), False),
+            ("Mitigation: Retpolines; IBPB: conditional", refused, False),
+            ("Mitigation: Retpolines; IBPB: always-on", refused, True),
+            ("Not affected", (5000, 9000), False),
         ):
-            with self.subTest(spectre_v2=spectre_v2, probe=probe):
-                self.assertEqual(timing.judge_ibpb(spectre_v2, probe)[0], works)
+            machine = mock.Mock(conditions=mock.Mock(mitigations={"spectre_v2": spectre_v2}))
+            with mock.patch.object(timing, "_round_trip_ns", side_effect=[probe]):
+                self.assertEqual(timing.judge_ibpb(Path(), machine)[0], works, (spectre_v2, probe))
 
 
 class LayoutTest(unittest.TestCase):
     def test_every_section_is_placed_once_and_the_seed_decides_where(self):
         copies = [Object(Path("x.o"), Arm.CHOICE, [".sched.text", ".text.a", ".text.b"])] * 10
-        script = layouts.script(copies, 1)
-        placed = re.findall(r"(\d+)\.o\((\S+)\)", script)
+        script = objects.placement(copies, 1)
+        placed = re.findall(r"(\d+)\.o\((\S+)\)", "\n".join(script))
         self.assertEqual(len(set(placed)), 30)
         self.assertEqual([name == ".sched.text" for _, name in placed], [False] * 20 + [True] * 10)
         self.assertEqual({name for _, name in placed[:20:2]}, {".text.a", ".text.b"})
-        self.assertEqual(script, layouts.script(copies, 1))
-        self.assertNotEqual(script, layouts.script(copies, 2))
+        self.assertEqual(script, objects.placement(copies, 1))
+        self.assertNotEqual(script, objects.placement(copies, 2))
 
 
 class VerifyTest(unittest.TestCase):

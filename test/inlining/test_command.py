@@ -3,23 +3,25 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-from schedlab.bench.inlining import compilers, layouts, objects, timing
-from schedlab.bench.inlining.variants import Arm, Variant
+from stopping import COMPILING, TIMING, assert_sigterm_leaves_nothing
+
+from schedlab.bench import compilers
+from schedlab.bench.inlining import objects, timing
+from schedlab.bench.inlining.variants import Variant
 from schedlab.errors import CommandError
-from schedlab.layout import PROJECT
+from schedlab.host import Host
+from schedlab.layout import PROGRAM
 from schedlab.sources import Tree
 
-COMMAND = PROJECT / "bench/inlining/schedlab-inlining"
 SMALL = ("--opt=O2", "--layouts=6", "--rounds=1", "--cold=thrash", "--branches=64")
 
 
 def inlining(*arguments, cwd=None):
-    command = [sys.executable, COMMAND, *arguments]
+    command = [PROGRAM, "inlining", *arguments]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
 
 
@@ -54,23 +56,34 @@ class MatrixTest(unittest.TestCase):
 
     def test_table(self):
         done = inlining("--cc=gcc", *SMALL)
-        self.assertRegex(
-            done.stdout, r"always +([-+][\d.]+ \+-[\d.]+ [= ] +){4} *0  __schedule \d+"
-        )
+        difference = r"[-+][\d.]+ \[[-+][\d.]+, [-+][\d.]+\] [=~ ] +"
+        self.assertRegex(done.stdout, rf"always +({difference}){{4}} *0  __schedule \d+")
         self.assertIn("Same against same: ", done.stdout)
 
     def test_a_copy_that_does_not_do_its_work_is_caught(self):
-        [compiler] = compilers.select(["gcc"], [], compilers.Skipped())
-        with Tree(folders=("src", "bench/inlining")).copied() as tree:
+        with Tree(folders=("src", "bench")).copied() as tree:
             model = tree.root / "bench/inlining/paths/switch.c"
             model.write_text(model.read_text().replace("\tfinish_task(prev);\n", ""))
-            compiled = objects.compile_arms(tree, Variant(compiler, "O2"))
-            compiled.objects[:] = [each for each in compiled.objects if each.arm is Arm.ALWAYS]
-            program = layouts.link(tree, compiled, 1, 1)
-        cooling = timing.Cooling(timing.THRASH, 64, "")
-        with self.assertRaises(CommandError) as caught:
-            timing.measure(program, timing.choose_cpu(None), cooling, 1, 1)
-        self.assertIn("did not release the task", caught.exception.hint)
+            compiled = objects.compile_arms(tree, Variant(compilers.find("gcc"), "O2"))
+            program = objects.link(tree, compiled, 1, 1, 64)
+        with self.assertRaisesRegex(CommandError, "switch/.*did not release the task"):
+            timing.measure(program, Host.read(), timing.THRASH, 1, 1, 1)
+
+    def test_its_programs_are_google_benchmarks(self):
+        with tempfile.TemporaryDirectory() as folder:
+            program = inlining("--cc=gcc", "--programs", folder, *SMALL).stdout.splitlines()[0]
+            self.assertEqual(program, f"{folder}/gcc-O2")
+            flags = "--benchmark_filter=^cid/whole/warm", "--benchmark_format=json"
+            runs = json.loads(subprocess.check_output([program, *flags]))["benchmarks"]
+        arms = [run["name"].split("/")[3] for run in runs]
+        self.assertEqual(arms, ["arm:added-calls", "arm:always", "arm:choice", "arm:out-of-line"])
+        self.assertTrue(all(run["ticks"] > 0 for run in runs))
+
+    def test_sigterm_leaves_nothing(self):
+        for stage in COMPILING, TIMING:
+            with self.subTest(stage):
+                command = "inlining", "--cc=gcc", "--opt=O2", "--layouts=6", "--rounds=10000"
+                assert_sigterm_leaves_nothing(self, stage, *command)
 
 
 class BadInputTest(unittest.TestCase):
@@ -90,7 +103,7 @@ class BadInputTest(unittest.TestCase):
         self.refused("cannot find the kernel source", "--cc=gcc", "--kernel", "--source=/no/such")
 
     def test_a_broken_compiler_is_named(self):
-        only_answers = b'#!/bin/sh\ncase "$*" in *-MM*) echo oops >&2; exit 1;; esac\nexec gcc "$@"'
+        only_answers = b'#!/bin/sh\ncase "$*" in *-MD*) echo oops >&2; exit 1;; esac\nexec gcc "$@"'
         for data, message in (
             (b"#!/bin/sh\nexit 1", "failed"),
             (b"#!/bin/sh\nexit 0", "does not answer as gcc or clang does"),

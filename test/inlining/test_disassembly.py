@@ -7,8 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from schedlab.bench.compilers import Compiler
 from schedlab.bench.inlining import disassembly
-from schedlab.bench.inlining.compilers import Compiler
 from schedlab.bench.inlining.disassembly import INDIRECT, Code
 from schedlab.errors import CommandError
 from schedlab.kernel.arch import ARM, ARM64, X86_64

@@ -3,27 +3,19 @@
  * All that differs between the arms. The build defines one of ARM_*, and PROBED
  * for a copy that times the tail.
  */
-#ifndef INLINING_ARM_H
-#define INLINING_ARM_H
+#ifndef INLINING_ANNOTATIONS_H
+#define INLINING_ANNOTATIONS_H
 
-#include <copy.h>
-#include <sampler.h>
+#include "../sampler.h"
 
 /* __subject marks a function that the arms are about, and __helper a small one that it calls. */
 #if defined(ARM_OUT_OF_LINE)
-#define ARM_NAME  "out-of-line"
 #define __subject __attribute__((__noinline__, __unused__))
 #define __helper  __inline__
 #elif defined(ARM_ALWAYS)
-#define ARM_NAME  "always"
 #define __subject __inline__ __attribute__((__always_inline__))
 #define __helper  __subject
 #else
-#ifdef ARM_ADDED_CALLS
-#define ARM_NAME "added-calls"
-#else
-#define ARM_NAME "choice"
-#endif
 #define __subject __attribute__((__unused__))
 #define __helper  __inline__
 #endif
@@ -51,17 +43,22 @@ DEFINE_ADDED_CALL(4)
 #endif
 
 #ifdef PROBED
+#define REGION	     "tail"
 #define tail_begin() (sampler.tail_started = read_counter())
 #define tail_end()   (sampler.tail += read_counter() - sampler.tail_started)
 #else
+#define REGION	     "whole"
 #define PROBED	     0
 #define tail_begin() ((void)0)
 #define tail_end()   ((void)0)
 #endif
 
-#define DEFINE_COPY(path, run, check)                                                    \
-	static const struct copy run##_copy = { path " " ARM_NAME, PROBED, run, check }; \
-	static const struct copy *const run##_entry                                      \
-		__attribute__((section("copies"), used)) = &run##_copy
+/* A path is three loops, one for each state of the branch predictor. */
+/* clang-format off */
+#define PATH_LOOPS(path, run, check)						\
+	{ path "/" REGION "/warm", WARM_BATCH, sampler_setup_warm, run, check },	\
+	{ path "/" REGION "/ibpb", 1, sampler_setup_ibpb, run, check },		\
+	{ path "/" REGION "/thrash", 1, sampler_setup_thrash, run, check }
+/* clang-format on */
 
-#endif /* INLINING_ARM_H */
+#endif /* INLINING_ANNOTATIONS_H */

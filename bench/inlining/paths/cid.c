@@ -11,22 +11,33 @@ noinline __sched void switch_cid(struct task_struct *prev, struct task_struct *n
 	mm_cid_switch_to(prev, next);
 }
 
-static void run_cid(void)
+static void run_cid(uint64_t operations)
 {
 	struct rq *rq = this_rq();
 
+	sampler_begin(operations);
 	raw_spin_rq_lock_irq(rq);
 	while (sampler_step()) {
-		struct task_struct *prev = machine.threads[0], *next = machine.threads[1];
+		struct task_struct *prev = state.threads[0], *next = state.threads[1];
 
 		WRITE_ONCE(rq->curr, next);
 		switch_cid(prev, next);
 		layer_set_current(next);
-		machine.threads[0] = next;
-		machine.threads[1] = prev;
-		machine.switches++;
+		state.threads[0] = next;
+		state.threads[1] = prev;
+		state.switches++;
 	}
 	raw_spin_rq_unlock_irq(rq);
 }
 
-DEFINE_COPY("cid", run_cid, machine_check_cid);
+static const char *check_cid(uint64_t operations, struct bench_outcome *outcome)
+{
+	return state_check_cid(sampler_end(outcome, PROBED));
+}
+
+static const struct bench_loop loops[] = {
+	PATH_LOOPS("cid", run_cid, check_cid),
+	{},
+};
+
+BENCH_MODULE(.loops = loops, .times_itself = true);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* No operation at all: what the counter reads and the loop add to every other time. */
-#include "arm.h"
+#include "annotations.h"
 
-static void run_empty(void)
+static void run_empty(uint64_t operations)
 {
+	sampler_begin(operations);
 	while (sampler_step()) {
 		tail_begin();
 		barrier();
@@ -11,9 +12,14 @@ static void run_empty(void)
 	}
 }
 
-static const char *check_empty(unsigned long operations)
+static const char *check_empty(uint64_t operations, struct bench_outcome *outcome)
 {
-	return sampler.left ? "it stopped in the middle of a sample" : NULL;
+	return sampler_end(outcome, PROBED) > operations ? NULL : "it stopped early";
 }
 
-DEFINE_COPY("empty", run_empty, check_empty);
+static const struct bench_loop loops[] = {
+	PATH_LOOPS("empty", run_empty, check_empty),
+	{},
+};
+
+BENCH_MODULE(.loops = loops, .times_itself = true);

@@ -18,10 +18,10 @@
 #include <linux/seqlock.h>
 
 #include <env.h>
-#include <machine.h>
 #include <mm_cid_internal.h>
 
-#include "arm.h"
+#include "../state.h"
+#include "annotations.h"
 
 #undef inline
 #undef __always_inline

@@ -10,9 +10,8 @@
  */
 #include <linux/atomic.h>
 
-#include <model.h>
-
-#include "arm.h"
+#include "../model.h"
+#include "annotations.h"
 
 #define STACK_WORDS 4096
 
@@ -228,16 +227,28 @@ static noinline void run_pair(void (*second)(struct model_task *prev))
 }
 
 /* Both tasks stop in the same call chain, so each one's calls predict the other's returns. */
-static void run_symmetric(void)
+static void run_symmetric(uint64_t operations)
 {
+	sampler_begin(operations);
 	run_pair(start_sleeper);
 }
 
 /* Here they do not, and the two returns after __schedule() are mispredicted in every arm. */
-static void run_asymmetric(void)
+static void run_asymmetric(uint64_t operations)
 {
+	sampler_begin(operations);
 	run_pair(start_preempted);
 }
 
-DEFINE_COPY("switch/symmetric", run_symmetric, model_check);
-DEFINE_COPY("switch/asymmetric", run_asymmetric, model_check);
+static const char *check_switch(uint64_t operations, struct bench_outcome *outcome)
+{
+	return model_check(sampler_end(outcome, PROBED));
+}
+
+static const struct bench_loop loops[] = {
+	PATH_LOOPS("switch/symmetric", run_symmetric, check_switch),
+	PATH_LOOPS("switch/asymmetric", run_asymmetric, check_switch),
+	{},
+};
+
+BENCH_MODULE(.loops = loops, .times_itself = true);

@@ -16,10 +16,21 @@ noinline __sched void restart_timer(struct hrtimer *timer, ktime_t expires)
 	hrtimer_start_range_ns(timer, expires, 0, TIMER_MODE);
 }
 
-static void run_timer(void)
+static void run_timer(uint64_t operations)
 {
+	sampler_begin(operations);
 	while (sampler_step())
-		restart_timer(machine.timer, machine.origin + ++machine.restarts % TIMER_RANGE);
+		restart_timer(state.timer, state.origin + ++state.restarts % TIMER_RANGE);
 }
 
-DEFINE_COPY("timer", run_timer, machine_check_timer);
+static const char *check_timer(uint64_t operations, struct bench_outcome *outcome)
+{
+	return state_check_timer(sampler_end(outcome, PROBED));
+}
+
+static const struct bench_loop loops[] = {
+	PATH_LOOPS("timer", run_timer, check_timer),
+	{},
+};
+
+BENCH_MODULE(.loops = loops, .times_itself = true);

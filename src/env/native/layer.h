@@ -11,7 +11,7 @@
 #define LAYER_DEBUG 0
 #endif
 #define LAYER_FEATURES_VARY LAYER_DEBUG
-#define LAYER_THREAD_LOCAL  __attribute__((tls_model("initial-exec"))) __thread
+#define LAYER_THREAD_LOCAL  __thread
 
 #include <hosted.h>
 

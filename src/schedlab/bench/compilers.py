@@ -1,20 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The compilers to compare: finding them, aiming them at a target, and leaving out bad ones."""
+"""A compiler that the user named, and the target that it is aimed at."""
 
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab import building, programs, tables, ui
-from schedlab.errors import BadInput, CommandError
+from schedlab import building, programs
+from schedlab.errors import BadInput
 from schedlab.kernel.arch import ARCHES, HOST, Arch
 from schedlab.kernel.kbuild import Toolchain
 
-_USUAL_NAME = re.compile(r"(gcc|clang)(?:-(\d+))?")
+USUAL_NAME = re.compile(r"(gcc|clang)(?:-(\d+))?")
 
 
 @dataclass(frozen=True)
@@ -44,29 +42,23 @@ class Compiler(building.Compiler):
         match = re.search(rf"^#define {name} (.*)$", macros, re.MULTILINE)
         return match[1] if match else ""
 
+    @property
+    def release(self) -> str:
+        """Such as "gcc 12.2.0". `compare` wants it to be the same on both sides."""
+        if self.macro("__clang__"):
+            name, parts = "Clang", ("__clang_major__", "__clang_minor__", "__clang_patchlevel__")
+        else:
+            name, parts = "gcc", ("__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__")
+        return f"{name} {'.'.join(map(self.macro, parts))}"
+
+    @property
+    def emulator(self) -> str | None:
+        """What can run a cross compiler's programs here. None is written for 32-bit arm."""
+        name = f"qemu-{self.arch.uname}"
+        return name if self.is_cross and self.arch.name != "arm" and shutil.which(name) else None
+
     def as_json(self) -> dict[str, object]:
         return {"cc": self.name, "version": self.version, "arch": self.arch.name}
-
-
-@dataclass
-class Skipped:
-    """What was left out, and why."""
-
-    entries: list[dict[str, str]] = field(default_factory=list)
-
-    @contextmanager
-    def on_failure(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except CommandError as error:
-            self._add(name, error.problem, error.hint)
-        except OSError as error:
-            self._add(name, str(error), "")
-
-    def _add(self, name: str, reason: str, detail: str) -> None:
-        ui.warn(tables.printable(f"skipping {name}: {reason}"))
-        ui.detail(detail)
-        self.entries.append({"name": name, "reason": reason, "detail": detail})
 
 
 def _target_of(compiler: Compiler) -> Arch:
@@ -79,14 +71,14 @@ def _target_of(compiler: Compiler) -> Arch:
     raise BadInput(f"it compiles for none of {', '.join(macros)}")
 
 
-def _open(name: str, wanted: Arch | None) -> Compiler:
+def find(name: str, wanted: Arch | None = None) -> Compiler:
     """Without a `wanted` target, a compiler has its own."""
     arch = wanted or HOST
     # Builds run in other directories.
     command = str(Path(name).absolute()) if "/" in name else Toolchain(arch, name).cc
     if not shutil.which(command):
         hint = f"On Debian: sudo apt-get install {arch.package_of(name)}"
-        raise BadInput(f"cannot find {command}", hint if _USUAL_NAME.fullmatch(name) else "")
+        raise BadInput(f"cannot find {command}", hint if USUAL_NAME.fullmatch(name) else "")
 
     compiler = Compiler(command, name)
     try:
@@ -98,25 +90,3 @@ def _open(name: str, wanted: Arch | None) -> Compiler:
     except UnicodeDecodeError:
         raise BadInput("it does not answer as gcc or clang does") from None
     return replace(compiler, arch=own)
-
-
-def _installed() -> list[str]:
-    """gcc-12 and its like come before the plain names, which are mostly links to them."""
-    folders = [Path(folder) for folder in os.get_exec_path() if os.access(folder, os.R_OK)]
-    names = {path.name for folder in folders for path in folder.glob("[gc][cl][ca]*")}
-    found = [match for name in names if (match := _USUAL_NAME.fullmatch(name))]
-    found.sort(key=lambda match: (match[1] != "gcc", not match[2], int(match[2] or 0)))
-    return [match[0] for match in found]
-
-
-def select(names: Sequence[str], arches: Sequence[Arch], skipped: Skipped) -> list[Compiler]:
-    """Each of `names`, or else each installed version, for each of `arches`."""
-    chosen: dict[object, Compiler] = {}
-    targets: Sequence[Arch | None] = arches or [None]
-    for arch in targets:
-        for name in names or _installed():
-            with skipped.on_failure(f"{name} for {arch.name}" if arch else name):
-                compiler = _open(name, arch)
-                identity = name if names else compiler.macro("__VERSION__")
-                chosen.setdefault((identity, compiler.arch), compiler)
-    return list(chosen.values())

@@ -1,68 +1,108 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Linking every arm into one program many times over, each time laid out differently.
+"""From arms to a benchmark program.
 
-Alignment and order alone move a time by as much as inlining does, so a layout is one sample.
+Alignment and order alone move a short loop's time. So an arm becomes a module, which is one object
+whose symbols are all local, and is linked into its program once for each code layout. Like a
+kernel, a program has fixed addresses, so no arm pays for a PLT, a GOT or a TLS look-up.
 """
 
-import random
-from collections.abc import Sequence
+import argparse
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from schedlab import cache, programs
-from schedlab.errors import CommandError
+from schedlab import building, cache, documents, layout, outputs, programs, tables
+from schedlab.errors import BadInput, CommandError
 from schedlab.sources import Tree
 
-from . import objects
-from .objects import Compiled, Object
-from .variants import Arm
+from .compilers import Compiler
 
-_SCHED_TEXT = ".sched.text"
-# Linux's .sched.text is megabytes from the scheduler's other functions.
-_SCHED_DISTANCE = 1 << 20
-_MAX_COPY_PADDING = 4096
-_MAX_FUNCTION_PADDING = 256
+LOCALISE = ("--wildcard", "--localize-symbol=*")
+
+_HARNESS = Path("bench/harness")
+_LIBRARY = layout.LIBEXEC / "libschedlab-bench.so"
+_FLAGS = ("-fno-pie", "-ftls-model=local-exec", "-U_FORTIFY_SOURCE")
 
 
-def script(copies: Sequence[Object], seed: int) -> str:
-    """A linker script for 0.o, 1.o and so on. Each section keeps its own alignment."""
-    generator = random.Random(seed)
-
-    def place(sched: bool) -> list[str]:
-        lines = []
-        for index in generator.sample(range(len(copies)), len(copies)):
-            sections = [name for name in copies[index].sections if (name == _SCHED_TEXT) == sched]
-            limit = _MAX_COPY_PADDING
-            for section in generator.sample(sections, len(sections)):
-                lines.append(f". += {generator.randrange(limit)}; {index}.o({section})")
-                limit = _MAX_FUNCTION_PADDING
-        return lines
-
-    body = [*place(sched=False), f". += {_SCHED_DISTANCE};", *place(sched=True)]
-    return "\n".join(["SECTIONS { .copies.text : {", *body, "} } INSERT AFTER .text;", ""])
+def group(
+    compiler: Compiler,
+    sources: Sequence[Path],
+    includes: Sequence[Path],
+    flags: Sequence[str],
+    objcopy: tuple[str, ...] = (),
+) -> building.Group:
+    every = [*compiler.target_flags, *building.KERNEL_CODE_FLAGS, *_FLAGS, *flags]
+    return building.Group(list(sources), list(includes), every, objcopy=objcopy)
 
 
-def link(tree: Tree, compiled: Compiled, layouts: int, seed: int) -> Path:
-    """Arm.CHOICE is there twice as often, for the same-against-same control."""
-    compiler = compiled.variant.compiler
-    copies = [
-        each
-        for each in compiled.objects
-        for _ in range(layouts * (2 if each.arm is Arm.CHOICE else 1))
-    ]
+def compile_all(tree: Tree, compiler: Compiler, groups: Sequence[building.Group]) -> list[Path]:
+    return [each.path for each in building.compile_groups(tree, compiler, groups)]
+
+
+def arm_flag(name: str) -> str:
+    """For the source that has BENCH_MODULE()."""
+    return f'-DBENCH_ARM="{name}"'
+
+
+def _link(compiler: Compiler, arguments: Sequence[str | Path], output: Path) -> None:
+    command = [compiler.command, *compiler.target_flags, "-no-pie", *arguments, "-o", output.name]
+    try:
+        programs.output(command, cwd=output.parent)
+    except CommandError as error:
+        raise building.CompileError("the code does not link", error.hint) from None
+
+
+def join(compiler: Compiler, objects: Sequence[Path]) -> Path:
+    """A module from the objects of one arm."""
+    script = layout.PROJECT / _HARNESS / "module.ld"
+
+    def make(output: Path) -> None:
+        flags = ["-r", "-nostdlib", "-Wl,--force-group-allocation,--build-id=none", "-T"]
+        _link(compiler, [*flags, script, *objects], output)
+        programs.output([compiler.tool("objcopy"), *LOCALISE, output])
+
+    return cache.cached([compiler.identity, script.read_bytes(), *map(str, objects)], ".o", make)
+
+
+def link(
+    compiler: Compiler, copies: Sequence[Path], placement: Sequence[str], shared: Sequence[Path]
+) -> Path:
+    """`placement` has lines of a linker script, in which the `copies` are 0.o, 1.o and so on."""
+    sources = ["main.c", "sample.c", "untimed.c"] if compiler.is_cross else ["main.c"]
+    main = group(compiler, [layout.PROJECT / _HARNESS / name for name in sources], [], ["-O2"])
+    harness = [str(_LIBRARY), "-Xlinker", f"-rpath={layout.LIBEXEC}", "-Wl,--allow-shlib-undefined"]
     names = [f"{index}.o" for index in range(len(copies))]
-    text = script(copies, seed)
-    command = [compiler.command, *compiler.target_flags, "-no-pie", "-pthread", "-Wl,-T,layout.ld"]
-    command += ["-static"] if compiler.is_cross else []
-    command += [*map(str, objects.compile_harness(tree, compiled.variant)), *names]
+    arguments = [*map(str, [*compile_all(Tree(), compiler, [main]), *shared]), *names]
+    arguments += ["-pthread", "-Wl,-T,layout.ld", *(["-static"] if compiler.is_cross else harness)]
+    script = "\n".join(["SECTIONS { .copies.text : {", *placement, "} } INSERT AFTER .text;", ""])
 
     def make(output: Path) -> None:
         for name, copy in zip(names, copies, strict=True):
-            (output.parent / name).symlink_to(copy.path)
-        (output.parent / "layout.ld").write_text(text)
-        try:
-            programs.output([*command, "-o", output.name], cwd=output.parent)
-        except CommandError as error:
-            raise CommandError("the program does not link", error.hint) from None
+            (output.parent / name).symlink_to(copy)
+        (output.parent / "layout.ld").write_text(script)
+        _link(compiler, arguments, output)
 
-    key = [compiler.version, text, *command, *(copy.path.name for copy in copies)]
-    return cache.cached(key, "", make)
+    return cache.cached([compiler.identity, script, *arguments, *map(str, copies)], "", make)
+
+
+def add_programs_option(add: Callable[..., argparse.Action]) -> None:
+    add(
+        "--programs",
+        type=Path,
+        metavar="DIR",
+        help="time nothing, and put the Google Benchmark programs in this folder",
+    )
+
+
+def save_programs(folder: Path, named: Mapping[str, Path], as_json: bool) -> None:
+    if not named:
+        raise BadInput("--programs: these compilers make no program for this machine")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, program in named.items():
+        output = outputs.Output("--programs", folder / name)
+        output.write(program.read_bytes())
+        output.commit(executable=True)
+    paths = [str(folder / name) for name in named]
+    if as_json:
+        documents.print_json({"programs": paths})
+    else:
+        print(*map(tables.printable, paths), sep="\n")

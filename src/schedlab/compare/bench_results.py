@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from schedlab import stats
+from schedlab.bench.report import format_ns, in_place_remark
 from schedlab.documents import Fields
 from schedlab.errors import BadInput
 from schedlab.reports import Report, Row, Side
@@ -24,6 +25,7 @@ RUN_TO_RUN_FACTOR = 1.1
 YARDSTICK_FACTOR = 1.15
 
 _MACHINE_KEYS = ("cpu", "arch", "cpus", "platform", "governor", "compiler", "flags")
+_NO_KIND = "none recorded"
 _OUTCOMES = ("missed", "unclear", "met")
 
 Key = tuple[str, str]  # a benchmark and its peer
@@ -127,14 +129,10 @@ def _change(a: Sequence[_Measured], b: Sequence[_Measured]) -> tuple[Estimate, f
     return stats.quotient(new.speedup, old.speedup), noise
 
 
-def _ns(value: float | None) -> str:
-    return "-" if value is None else f"{value:,.{2 if value < 10 else 1 if value < 1000 else 0}f}"
-
-
 def _shown(key: Key, measured: _Measured) -> Row:
     speedup, verdict, target = measured.speedup, measured.verdict, measured.target
-    share = f" ({measured.in_place_share:.0%} in place)" if measured.in_place_share else ""
-    cells = [*key, _ns(measured.against_ns), _ns(measured.ns), speedup.factor()]
+    share = in_place_remark(measured.in_place_share)
+    cells = [*key, format_ns(measured.against_ns), format_ns(measured.ns), speedup.factor()]
     cells += [speedup.interval(), f"{measured.noise - 1:.1%}", verdict + share, str(target or "")]
     data = {"name": key[0], "against": key[1], **speedup.as_json(), "verdict": verdict}
     mark = target.speedup if target else None
@@ -145,7 +143,7 @@ def _compared(key: Key, a: Sequence[_Measured], b: Sequence[_Measured]) -> Row:
     speedup, noise = _change(a, b)
     verdict = stats.judge(speedup, _band(noise))
     old, new = _pooled(a), _pooled(b)
-    cells = [*key, _ns(old.ns), _ns(new.ns)]
+    cells = [*key, format_ns(old.ns), format_ns(new.ns)]
     cells += [each.factor() for each in (old.speedup, new.speedup, speedup)]
     data = {
         **{"name": key[0], "against": key[1], **speedup.as_json(), "verdict": verdict},
@@ -179,6 +177,8 @@ class BenchResults:
     def machine(self, result: Fields) -> dict[str, str]:
         machine = result.object("machine")
         found = {key: str(machine.document[key]) for key in _MACHINE_KEYS if machine.has(key)}
+        # A result that names no kind may be from either kind of a hybrid CPU's cores.
+        found["cpu_kind"] = machine.text("cpu_kind") if machine.has("cpu_kind") else _NO_KIND
         if machine.has("mitigations"):
             mitigations = machine.object("mitigations")
             found |= {f"mitigation of {k}": mitigations.text(k) for k in mitigations.document}
@@ -190,6 +190,7 @@ class BenchResults:
                 raise BadInput(f"{result.where}: an emulator ran this, so its times mean nothing")
         machine = self.machine(side[0])
         parts = [machine.get("cpu", "unknown CPU")]
+        parts += [machine["cpu_kind"]] if machine["cpu_kind"] != _NO_KIND else []
         parts += [f"{machine['cpus']} CPUs"] if "cpus" in machine else []
         parts += [machine[key] for key in ("platform", "compiler", "flags") if key in machine]
         return ", ".join([*parts, "1 run" if len(side) == 1 else f"{len(side)} runs"])

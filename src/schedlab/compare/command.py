@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab import documents, files, reports, tables
+from schedlab import documents, outputs, reports, tables
+from schedlab.bench import catalog
 from schedlab.errors import BadInput
 from schedlab.options import new_parser
 from schedlab.reports import Kind, Report, Side
@@ -33,9 +34,10 @@ def _parser() -> argparse.ArgumentParser:
     add("paths", nargs="+", type=Path, help=argparse.SUPPRESS)
     add("--vs", nargs="+", action="extend", type=Path, metavar="B", help="the second side")
     add("--force", action="store_true", help="compare results of unlike machines or compilers")
+    add("--filter", metavar="REGEX", help="show only the rows whose label in the plot matches")
     add("--markdown", action="store_true", help="print the table as Markdown")
     add("--cover-letter", action="store_true", help="print it as narrow plain text, for a mail")
-    add("--plot", type=Path, metavar="FILE.svg", help="also draw the ratios")
+    add("--plot", metavar="FILE.svg", help="also draw the ratios")
     add("--into", type=Path, metavar="FILE.md", help="also replace the table in this page")
     add("--fail-if-slower", action="store_true", help="exit with 1 if any row is slower")
     return parser
@@ -59,16 +61,27 @@ def _report(kind: Kind, sides: list[Side], force: bool) -> Report:
     return replace(report, notes=unlike + report.notes)
 
 
-def _write_files(arguments: argparse.Namespace, kind: Kind, report: Report) -> None:
+def _filtered(report: Report, pattern: str) -> Report:
+    labels = catalog.matching(pattern, [tables.printable(row.label) for row in report.rows])
+    if not labels:
+        raise BadInput(f"--filter '{pattern}' matches no row")
+    return replace(report, rows=[r for r in report.rows if tables.printable(r.label) in labels])
+
+
+def _write_files(
+    arguments: argparse.Namespace, sides: list[Side], kind: Kind, report: Report
+) -> None:
     """Both or neither."""
-    outputs = {}
+    inputs = [result.where for side in sides for result in side]
+    wanted = outputs.prepare({"--plot": arguments.plot, "--into": arguments.into}, inputs)
     if arguments.plot:
         if not (drawing := plot.svg(report)):
             raise BadInput("these results have no ratio to plot")
-        outputs[arguments.plot] = drawing.encode()
+        wanted["--plot"].write(drawing.encode())
     if arguments.into:
-        outputs[arguments.into] = text.page_with(arguments.into, kind.name, report)
-    files.write(Path(), {str(p.resolve()): files.Content(data) for p, data in outputs.items()})
+        wanted["--into"].write(text.page_with(arguments.into, kind.name, report))
+    for output in wanted.values():
+        output.commit()
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -77,13 +90,15 @@ def _run(arguments: argparse.Namespace) -> int:
         first, second = (f"--{name.replace('_', '-')}" for name in forms[:2])
         raise BadInput(f"{first} and {second} both print the result", "Choose one.")
     # This also keeps a slip from overwriting a result.
-    if arguments.plot and arguments.plot.suffix.lower() != ".svg":
+    if arguments.plot is not None and not arguments.plot.lower().endswith(".svg"):
         raise BadInput(f"--plot {arguments.plot}: the plot is SVG, so its name must end in .svg")
 
     sides = _read_sides(arguments)
     kind = results.common_kind([each for side in sides for each in side])
     report = _report(kind, sides, arguments.force)
-    _write_files(arguments, kind, report)
+    if arguments.filter is not None:
+        report = _filtered(report, arguments.filter)
+    _write_files(arguments, sides, kind, report)
 
     if arguments.json:
         documents.print_json(reports.as_json(kind, sides, report))

@@ -73,7 +73,6 @@ endfunction()
 
 install(PROGRAMS ${SCHEDLAB_BIN_DIR}/schedlab DESTINATION bin)
 install_programs(${PROJECT_SOURCE_DIR})
-install(DIRECTORY ${SCHEDLAB_LIBEXEC_DIR}/ DESTINATION ${libexec} FILES_MATCHING PATTERN *.recipe)
 install(DIRECTORY ${SCHEDLAB_DATA_DIR}/ DESTINATION ${data})
 install_mirror()
 

@@ -6,14 +6,17 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from schedlab import documents, stats
+from schedlab.bench import linking
+from schedlab.bench.compilers import Compiler
 from schedlab.errors import BadInput
+from schedlab.host import Host
 from schedlab.kernel import source
 from schedlab.kernel.arch import ARCHES
 from schedlab.options import new_parser, whole_number
 from schedlab.sources import Tree
 
-from . import compilers, kernel, matrix, render, timing
-from .compilers import Compiler, Skipped
+from . import kernel, matrix, render, selection, timing
+from .selection import Skipped
 from .variants import LEVELS
 
 _DESCRIPTION = """\
@@ -33,6 +36,7 @@ _MATRIX_DEFAULTS = {
     "pin": None,
     "cold": None,
     "branches": 65536,
+    "programs": None,
 }
 _KERNEL_DEFAULTS = {
     "config": [kernel.DEFCONFIG],
@@ -66,13 +70,14 @@ def _add_matrix_options(parser: argparse.ArgumentParser) -> None:
     number("layouts", stats.MIN_PAIRS, 200, "code layouts of each arm")
     number("rounds", 1, 10_000, "visits to each layout")
     number("seed", 0, 2**32 - 1, "for the layouts and the order")
-    add("--pin", type=whole_number(0, 2**31 - 1), metavar="CPU", help="default: the last")
+    add("--pin", type=whole_number(0, 2**31 - 1), metavar="CPU", help="default: as for bench")
     add(
         "--cold",
         choices=(timing.IBPB, timing.THRASH),
         help="how to make the predictor cold (default: ibpb where that works)",
     )
     number("branches", 64, 1 << 22, "in a thrash")
+    linking.add_programs_option(add)
 
 
 def _add_kernel_options(parser: argparse.ArgumentParser) -> None:
@@ -130,20 +135,43 @@ def _with_defaults(given: argparse.Namespace) -> argparse.Namespace:
     return argparse.Namespace(**_MATRIX_DEFAULTS | _KERNEL_DEFAULTS | vars(given))
 
 
-def _run_matrix(options: argparse.Namespace, cc: list[Compiler], skipped: Skipped) -> matrix.Report:
+def _require_builds(builds: Sequence[object]) -> None:
+    if not builds:
+        raise BadInput("no compiler could build the code")
+
+
+def _print(as_json: bool, document: dict[str, object], text: str, skipped: Skipped) -> None:
+    if as_json:
+        documents.print_json(document | {"skipped": skipped.entries})
+    else:
+        print(text, *map(render.skipped_text, skipped.entries), sep="\n")
+
+
+def _run_matrix(options: argparse.Namespace, cc: list[Compiler], skipped: Skipped) -> int:
+    # Before the builds, whose load would be taken for another program's.
+    machine = Host.read([] if options.pin is None else [options.pin])
     settings = matrix.Settings(
         levels=options.opt or LEVELS,
         layouts=options.layouts,
         rounds=options.rounds,
         seed=options.seed,
-        cpu=timing.choose_cpu(options.pin),
         cold=options.cold,
         branches=options.branches,
     )
-    return matrix.run(Tree(), cc, settings, skipped)
+    builds = matrix.build_all(Tree(), cc, settings, skipped)
+    _require_builds(builds)
+    if options.programs:
+        named = {each.variant.file_name: each.program for each in builds if each.program}
+        linking.save_programs(options.programs, named, options.json)
+        return 0
+
+    report = matrix.measure(builds, machine, settings, skipped)
+    document = report.as_json() | {"notes": render.matrix_notes(report)}
+    _print(options.json, document, render.matrix_text(report, options.verbose), skipped)
+    return int(report.has_wrong_result)
 
 
-def _run_kernel(options: argparse.Namespace, cc: list[Compiler], skipped: Skipped) -> kernel.Report:
+def _run_kernel(options: argparse.Namespace, cc: list[Compiler], skipped: Skipped) -> int:
     settings = kernel.Settings(
         cache=source.Cache(options.cache.absolute(), options.source),
         levels=options.opt or LEVELS[:1],
@@ -151,30 +179,18 @@ def _run_kernel(options: argparse.Namespace, cc: list[Compiler], skipped: Skippe
         all_objects=options.all_objects,
         image=options.image,
     )
-    return kernel.run(cc, settings, skipped)
-
-
-def _text(report: matrix.Report | kernel.Report, verbose: bool) -> str:
-    if isinstance(report, matrix.Report):
-        return render.matrix_text(report, verbose)
-    return render.kernel_text(report, verbose)
+    report = kernel.run(cc, settings, skipped)
+    _require_builds(report.builds)
+    _print(options.json, report.as_json(), render.kernel_text(report, options.verbose), skipped)
+    return 0
 
 
 def _run(given: argparse.Namespace) -> int:
     options, skipped = _with_defaults(given), Skipped()
-    chosen = compilers.select(options.cc, [ARCHES[name] for name in options.arch], skipped)
+    chosen = selection.select(options.cc, [ARCHES[name] for name in options.arch], skipped)
     if not chosen:
         raise BadInput("there is no compiler to compare", "Name one with --cc, such as gcc.")
-
-    report = (_run_kernel if options.kernel else _run_matrix)(options, chosen, skipped)
-    if not report.builds:
-        raise BadInput("no compiler could build the code")
-    if options.json:
-        notes = {"notes": render.matrix_notes(report)} if isinstance(report, matrix.Report) else {}
-        documents.print_json(report.as_json() | notes | {"skipped": skipped.entries})
-    else:
-        print(_text(report, options.verbose), *map(render.skipped_text, skipped.entries), sep="\n")
-    return int(isinstance(report, matrix.Report) and report.has_wrong_result)
+    return (_run_kernel if options.kernel else _run_matrix)(options, chosen, skipped)
 
 
 def main(argv: Sequence[str]) -> int:

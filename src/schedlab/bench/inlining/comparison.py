@@ -11,7 +11,6 @@ from schedlab.stats import Estimate, Verdict
 from .timing import COLD, Series, Times
 from .variants import Arm
 
-EMPTY = "empty"
 # A sound control is called unsound in no more than this share of runs.
 _FALSE_ALARM = 0.01
 
@@ -59,8 +58,7 @@ def _cell(times: Times, series: Series) -> Cell:
 
 
 def compare(times: Times) -> dict[Series, Cell]:
-    wanted = (s for s in times.ticks if s.path != EMPTY or s.arm is Arm.CHOICE)
-    return {series: _cell(times, series) for series in wanted}
+    return {series: _cell(times, series) for series in times.ticks}
 
 
 def chance_limit(intervals: int) -> int:

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab import programs
-from schedlab.errors import CommandError
+from elftools.elf.elffile import ELFFile
 
-from .compilers import Compiler
+from schedlab import programs
+from schedlab.bench.compilers import Compiler
+from schedlab.errors import CommandError
 
 INDIRECT = "(indirect)"
 
@@ -52,7 +53,6 @@ _X86_PREFIXES = re.compile(r"^(?:(?:cs|ds|bnd|notrack|repz?) )+")
 # What follows a call to one of these belongs to some other path.
 _NO_RETURN = {"__stack_chk_fail", "panic", "abort"}
 
-_SYMBOL = re.compile(r"([0-9a-f]+) .{6}F (\S+)\t([0-9a-f]+) (?:\.hidden )?(\S+)")
 _SECTION = re.compile(r"Disassembly of section (\S+):")
 _INSTRUCTION = re.compile(r" *([0-9a-f]+):\t(.*)")
 _RELOCATION = re.compile(r"\t+ *[0-9a-f]+: R_\w+\t(\S+?)([+-]0x[0-9a-f]+)?")
@@ -85,11 +85,33 @@ def sizes(functions: Iterable[Function]) -> Counter[str]:
     return total
 
 
-class Code:
-    """The output of objdump -tdrz --no-show-raw-insn."""
+def functions_in(path: Path) -> list[Function]:
+    with path.open("rb") as file:
+        elf = ELFFile(file)
+        sections = [section.name for section in elf.iter_sections()]
+        # The address of a Thumb function has its lowest bit set.
+        mask = ~1 if elf["e_machine"] == "EM_ARM" else ~0
+        return [
+            Function(
+                each.name, (sections[each["st_shndx"]], each["st_value"] & mask), each["st_size"]
+            )
+            for each in elf.get_section_by_name(".symtab").iter_symbols()
+            if each["st_info"]["type"] == "STT_FUNC"
+            and isinstance(each["st_shndx"], int)
+            and not each.name.startswith("__pfx_")
+        ]
 
-    def __init__(self, listing: str, arch: str) -> None:
-        self.functions: dict[str, Function] = {}
+
+def section_size(path: Path, name: str) -> int:
+    with path.open("rb") as file:
+        return int(ELFFile(file).get_section_by_name(name)["sh_size"])
+
+
+class Code:
+    """`listing` is the output of objdump -drz --no-show-raw-insn."""
+
+    def __init__(self, functions: Iterable[Function], listing: str, arch: str) -> None:
+        self.functions = {function.name: function for function in functions}
         self._instructions: dict[Place, _Instruction] = {}
         self._arch = arch
         self._parse(listing)
@@ -97,9 +119,9 @@ class Code:
 
     @staticmethod
     def read(compiler: Compiler, path: Path) -> "Code":
-        command = [compiler.tool("objdump"), "-tdrz", "--no-show-raw-insn", str(path)]
+        command = [compiler.tool("objdump"), "-drz", "--no-show-raw-insn", str(path)]
         listing = programs.output(command, env=os.environ | {"LC_ALL": "C"})
-        return Code(listing.decode(errors="replace"), compiler.arch.name)
+        return Code(functions_in(path), listing.decode(errors="replace"), compiler.arch.name)
 
     def _parse(self, listing: str) -> None:
         section, last = "", None
@@ -113,9 +135,6 @@ class Code:
                 self._relocate(last, match[1], int(match[2] or "0", 16))
             elif match := _SECTION.fullmatch(line):
                 section, last = match[1], None
-            elif (match := _SYMBOL.fullmatch(line)) and not match[4].startswith("__pfx_"):
-                start = (match[2], int(match[1], 16))
-                self.functions[match[4]] = Function(match[4], start, int(match[3], 16))
 
     def _decode(self, section: str, text: str) -> _Instruction:
         text = _X86_PREFIXES.sub("", " ".join(text.split()))

@@ -9,14 +9,15 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab import building, files, layout, programs, ui
+from schedlab import building, files, layout, ui
+from schedlab.bench.compilers import Compiler
 from schedlab.kernel import source
 from schedlab.kernel.kbuild import Build, Toolchain
 from schedlab.kernel.project import Project, label
 from schedlab.kernel.workspace import Workspace
 
 from . import disassembly
-from .compilers import Compiler, Skipped
+from .selection import Skipped
 
 DEFCONFIG = "defconfig"
 CONFIGS = (DEFCONFIG, "core-nohz")
@@ -166,14 +167,12 @@ def _image(workspace: Workspace, compiler: Compiler) -> dict[str, int]:
     """Of the kernel that `schedlab kernel build` makes, and in its directory."""
     with workspace.build(_toolchain(compiler), False, building.jobs()) as build:
         build.compile([build.image.name])
-        command = [compiler.tool("objdump"), "-ht", str(build.directory / "vmlinux")]
-        listing = programs.output(command).decode(errors="replace")
-        [text] = re.findall(r"^ *\d+ \.text +([0-9a-f]+)", listing, re.MULTILINE)
+        vmlinux = build.directory / "vmlinux"
         # x86 pads .text to 2 MB, which hides any change.
-        functions = disassembly.Code(listing, compiler.arch.name).functions.values()
+        functions = disassembly.functions_in(vmlinux)
         extents = {(each.start, each.size) for each in functions if each.start[0] == ".text"}
         return {
-            "text": int(text, 16),
+            "text": disassembly.section_size(vmlinux, ".text"),
             "functions": sum(size for _, size in extents),
             "image": build.image.stat().st_size,
         }

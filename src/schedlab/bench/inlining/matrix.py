@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from schedlab import stats, ui
+from schedlab.bench.compilers import Compiler
+from schedlab.host import Host
 from schedlab.sources import Tree
 
-from . import comparison, layouts, objects, timing
-from .comparison import EMPTY, Cell, Controls
-from .compilers import Compiler, Skipped
+from . import comparison, objects, timing
+from .comparison import Cell, Controls
 from .objects import Compiled, Shape
+from .selection import Skipped
 from .timing import Cooling, Series
-from .variants import SOURCES, Arm, Variant, variants
+from .variants import EMPTY, SOURCES, Arm, Variant, variants
 
 _EMULATED_LAYOUTS = 1
 
@@ -24,7 +26,6 @@ class Settings:
     layouts: int
     rounds: int
     seed: int
-    cpu: int
     cold: str | None
     branches: int
 
@@ -78,7 +79,7 @@ class Build:
 @dataclass(frozen=True)
 class Report:
     settings: Settings
-    machine: dict[str, object]
+    machine: Host
     builds: list[Build]
     cooling: Cooling | None  # None if nothing was timed
 
@@ -96,8 +97,9 @@ class Report:
         return cell.ns.median / cell.ticks
 
     def as_json(self) -> dict[str, object]:
+        spectre_v2 = self.machine.conditions.mitigations.get("spectre_v2")
         return {
-            "machine": self.machine,
+            "machine": {"governor": None, **self.machine.as_json(), "spectre_v2": spectre_v2},
             "layouts": self.settings.layouts,
             "rounds": self.settings.rounds,
             "seed": self.settings.seed,
@@ -111,33 +113,39 @@ class Report:
 def _build(tree: Tree, variant: Variant, settings: Settings) -> Build:
     ui.progress(f"Building {variant.label}")
     compiled = objects.compile_arms(tree, variant)
+
+    def link(layouts: int) -> Path:
+        return objects.link(tree, compiled, layouts, settings.seed, settings.branches)
+
     if not variant.compiler.is_cross:
-        return Build(compiled, layouts.link(tree, compiled, settings.layouts, settings.seed))
-    if emulator := timing.emulator(variant.compiler):
-        program = layouts.link(tree, compiled, _EMULATED_LAYOUTS, settings.seed)
-        timing.emulate(program, emulator, settings.cpu)
+        return Build(compiled, link(settings.layouts))
+    if emulator := variant.compiler.emulator:
+        timing.check_under(emulator, link(_EMULATED_LAYOUTS), _EMULATED_LAYOUTS)
     return Build(compiled, emulator=emulator)
 
 
-def run(tree: Tree, compilers: Sequence[Compiler], settings: Settings, skipped: Skipped) -> Report:
-    # Before the builds, whose load would be taken for another program's.
-    machine = timing.describe_machine(settings.cpu)
+def build_all(
+    tree: Tree, compilers: Sequence[Compiler], settings: Settings, skipped: Skipped
+) -> list[Build]:
     builds = []
     for compiler in compilers:
         with skipped.on_failure(compiler.label):
             builds += [_build(tree, each, settings) for each in variants(compiler, settings.levels)]
+    return builds
 
+
+def measure(builds: list[Build], machine: Host, settings: Settings, skipped: Skipped) -> Report:
     cooling = None
     for build in builds:
         if not build.program:
             continue
         ui.progress(f"Timing {build.variant.label}")
-        cpu = settings.cpu
         cooling = cooling or timing.choose_cooling(
-            build.program, cpu, settings.cold, settings.branches
+            build.program, machine, settings.cold, settings.branches
         )
+        counts = settings.layouts, settings.rounds, settings.seed
         with skipped.on_failure(f"the times of {build.variant.label}"):
-            times = timing.measure(build.program, cpu, cooling, settings.rounds, settings.seed)
+            times = timing.measure(build.program, machine, cooling.method, *counts)
             build.cells = comparison.compare(times)
     ui.progress("")
     return Report(settings, machine, builds, cooling if any(b.cells for b in builds) else None)

@@ -1,24 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Compiling the arms and the harness, and reading from each arm what the compiler did."""
+"""Compiling the arms, reading from each what the compiler did, and linking them all."""
 
+import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from schedlab import building
+from schedlab.bench import linking
 from schedlab.errors import CommandError
 from schedlab.sources import Tree
 
 from . import disassembly
-from .compilers import Compiler
-from .variants import ADDED_CALLS, COMPILED_ARMS, SOURCES, Arm, Source, Variant
+from .variants import ADDED_CALLS, COMPILED_ARMS, EMPTY, SOURCES, Arm, Source, Variant
 
 _FOLDER = "bench/inlining"
 _COMPONENTS = ("env", "env/native", "model/cid", "model/timer", "env/rbtree")
-# harness/machine.c stands in for it.
-_NEEDS_LIBURCU = "src/env/native/rcu.c"
-# Local symbols let one object be linked many times over.
-_LOCALISE = ("--wildcard", "--localize-symbol=*")
+
+_SCHED_TEXT = ".sched.text"
+# Linux's .sched.text is megabytes from the scheduler's other functions.
+_SCHED_DISTANCE = 1 << 20
+_MAX_COPY_PADDING = 4096
+_MAX_FUNCTION_PADDING = 256
 
 
 @dataclass(frozen=True)
@@ -50,19 +53,6 @@ class Compiled:
     variant: Variant
     shapes: dict[tuple[Source, Arm], Shape]
     objects: list[Object]
-
-
-def _group(
-    tree: Tree,
-    compiler: Compiler,
-    sources: list[Path],
-    flags: Sequence[str],
-    objcopy: tuple[str, ...] = (),
-) -> building.Group:
-    includes = [tree.root / _FOLDER / name for name in ("harness", "paths")]
-    includes += tree.components(_COMPONENTS)
-    common = [*compiler.target_flags, *building.KERNEL_CODE_FLAGS, "-fno-pie", "-U_FORTIFY_SOURCE"]
-    return building.Group(sources, includes, [*common, *flags], objcopy=objcopy)
 
 
 def _shape(code: disassembly.Code, source: Source) -> Shape:
@@ -111,19 +101,19 @@ def compile_arms(tree: Tree, variant: Variant) -> Compiled:
         for arm in COMPILED_ARMS
     ]
     names = [(source.name, arm, probed) for source, arm, probed in wanted]
-    names += [("empty", Arm.CHOICE, False), ("empty", Arm.CHOICE, True)]
+    names += [(EMPTY, Arm.CHOICE, False), (EMPTY, Arm.CHOICE, True)]
     flags = [*variant.flags(), "-ffunction-sections"]
     groups = [
-        _group(
-            tree,
+        linking.group(
             compiler,
             [tree.root / _FOLDER / f"paths/{name}.c"],
-            [*flags, f"-DARM_{arm.name}", *(["-DPROBED"] if probed else [])],
-            _LOCALISE,
+            tree.components(_COMPONENTS),
+            [*flags, linking.arm_flag(arm), f"-DARM_{arm.name}", *(["-DPROBED"] if probed else [])],
+            linking.LOCALISE,
         )
         for name, arm, probed in names
     ]
-    paths = [each.path for each in building.compile_groups(tree, compiler, groups)]
+    paths = linking.compile_all(tree, compiler, groups)
     codes = [disassembly.Code.read(compiler, path) for path in paths]
 
     shapes: dict[tuple[Source, bool], dict[Arm, Shape]] = {}
@@ -140,14 +130,44 @@ def compile_arms(tree: Tree, variant: Variant) -> Compiled:
     return Compiled(variant, plain, objects)
 
 
-def compile_harness(tree: Tree, variant: Variant) -> list[Path]:
-    """Only what a timed operation calls takes the variant's flags. The rest is shared."""
-    compiler, harness = variant.compiler, tree.root / _FOLDER / "harness"
-    called = [harness / "model.c", harness / f"{compiler.arch.name}.S"]
-    rest = building.sources_in([harness, *tree.components(_COMPONENTS)])
-    rest = [path for path in rest if path not in (*called, tree.root / _NEEDS_LIBURCU)]
-    groups = [
-        _group(tree, compiler, called, variant.flags()),
-        _group(tree, compiler, rest, ["-O2"]),
+def placement(copies: Sequence[Object], seed: int) -> list[str]:
+    """Random order and padding, for 0.o, 1.o and so on. Each section keeps its own alignment."""
+    generator = random.Random(seed)
+
+    def place(sched: bool) -> list[str]:
+        lines = []
+        for index in generator.sample(range(len(copies)), len(copies)):
+            sections = [name for name in copies[index].sections if (name == _SCHED_TEXT) == sched]
+            limit = _MAX_COPY_PADDING
+            for section in generator.sample(sections, len(sections)):
+                lines.append(f". += {generator.randrange(limit)}; {index}.o({section})")
+                limit = _MAX_FUNCTION_PADDING
+        return lines
+
+    return [*place(sched=False), f". += {_SCHED_DISTANCE};", *place(sched=True)]
+
+
+def _compile_shared(tree: Tree, variant: Variant, branches: int) -> list[Path]:
+    """What all copies call. Only what a timed operation calls takes the variant's flags."""
+    compiler, own, folders = variant.compiler, tree.root / _FOLDER, tree.components(_COMPONENTS)
+    support = [own / name for name in ("cold.c", "round_trip.c", "sampler.c", "state.c")]
+    support_flags = ["-O2", linking.arm_flag("probe"), f"-DTHRASH_BRANCHES={branches}"]
+    parts = (
+        ([own / "model.c", own / f"{compiler.arch.name}.S"], variant.flags()),
+        (support, support_flags),
+        (building.sources_in(folders), ["-O2"]),
+    )
+    groups = [linking.group(compiler, sources, folders, flags) for sources, flags in parts]
+    return linking.compile_all(tree, compiler, groups)
+
+
+def link(tree: Tree, compiled: Compiled, layouts: int, seed: int, branches: int) -> Path:
+    """Arm.CHOICE is there twice as often, for the same-against-same control."""
+    copies = [
+        each
+        for each in compiled.objects
+        for _ in range(layouts * (2 if each.arm is Arm.CHOICE else 1))
     ]
-    return [each.path for each in building.compile_groups(tree, compiler, groups)]
+    shared = _compile_shared(tree, compiled.variant, branches)
+    paths = [copy.path for copy in copies]
+    return linking.link(compiled.variant.compiler, paths, placement(copies, seed), shared)

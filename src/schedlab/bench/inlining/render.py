@@ -9,9 +9,9 @@ from schedlab import stats, tables
 from schedlab.stats import Estimate, Verdict
 
 from . import comparison, kernel, matrix
-from .comparison import EMPTY, Cell, Controls
+from .comparison import Cell, Controls
 from .timing import COLD, IBPB, TAIL, WARM, WHOLE, Cooling
-from .variants import ADDED_CALLS, Arm
+from .variants import ADDED_CALLS, EMPTY, Arm
 
 _WIDTH = 100
 _COLUMNS = ((TAIL, WARM), (TAIL, COLD), (WHOLE, WARM), (WHOLE, COLD))
@@ -23,18 +23,20 @@ def _paragraphs(texts: Sequence[str]) -> list[str]:
     return [textwrap.fill(tables.printable(text), _WIDTH, subsequent_indent="  ") for text in texts]
 
 
-def _margin(estimate: Estimate) -> float:
-    return max(estimate.high - estimate.median, estimate.median - estimate.low)
+def _with_bounds(estimate: Estimate, form: str) -> str:
+    return f"{estimate.median:{form}} [{estimate.low:{form}}, {estimate.high:{form}}]"
 
 
-def _time(cell: Cell | None) -> str:
+def time_text(cell: Cell | None) -> str:
     if not cell:
         return ""
     digits = 2 if cell.ns.median < 10 else 1
-    if not cell.difference_ns:
-        return f"{cell.ns.median:.{digits}f} +-{_margin(cell.ns):.{digits}f}  "
-    change, mark = cell.difference_ns, "=" if cell.verdict is Verdict.SAME else " "
-    return f"{change.median:+.{digits}f} +-{_margin(change):.{digits}f} {mark}"
+    if not (change := cell.difference_ns):
+        return f"{_with_bounds(cell.ns, f'.{digits}f')}  "
+    mark = (
+        " " if cell.verdict is not Verdict.SAME else "=" if change.low <= 0 <= change.high else "~"
+    )
+    return f"{_with_bounds(change, f'+.{digits}f')} {mark}"
 
 
 def _functions(sizes: Mapping[str, int], verbose: bool) -> str:
@@ -50,7 +52,7 @@ def _matrix_rows(build: matrix.Build, timed: bool, verbose: bool) -> Iterator[li
     shown = [row for row in build.rows() if verbose or not row.arm.is_control]
     for row in shown:
         path = row.path if row.arm is Arm.CHOICE else ""
-        times = [_time(row.cells.get(column)) for column in _COLUMNS] if timed else []
+        times = [time_text(row.cells.get(column)) for column in _COLUMNS] if timed else []
         shape = ["", ""]
         if row.shape:
             shape = [str(len(row.shape.calls)), _functions(row.shape.functions, verbose)]
@@ -87,17 +89,13 @@ def _timing_notes(report: matrix.Report, cooling: Cooling) -> list[str]:
         *_controls(report.controls),
         f"Times are ns for one operation, with {stats.CONFIDENCE:.0%} intervals over "
         f"{settings.layouts} layouts. 'choice' is a time, which includes 'empty'. The other arms "
-        "are differences from it, and = is no measurable difference.",
+        "are differences from it. Two marks say that there is no measurable difference: = if the "
+        "interval includes zero, and ~ if the control's interval reaches as far as the difference.",
         f"Cold is after {how} ({cooling.evidence}).",
-        f"{machine['cpu']}, pinned to CPU {settings.cpu}; a tick of its counter is "
+        f"{machine.cpu_name}, pinned to CPU {machine.pinned.number}; a tick of its counter is "
         f"{report.ns_per_tick:.3f} ns. These are userspace times, not kernel speed-ups.",
     ]
-    load, cpus = machine["load_average"], machine["cpus"]
-    if isinstance(load, float) and isinstance(cpus, int) and load >= cpus:
-        notes.append(f"Warning: the load average was {load:.1f} on {cpus} CPUs.")
-    if machine["governor"] not in (None, "performance"):
-        notes.append(f"Warning: the '{machine['governor']}' governor varies the frequency.")
-    return notes
+    return notes + machine.warnings()
 
 
 def matrix_notes(report: matrix.Report) -> list[str]:

@@ -2,16 +2,19 @@
 """The axes of the matrix: the paths, the arms, and the ways to run one compiler."""
 
 import enum
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .compilers import Compiler
+from schedlab.bench.compilers import Compiler
 
 LEVELS = ("O2", "Os")
+# The path that does nothing, and has one arm.
+EMPTY = "empty"
 
 
 class Arm(enum.StrEnum):
-    """All are compared with CHOICE. paths/arm.h has the annotations."""
+    """All are compared with CHOICE. paths/annotations.h has the annotations."""
 
     CHOICE = "choice"
     OUT_OF_LINE = "out-of-line"
@@ -80,6 +83,11 @@ class Variant:
     def label(self) -> str:
         mitigation = " thunks" if self.return_thunks else " retpolines" if self.retpolines else ""
         return f"{self.compiler.label} -{self.level}{mitigation}"
+
+    @property
+    def file_name(self) -> str:
+        """The label as one word, such as gcc-12-O2-thunks."""
+        return re.sub(r"[^\w.]+", "-", self.label).strip("-.")
 
     def flags(self) -> list[str]:
         wanted = (*_KERNEL_FLAGS, *_ARCH_FLAGS.get(self.compiler.arch.name, ()))
