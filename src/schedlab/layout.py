@@ -11,6 +11,7 @@ PREFIX = Path(os.environ.get("SCHEDLAB_PREFIX") or PROJECT / "build/release")
 
 PROGRAM = PREFIX / "bin/schedlab"
 LIBEXEC = PREFIX / "libexec/schedlab"
+BENCH_LIBRARY = LIBEXEC / "libschedlab-bench.so"  # absent if the benchmarks are not built
 DATA = PREFIX / "share/schedlab"
 TRACES = PROJECT / "sim/replay/traces"
 

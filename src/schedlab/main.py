@@ -70,7 +70,7 @@ def _warn_of_unseen_edits() -> None:
 
 
 def run_command(name: str, argv: Sequence[str]) -> int:
-    if name in COMMANDS and COMMANDS[name][0]:
+    if name in COMMANDS:
         _warn_of_unseen_edits()
         return int(importlib.import_module(f"schedlab.{COMMANDS[name][0]}").main(argv))
     if name.startswith("-"):

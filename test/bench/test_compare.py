@@ -139,10 +139,10 @@ class Compare(CompareCase):
 
     def test_names_stay_text(self):
         self.save("a.json", result(row("<b>&|\x1b[2J\ud800", 2)))
-        self.assertIn(r"<b>&|\x1b[2J\ud800", self.compare("a.json", "--plot", "p.svg"))
+        self.assertIn(r"<b>&|\x1b[2J\xed\xa0\x80", self.compare("a.json", "--plot", "p.svg"))
         self.assertIn(r"| \<b\>\&\|\\x1b\[2J", self.compare("a.json", "--markdown"))
         texts = [each.text for each in ElementTree.parse(self.cwd / "p.svg").iter()]
-        self.assertIn(r"<b>&|\x1b[2J\ud800 vs linux-6.12", texts)
+        self.assertIn(r"<b>&|\x1b[2J\xed\xa0\x80 vs linux-6.12", texts)
 
     def test_the_plot_is_logarithmic(self):
         self.save("a.json", result(row("x", 0.5), row("y", 1), row("z", 4)))

@@ -14,7 +14,7 @@ class Tour(CommandTest):
         self.program = copy_command(self.prefix).rename(self.prefix / "bin/real")
         self.traces = self.prefix / "share/schedlab/sim/replay/traces"
         shutil.copytree(BUNDLED, self.traces)
-        self.bench = self.prefix / "libexec/schedlab/schedlab-bench"
+        self.bench = self.prefix / "libexec/schedlab/libschedlab-bench.so"
         self.bench.touch()
         self.commands_do('echo "{\\"ran\\": \\"$*\\"}"')
 

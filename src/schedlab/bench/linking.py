@@ -19,7 +19,6 @@ from .compilers import Compiler
 LOCALISE = ("--wildcard", "--localize-symbol=*")
 
 _HARNESS = Path("bench/harness")
-_LIBRARY = layout.LIBEXEC / "libschedlab-bench.so"
 _FLAGS = ("-fno-pie", "-ftls-model=local-exec", "-U_FORTIFY_SOURCE")
 
 
@@ -69,7 +68,8 @@ def link(
     """`placement` has lines of a linker script, in which the `copies` are 0.o, 1.o and so on."""
     sources = ["main.c", "sample.c", "untimed.c"] if compiler.is_cross else ["main.c"]
     main = group(compiler, [layout.PROJECT / _HARNESS / name for name in sources], [], ["-O2"])
-    harness = [str(_LIBRARY), "-Xlinker", f"-rpath={layout.LIBEXEC}", "-Wl,--allow-shlib-undefined"]
+    harness = [str(layout.BENCH_LIBRARY), "-Wl,--allow-shlib-undefined"]
+    harness += ["-Xlinker", f"-rpath={layout.LIBEXEC}"]
     names = [f"{index}.o" for index in range(len(copies))]
     arguments = [*map(str, [*compile_all(Tree(), compiler, [main]), *shared]), *names]
     arguments += ["-pthread", "-Wl,-T,layout.ld", *(["-static"] if compiler.is_cross else harness)]

@@ -2,10 +2,10 @@
 """A report's ratios and their intervals as SVG: a row for each, on a logarithmic axis."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
 
+from schedlab.page import element
 from schedlab.reports import Report, Row
 from schedlab.stats import Estimate, Verdict
 from schedlab.tables import printable
@@ -43,14 +43,6 @@ class _Axis:
         return sorted(chosen)
 
 
-def _add(parent: Element, tag: str, text: str = "", **attributes: float | str) -> None:
-    spelt = {
-        name.replace("_", "-"): value if isinstance(value, str) else f"{value:.1f}"
-        for name, value in attributes.items()
-    }
-    ElementTree.SubElement(parent, tag, spelt).text = printable(text)
-
-
 def _fit_axis(rows: list[tuple[Row, Estimate]]) -> _Axis:
     values = [0.9, 1.1]
     for row, speedup in rows:
@@ -60,25 +52,25 @@ def _fit_axis(rows: list[tuple[Row, Estimate]]) -> _Axis:
     return _Axis(left, max(min(values) / 1.05, 1 / MAX_FACTOR), min(max(values) * 1.05, MAX_FACTOR))
 
 
-def _draw_row(svg: Element, axis: _Axis, y: float, row: Row, speedup: Estimate) -> None:
+def _draw_row(axis: _Axis, y: float, row: Row, speedup: Estimate) -> Iterator[str]:
     colour = COLOURS.get(row.verdict, NEUTRAL)
     baseline = y + FONT_SIZE / 3
     left, right = axis.x(1 / row.noise), axis.x(row.noise)
-    _add(svg, "text", row.label, x=MARGIN, y=baseline)
-    _add(svg, "rect", x=left, y=y - 5, width=right - left, height=10, fill=BAND)
+    yield element("text", row.label, x=MARGIN, y=baseline)
+    yield element("rect", x=left, y=y - 5, width=right - left, height=10, fill=BAND)
     if row.target:
         x = axis.x(row.target)
-        _add(svg, "line", x1=x, x2=x, y1=y - 6, y2=y + 6, stroke=INK, stroke_width=2)
+        yield element("line", x1=x, x2=x, y1=y - 6, y2=y + 6, stroke=INK, stroke_width=2)
     low, high = axis.x(speedup.low), axis.x(speedup.high)
-    _add(svg, "line", x1=low, x2=high, y1=y, y2=y, stroke=colour, stroke_width=2)
+    yield element("line", x1=low, x2=high, y1=y, y2=y, stroke=colour, stroke_width=2)
     x = axis.x(speedup.median)
     if axis.low <= speedup.median <= axis.high:
-        _add(svg, "circle", cx=x, cy=y, r=3.5, fill=colour)
+        yield element("circle", cx=x, cy=y, r=3.5, fill=colour)
     else:
         tip = math.copysign(8, speedup.median - 1)
-        _add(svg, "path", d=f"M{x:.1f},{y - 4:.1f}v8l{tip},-4z", fill=colour)
+        yield element("path", d=f"M{x:.1f},{y - 4:.1f}v8l{tip},-4z", fill=colour)
     x = axis.left + AXIS_WIDTH + VALUE_WIDTH
-    _add(svg, "text", speedup.factor(), x=x, y=baseline, text_anchor="end")
+    yield element("text", speedup.factor(), x=x, y=baseline, text_anchor="end")
 
 
 def svg(report: Report) -> str | None:
@@ -95,21 +87,29 @@ def svg(report: Report) -> str | None:
     width = round(MARGIN + max(axis.left + AXIS_WIDTH + VALUE_WIDTH, MARGIN + text_width))
     height = round(bottom + 2 * ROW_HEIGHT + MARGIN)
 
-    root = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}")
-    root.attrib |= {"width": str(width), "height": str(height), "fill": INK}
-    root.attrib |= {"font-family": "monospace", "font-size": str(FONT_SIZE)}
-    _add(root, "title", report.axis)
-    _add(root, "rect", width=width, height=height, fill="white")
+    parts: list[str] = [element("title", report.axis)]
+    parts.append(element("rect", width=width, height=height, fill="white"))
     for index, line in enumerate(heading):
-        _add(root, "text", line, x=MARGIN, y=MARGIN + FONT_SIZE + ROW_HEIGHT * index)
+        parts.append(element("text", line, x=MARGIN, y=MARGIN + FONT_SIZE + ROW_HEIGHT * index))
     for tick in axis.ticks():
         x = axis.x(tick)
-        _add(root, "line", x1=x, x2=x, y1=top, y2=bottom, stroke=NEUTRAL if tick == 1 else GRID)
-        _add(root, "text", f"{tick:g}x", x=x, y=bottom + ROW_HEIGHT, text_anchor="middle")
+        parts.append(
+            element("line", x1=x, x2=x, y1=top, y2=bottom, stroke=NEUTRAL if tick == 1 else GRID)
+        )
+        parts.append(
+            element("text", f"{tick:g}x", x=x, y=bottom + ROW_HEIGHT, text_anchor="middle")
+        )
     middle = axis.left + AXIS_WIDTH / 2
-    _add(root, "text", report.axis, x=middle, y=bottom + 2 * ROW_HEIGHT, text_anchor="middle")
+    parts.append(
+        element("text", report.axis, x=middle, y=bottom + 2 * ROW_HEIGHT, text_anchor="middle")
+    )
     for index, (row, speedup) in enumerate(rows):
-        _draw_row(root, axis, top + ROW_HEIGHT * (index + 0.5), row, speedup)
+        parts += _draw_row(axis, top + ROW_HEIGHT * (index + 0.5), row, speedup)
 
-    ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="unicode") + "\n"
+    size: dict[str, int | str] = {
+        "width": width,
+        "height": height,
+        "viewBox": f"0 0 {width} {height}",
+    }
+    style: dict[str, int | str] = {"fill": INK, "font_family": "monospace", "font_size": FONT_SIZE}
+    return element("svg", *parts, xmlns="http://www.w3.org/2000/svg", **size, **style) + "\n"

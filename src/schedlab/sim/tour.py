@@ -120,7 +120,7 @@ def main(argv: Sequence[str]) -> int:
     tour = _Tour(given.json)
     tour.run_command("check", "--tour", "every interleaving of a few small cases")
     tour.replay_traces()
-    has_bench = (layout.LIBEXEC / "schedlab-bench").exists()
+    has_bench = layout.BENCH_LIBRARY.exists()
     visit = tour.run_command if has_bench else tour.skip_command
     visit("bench", "--quick", "times on this machine")
     with text.printing():
