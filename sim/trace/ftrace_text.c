@@ -204,6 +204,9 @@ static bool parse_record(struct ftrace_text *text, struct scan *scan, struct rec
 	if (is_named(record) && scan_has_at(scan, record->name, "sys_") &&
 	    (scan_peek(scan, "(") || scan_peek(scan, " -> ")))
 		return count_syscall(text, record, scan_peek(scan, "("), event);
+	/* Linux 7.3's function tracer can show the arguments. */
+	if (is_named(record) && scan_peek(scan, "("))
+		scan->pos = strstr(scan->pos, " <-") ?: scan->pos;
 	if (scan_peek(scan, " <-") || (text->function_tracer && !*scan->pos) ||
 	    scan_peek(scan, "<stack trace>") || scan_peek(scan, "<user stack trace>"))
 		return false;

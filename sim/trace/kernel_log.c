@@ -27,7 +27,6 @@ bool kernel_log_begins(const struct text_line *line)
 		"[0-9]*,[0-9]*,[0-9]*;*", /* /dev/kmsg, netconsole */
 		"[A-Z0-9]* kernel: *", /* syslog, the journal */
 		"Linux version *",
-		"*" DUMP_TITLE "*",
 	};
 	char start[MAX_PREFIX];
 
@@ -36,7 +35,7 @@ bool kernel_log_begins(const struct text_line *line)
 		if (fnmatch(patterns[i], start, 0) == 0)
 			return true;
 	}
-	return false;
+	return strstr(start, DUMP_TITLE);
 }
 
 /* A marker and its event are one message. /dev/kmsg and syslog escape the newline between. */

@@ -185,11 +185,13 @@ static ssize_t json_read(struct byte_source *source, char *out, size_t size)
 	size_t used = 0;
 
 	while (used < size && (text->nr_unescaped || !text->ended)) {
-		if (text->nr_unescaped)
+		if (text->nr_unescaped) {
 			out[used++] = text->unescaped[--text->nr_unescaped];
-		else if (!byte_source_peek(json, LONGEST_ESCAPE))
+			continue;
+		}
+		if (!byte_source_peek(json, LONGEST_ESCAPE))
 			return -1;
-		else if (json->avail && *json->next != '\\' && *json->next != '"')
+		if (json->avail && *json->next != '\\' && *json->next != '"')
 			used += copy_plain(json, out + used, size - used);
 		else if (!take_special(text))
 			return -1;

@@ -126,6 +126,13 @@ TEST(Ftrace, DecodesWhatTheOptionFieldsPrints)
 		EXPECT_EQ(read_text(line(sample.record)).fields, Strings{ sample.fields });
 }
 
+TEST(Ftrace, PassesOverFunctionsWithArguments)
+{
+	Reading got = read_text(line(switch_to("9")) + line("idle_cpu(cpu=3) <-irq_exit_rcu"));
+
+	EXPECT_EQ(join(got.summary.events, got.summary.unreadable_lines), "1|0");
+}
+
 TEST(Ftrace, ClassifiesTaskStates)
 {
 	const std::pair<std::string, std::string> states[] = {

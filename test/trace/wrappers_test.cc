@@ -187,8 +187,8 @@ TEST(PerfSwitches, PrefersTheTracepoint)
 TEST(PerfSwitches, RefusesThoseOfSingleTasks)
 {
 	for (const std::string columns : { "reed 7 [002] 3.000001: ", "reed 7 3.000001: " }) {
-		Reading got = read_text(columns + "1000 cpu-clock: 401000 main\n" + columns +
-					"PERF_RECORD_SWITCH OUT preempt\n");
+		Reading got = read_text(log_of(columns, { "1000 cpu-clock: 401000 main",
+							  "PERF_RECORD_SWITCH OUT preempt" }));
 
 		EXPECT_NE(got.error, "");
 		EXPECT_EQ(got.hint, "Record with: perf record -a -e sched:sched_switch");
