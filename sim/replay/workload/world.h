@@ -20,7 +20,7 @@
 
 #define TICK_NS (4 * MSEC)
 
-/* From the pipe-counted-time capture; docs/workloads.md has the sums. */
+/* From the pipe-counted-time capture; docs/workloads.md says how. */
 #define SWITCH_NS 7150
 #define WAKEUP_NS 6000
 
