@@ -2,6 +2,7 @@
 #include "message.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 
 void *need(void *allocation)
@@ -9,6 +10,14 @@ void *need(void *allocation)
 	if (!allocation)
 		exit(ENOMEM);
 	return allocation;
+}
+
+FILE *private_stream(const char *number, const char *mode)
+{
+	int fd = (int)strtol(number, NULL, 10);
+
+	fcntl(fd, F_SETFD, FD_CLOEXEC);
+	return need(fdopen(fd, mode));
 }
 
 struct json_object *message_new(void)

@@ -15,6 +15,9 @@
 /* Returns @allocation. If that is NULL, exits with the code ENOMEM. */
 void *need(void *allocation) __attribute__((returns_nonnull));
 
+/* For the descriptor with this @number, which no other program will inherit. */
+FILE *private_stream(const char *number, const char *mode);
+
 struct json_object *message_new(void);
 
 /* Write @message and free it. Exits if nobody listens any more. */

@@ -6,7 +6,6 @@
  * {"error": ...}. The standard streams are the command's. A BUFFER_MB of 0 is the default.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,15 +21,6 @@ enum {
 	ARG_BUFFER_MB,
 	ARG_COMMAND,
 };
-
-/* The command must not inherit it. */
-static FILE *private_stream(const char *number)
-{
-	int fd = (int)strtol(number, NULL, 10);
-
-	fcntl(fd, F_SETFD, FD_CLOEXEC);
-	return need(fdopen(fd, "w"));
-}
 
 static bool record(struct recorder *recorder, char **argv, FILE *trace, int *exit_code)
 {
@@ -89,8 +79,8 @@ int main(int argc, char **argv)
 		fputs("This is the engine of: schedlab record\n", stderr);
 		return EXIT_FAILURE;
 	}
-	trace = private_stream(argv[ARG_TRACE_FD]);
-	report = private_stream(argv[ARG_REPORT_FD]);
+	trace = private_stream(argv[ARG_TRACE_FD], "w");
+	report = private_stream(argv[ARG_REPORT_FD], "w");
 	/* Every block is large, and a write that fails then does so in recorder_copy(). */
 	setbuf(trace, NULL);
 

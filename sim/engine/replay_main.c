@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The engine of `schedlab sim`. Usage: replay FD
+ * The engine of `schedlab sim`. Usage: replay REQUEST_FD ANSWER_FD
  *
- * It describes itself on stdout, and then answers each request that it reads from FD,
- * which leaves stdin to the trace. The member "do" names the request:
+ * It describes itself, and then answers each request. That leaves stdin to the trace, and
+ * stdout to a printf() in an edited machine. The member "do" names the request:
  *
  *	open	read the start of a file, to tell a trace from an rt-app workload
  *	load	make a module the machine of a variant
@@ -35,6 +35,8 @@ static struct {
 	struct rtapp rtapp;
 	FILE *op_log;
 } input;
+
+static FILE *answers;
 
 /* An absent member reads as NULL, 0 or false. */
 static struct json_object *member(struct json_object *request, const char *key)
@@ -138,7 +140,7 @@ static void send_progress(uint64_t operations)
 	struct json_object *message = message_new();
 
 	add_count(message, "progress", operations);
-	message_send(stdout, message);
+	message_send(answers, message);
 }
 
 static void replay_built_in(struct json_object *request, const struct replay_options *options,
@@ -274,28 +276,31 @@ static void serve(struct json_object *request)
 		json_object_object_del(message, "answer");
 		describe_error(add_object(message, "error"), &error);
 	}
-	message_send(stdout, message);
+	message_send(answers, message);
 }
 
 int main(int argc, char **argv)
 {
-	FILE *requests = argc == 2 ? fdopen((int)strtol(argv[1], NULL, 10), "r") : NULL;
 	struct json_object *message;
+	FILE *requests;
 	char *line = NULL;
 	size_t size;
 
-	if (!requests) {
+	if (argc != 3) {
 		fputs("This is the engine of: schedlab sim\n", stderr);
 		return EXIT_FAILURE;
 	}
+	requests = private_stream(argv[1], "r");
+	answers = private_stream(argv[2], "w");
+	setlinebuf(stdout);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	/* A limit on the size of a scratch file is then an error like any other. */
 	signal(SIGXFSZ, SIG_IGN);
-	watchdog_start();
+	watchdog_start(fileno(answers));
 
 	message = message_new();
 	describe_engine(add_object(message, "answer"));
-	message_send(stdout, message);
+	message_send(answers, message);
 	while (getline(&line, &size, requests) > 0) {
 		struct json_object *request = need(json_tokener_parse(line));
 

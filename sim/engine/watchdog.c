@@ -14,6 +14,7 @@
 #define PATIENCE_SECONDS 3
 
 static struct sigaction earlier_actions[NSIG];
+static int report_fd;
 
 /* A @signal of 0 is a hang. The heap may be corrupt, so this does without json-c. */
 static void report_fault(int signal)
@@ -25,7 +26,7 @@ static void report_fault(int signal)
 			      variant_names[machine_call.variant], signal, machine_call.operation,
 			      machine_call.line);
 
-	if (write(STDOUT_FILENO, text, length) != length)
+	if (write(report_fd, text, length) != length)
 		_exit(EXIT_FAILURE);
 }
 
@@ -59,13 +60,14 @@ static void on_cpu_second(int signal)
 	}
 }
 
-void watchdog_start(void)
+void watchdog_start(int fd)
 {
 	static const int crashes[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT };
 	static const struct itimerval each_second = { { .tv_sec = 1 }, { .tv_sec = 1 } };
 	static char stack[1 << 16]; /* for after an endless recursion */
 	struct sigaction action = { .sa_handler = on_crash, .sa_flags = SA_ONSTACK | SA_RESTART };
 
+	report_fd = fd;
 	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
 	for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++)
 		sigaction(crashes[i], &action, &earlier_actions[crashes[i]]);

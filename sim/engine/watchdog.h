@@ -4,8 +4,8 @@
 
 /*
  * A machine runs code that the user has just edited. From here on, if it crashes or
- * hangs, the engine's last message is "fault", which says which machine and where.
+ * hangs, the last message on @fd is "fault", which says which machine and where.
  */
-void watchdog_start(void);
+void watchdog_start(int fd);
 
 #endif /* SCHEDLAB_WATCHDOG_H */

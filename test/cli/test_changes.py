@@ -3,6 +3,7 @@
 
 import csv
 import difflib
+import json
 import re
 import shutil
 import subprocess
@@ -123,6 +124,12 @@ class Changes(CommandTest):
             self.assertEqual((done.stdout, (self.tmp / "c.csv").exists()), (b"", False))
             places.add(found.groups())
         self.assertEqual(len(places), 1)
+
+    def test_an_edit_may_print(self):
+        patch = self.in_flush('int puts(const char *); puts("flushing");')
+        done = self.run_command("sim", *MUNMAP, "--json", patch)
+        self.assertEqual(json.loads(done.stdout)["new"], self.sim(*MUNMAP)["new"])
+        self.assertEqual(set(done.stderr.split()), {b"flushing"})
 
     def test_refusals(self):
         self.assert_refused("the patched code does not build", "sim", *MUNMAP, self.in_flush("}"))

@@ -95,7 +95,8 @@ class Perfetto(CommandTest):
         return self.sim(*args, "--perfetto=p.json", **options), read_tracks(self.tmp / "p.json")
 
     def test_a_small_trace(self):
-        _, tracks = self.tracks("-", stdin=HOSTILE_TRACE + timer_start(1, 10**9 + 504000, 4))
+        trace = HOSTILE_TRACE + timer_start(1, 10**9 + 504000, 4)
+        _, tracks = self.tracks("-", "--assume=own-mm", stdin=trace)
         first, second = f"{HOSTILE}\\xff (10)", f"{HOSTILE}\\xff (11)"
         self.assertEqual(tracks["CPUs", "CPU 0"], [(0, 1000, first), (1000, 2000, second)])
         self.assertEqual(tracks[f"CIDs of {first}", "CID 0, new"][0][2], first)
@@ -118,6 +119,27 @@ class Perfetto(CommandTest):
         _, tracks = self.tracks("-", stdin=(switch(0, 5, 1000) + switch(5, 0, 9000)) * 2)
         ms = 1000000
         self.assertEqual([s[:2] for s in tracks["CPUs", "CPU 0"]], [(0, 8 * ms), (8 * ms, 16 * ms)])
+
+
+class ManyThreads(CommandTest):
+    def trace(self, threads):
+        """One process, whose threads each run twice."""
+        running = [0] * 8
+        for step in range(2 * threads):
+            cpu, tid = step % 8, 100 + step % threads
+            line = switch(running[cpu], tid, step, cpu)
+            yield line.replace(b"  [", b" (    100) [" if running[cpu] else b" (-------) [")
+            running[cpu] = tid
+
+    def cpu_seconds(self, *args):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        self.sim(*args)
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+
+    def test_drawing_costs_a_few_replays_and_not_one_for_each_thread(self):
+        (self.tmp / "trace").write_bytes(b"".join(self.trace(40_000)))
+        drawn = self.cpu_seconds("trace", "--html=p.html", "--perfetto=p.json")
+        self.assertLess(drawn, 15 * self.cpu_seconds("trace"))
 
 
 class Sweep(CommandTest):

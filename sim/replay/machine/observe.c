@@ -45,18 +45,27 @@ static void note_task(struct seen_process *seen, const struct process *process,
  * A task gets an ID only when it is forked or while it runs. So the last owners, the running
  * tasks and @newcomer are all that need a look, however many threads the process has.
  */
+static void note_likely_tasks(struct seen_process *seen, const struct process *process,
+			      const struct task_struct *newcomer)
+{
+	for (unsigned int cid = 0; cid < process->nr_seen_owners; cid++)
+		note_task(seen, process, process->seen_owners.objects[cid]);
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
+		note_task(seen, process, cpu_rq(cpu)->curr);
+	note_task(seen, process, newcomer);
+}
+
 static void find_owners(struct seen_process *seen, const struct process *process,
 			const struct task_struct *newcomer)
 {
-	unsigned int cpu;
-
-	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		note_owner(seen, cid_owned_by_cpu(process->mm, cpu), OWNER_CPU(cpu));
-	for (unsigned int cid = 0; cid < process->nr_seen_owners; cid++)
-		note_task(seen, process, process->seen_owners.objects[cid]);
-	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
-		note_task(seen, process, cpu_rq(cpu)->curr);
-	note_task(seen, process, newcomer);
+	if (process->nr_members > nr_cpu_ids) {
+		note_likely_tasks(seen, process, newcomer);
+		return;
+	}
+	for (unsigned int i = 0; i < process->nr_members; i++)
+		note_task(seen, process, process->members[i]);
 }
 
 static void remember_owners(struct process *process, const struct seen_process *seen)

@@ -7,6 +7,7 @@ import os
 import re
 import signal
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -15,7 +16,7 @@ from schedlab.errors import BadInput, CommandError
 
 Json = dict[str, Any]
 
-_STDOUT = 1
+STDOUT, STDERR = 1, 2
 
 
 def decode(line: bytes) -> Json:
@@ -34,13 +35,14 @@ def text_of(name: str) -> str:
 
 def spawn(name: str, arguments: Sequence[str | int], passed: Iterable[int], stdout: int) -> int:
     """The engine also gets all that the caller passed, since /dev/fd/63 may be the input."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If it is ignored, no status is left.
     program = layout.LIBEXEC / name
     actions = [(os.POSIX_SPAWN_DUP2, fd, fd) for fd in passed]
     return os.posix_spawn(
         program,
         [str(program), *map(str, arguments)],
         os.environ,
-        file_actions=[*actions, (os.POSIX_SPAWN_DUP2, stdout, _STDOUT)],
+        file_actions=[*actions, (os.POSIX_SPAWN_DUP2, stdout, STDOUT)],
         setsigmask=(),
         setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
     )
@@ -78,9 +80,10 @@ class ReplayEngine:
     def __init__(self, scratch_files: Iterable[IO[bytes]] = ()) -> None:
         their_requests, requests = os.pipe()
         answers, their_answers = os.pipe()
-        self._requests, self._answers = os.fdopen(requests, "wb"), os.fdopen(answers, "rb")
-        passed = [their_requests, *(file.fileno() for file in scratch_files)]
-        self._pid: int | None = spawn("replay", [their_requests], passed, their_answers)
+        self._requests, self._answers = os.fdopen(requests, "wb", 0), os.fdopen(answers, "rb")
+        theirs = [their_requests, their_answers]
+        passed = [*theirs, *(file.fileno() for file in scratch_files)]
+        self._pid: int | None = spawn("replay", theirs, passed, STDERR)
         os.close(their_requests)
         os.close(their_answers)
         self.about = self._receive()
@@ -119,13 +122,13 @@ class ReplayEngine:
     def ask(self, action: str, **request: object) -> Json:
         """Paths and names reach the engine as the bytes that the user typed."""
         text = json.dumps({"do": action, **request}, ensure_ascii=False)
-        self._requests.write(os.fsencode(text) + b"\n")
-        self._requests.flush()
+        with suppress(BrokenPipeError):  # The engine has died, and the next line says how.
+            self._requests.write(os.fsencode(text) + b"\n")
         return self._receive()
 
     def load(self, variant: str, module: Path) -> None:
         if reason := self.ask("load", variant=variant, path=str(module))["refusal"]:
             raise BadInput(
                 f"cannot load {code_name(variant)}: {reason}",
-                "A change to these must be in the checkout, so that ./run rebuilds the simulator.",
+                "Such a change must be in the checkout, so that ./run rebuilds the simulator.",
             )

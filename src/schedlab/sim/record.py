@@ -15,7 +15,6 @@ from .engine import Json
 
 _DEFAULT_OUTPUT = "trace.txt"
 _MAX_BUFFER_MB = 16384
-_STDOUT, _STDERR = 1, 2
 _SENT_BY_KERNEL = 0x80  # SI_KERNEL
 _PASSED_ON = {signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP}
 
@@ -111,7 +110,7 @@ def main(argv: Sequence[str]) -> int:
     if given.json and output.is_stdout:
         raise BadInput(f"--json and --output {given.output} both want standard output")
 
-    stdout = _STDERR if given.json or output.is_stdout else _STDOUT
+    stdout = engine.STDERR if given.json or output.is_stdout else engine.STDOUT
     recording = _record(given.operands, output.draft.fileno(), buffer_mb, stdout)
     output.commit(owner=recording.pop("sudo_user", None))
     if given.json:
