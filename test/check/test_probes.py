@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Which parts of a change count as run, on small programs that need no explorer."""
 
+import random
 import re
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 from schedlab.check.coverage import probes
 from schedlab.check.coverage.changes import Edit, hunks
 from schedlab.check.coverage.probes import DROPPED, NO_BRANCH, NO_FILE, NO_PROBE, NOT_RUN
+from schedlab.check.sources import Tree
 from schedlab.layout import PROJECT
 
 PROBE_H = PROJECT / "sim/check/layer/probe.h"
@@ -34,7 +36,6 @@ int main(void)
 PRELUDE = """\
 #define CONFIG_ON 1
 #define WARN_ON_ONCE(c) ({ int failed = !!(c); if (failed) __builtin_trap(); failed; })
-#define BUG() __builtin_trap()
 #define BUILD_BUG_ON(c) _Static_assert(!(c), "")
 #define unlikely(c) __builtin_expect(!!(c), 0)
 #define for_each_below(i, n) for (int i = 0; i < (n); i++)
@@ -97,8 +98,10 @@ BODIES = {
     "an operand of sizeof": "+n += sizeof(n ? 1 : 2);",
     "what follows a warning": "+if (WARN_ON_ONCE(cpus > 64))\n+return -1;",
     "or may follow none": "+if (WARN_ON_ONCE(n > 9) || cpus > 64)\n+return -1; // not run",
-    "alarms": "+if (n > 9)\n+BUG();\n+if (n < 9) {\n+} else {\n+WARN_ON_ONCE(1);\n+return 0;\n+}",
-    "an alarm as the default": "switch (n / 9) {\ncase 0:\nbreak;\n+default:\n+BUG();\n}",
+    "or does more than leave": "+if (WARN_ON_ONCE(n > 9)) {\n+n = 0; // not run\n+return 1;\n+}",
+    "an edit to it": "if (WARN_ON_ONCE(n > 9))\n-return 1;\n+return 2; // dropped",
+    "a warning that is never evaluated": "+if (cpus > 64)\n+WARN_ON_ONCE(1); // not run",
+    "a moved label": "if (cpus > 64)\ngoto out;\n-out:\nn++;\nn--;\n+out: // not run\nn *= 2;",
     "an assertion that never ran": "if (cpus > 64) {\n+WARN_ON_ONCE(n); // not run\nn++;\n}",
     "a deletion": "total++;\n-total += n;",
     "of a branch": "if (cpus > 64)\nreturn 1;\n-if (cpus > 65)\n-return 1;",
@@ -175,6 +178,38 @@ class Gcc(Programs, unittest.TestCase):
 @unittest.skipUnless(shutil.which("clang"), "needs clang")
 class Clang(Programs, unittest.TestCase):
     compiler = "clang"
+
+
+class RealCode(unittest.TestCase):
+    """Seeded edits at the statements of the project's own functions."""
+
+    def places(self):
+        generator, tree = random.Random(1), Tree()
+        for subsystem in tree.subsystems():
+            for path, text in tree.code_of(subsystem).items():
+                # A statement on one line, after another one of its block.
+                found = list(
+                    re.finditer(r"^(\t+)\w.*\);\n(?=(\1\w+\(.*\);\n))", text, re.MULTILINE)
+                )
+                for each in generator.sample(found, min(3, len(found))):
+                    yield path, text[: each.end()], each[2], text[each.end(2) :]
+
+    def lines_that_must_run(self, path, old, new):
+        return {need.line for hunk in hunks(Edit(path, old, new)) for need in hunk if need.site}
+
+    def test_only_the_place_of_an_edit_must_run(self):
+        places = list(self.places())
+        self.assertGreater(len(places), 50)
+        for path, head, statement, tail in places:
+            old, line = head + statement + tail, head.count("\n") + 1
+            with self.subTest(f"{path}:{line}"):
+                guarded_copy = f"{head}if (rare)\n{statement}{statement}{tail}"
+                self.assertEqual(
+                    self.lines_that_must_run(path, old, guarded_copy), {line, line + 1}
+                )
+                [place] = self.lines_that_must_run(path, old, head + tail)
+                self.assertGreaterEqual(place, line)
+                self.assertEqual(hunks(Edit(path, old, old.replace("\n\t", "\n  "))), [])
 
 
 class Files(unittest.TestCase):

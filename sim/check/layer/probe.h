@@ -26,15 +26,15 @@ struct check_probe {
 #define __PROBE_CLOBBERS
 #endif
 
-#define CHECK_PROBE(number)                                                       \
-	({                                                                        \
-		__asm__ volatile __inline__(".pushsection check_probes, \"aw\"\n" \
-					    ".balign 4\n"                         \
-					    "1: .long " #number ", 0\n"           \
-					    ".popsection\n" __PROBE_SET           \
-					    :                                     \
-					    :                                     \
-					    : __PROBE_CLOBBERS);                  \
+#define CHECK_PROBE(number)                                                     \
+	({                                                                      \
+		__asm__ volatile __inline(".pushsection check_probes, \"aw\"\n" \
+					  ".balign 4\n"                         \
+					  "1: .long " #number ", 0\n"           \
+					  ".popsection\n" __PROBE_SET           \
+					  :                                     \
+					  :                                     \
+					  : __PROBE_CLOBBERS);                  \
 	})
 
 #endif /* _CHECK_LAYER_PROBE_H */

@@ -3,7 +3,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from schedlab import files, programs, ui
@@ -39,34 +39,34 @@ def _git(*arguments: str) -> bytes:
         raise BadInput(f"git cannot tell what was edited in {PROJECT}", error.hint) from None
 
 
-def _uncommitted() -> Iterator[tuple[str, files.Content | None]]:
+def _uncommitted() -> dict[str, files.Content | None]:
     """Each C file of src/ that differs from the last commit, with what that commit has."""
     if not (PROJECT / ".git").exists():
-        return
+        return {}
     options = ("--porcelain=v2", "-z", "--no-renames", "--untracked-files=all")
     found: dict[str, files.Content | None] = {}
     for entry in os.fsdecode(_git("status", *options, "--", "src")).split("\0"):
         if not entry.endswith(C_SUFFIXES):
             continue
         if entry.startswith("? "):
-            found.setdefault(entry[2:], None)
+            if "/." not in entry:  # Editors keep hidden files beside the sources.
+                found.setdefault(entry[2:], None)
         else:
             # A file with a conflict has the last commit's version as its second stage.
             fields = entry.split(" ", 10 if entry.startswith("u ") else 8)
             blob = fields[8 if entry.startswith("u ") else 6]
             exists = blob.strip("0")
             found[fields[-1]] = files.Content(_git("cat-file", "blob", blob)) if exists else None
-    yield from found.items()
+    return found
 
 
 def _edits(tree: Tree) -> list[Edit]:
-    before = {path: change.before for path, change in tree.changes.items()} | dict(_uncommitted())
+    before = {path: change.before for path, change in tree.changes.items()} | _uncommitted()
     after = {path: change.after for path, change in tree.changes.items()}
     return [
         Edit(path, _text(old), _text(after.get(path, files.read(PROJECT / path))))
         for path, old in sorted(before.items())
-        # Editors keep hidden files beside the sources.
-        if not _NOT_CODE.match(path) and "/." not in path
+        if not _NOT_CODE.match(path)
     ]
 
 

@@ -15,7 +15,7 @@ from pathlib import PurePosixPath
 from .c_tokens import WHOLE_FILE, Branch, Token, UnreadableError, tokenize
 from .outline import Node, Site, outline
 
-C_SUFFIXES = (".c", ".h")
+C_SUFFIXES = (".c", ".h", ".inc")
 _HASH_COMMENTS = (".py", ".sh", ".cmake", ".txt", ".toml", ".yml", "")
 _SAME_FILE_RATIO = 0.5
 
@@ -36,13 +36,6 @@ class Need:
 
 
 Hunk = list[Need]
-_Blocks = Iterator[tuple[bool, range, range]]
-
-
-def _blocks(old: Sequence[object], new: Sequence[object]) -> _Blocks:
-    """Runs that are equal or not, with their places in both."""
-    for tag, *at in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        yield tag == "equal", range(*at[:2]), range(*at[2:])
 
 
 def _pairs(
@@ -55,9 +48,10 @@ def _pairs(
             if len(sides[0]) == len(sides[1]):
                 yield from zip(*sides, strict=True)
         return
-    for equal, was, now in _blocks(*([keys[0](node) for node in side] for side in (old, new))):
-        left, right = old[was.start : was.stop], new[now.start : now.stop]
-        yield from zip(left, right, strict=True) if equal else _pairs(left, right, keys[1:])
+    texts = [[keys[0](node) for node in side] for side in (old, new)]
+    for tag, *at in difflib.SequenceMatcher(None, texts[0], texts[1], autojunk=False).get_opcodes():
+        was, now = old[at[0] : at[1]], new[at[2] : at[3]]
+        yield from zip(was, now, strict=True) if tag == "equal" else _pairs(was, now, keys[1:])
 
 
 def _need(node: Node) -> Need:
@@ -115,13 +109,12 @@ def _compare(old: list[Node], new: list[Node], around: Site | None) -> Iterator[
             yield from _compare(was.body, node.body, node.site or around)
 
 
-def _changed_lines(old: dict[int, str], new: dict[int, str], site: Site | None) -> list[Hunk]:
+def _changed_lines(old: dict[int, str], new: dict[int, str]) -> list[Hunk]:
+    """Of a file that takes no probes."""
     numbers = list(new) or [1]
-    return [
-        [Need(numbers[min(now.start, len(numbers) - 1)], site=site)]
-        for equal, _, now in _blocks(list(old.values()), list(new.values()))
-        if not equal
-    ]
+    blocks = difflib.SequenceMatcher(None, [*old.values()], [*new.values()]).get_opcodes()
+    starts = (min(start, len(numbers) - 1) for tag, _, _, start, _ in blocks if tag != "equal")
+    return [[Need(numbers[start], site=())] for start in starts]
 
 
 def _c_lines(tokens: list[Token]) -> dict[int, str]:
@@ -139,14 +132,14 @@ def hunks(edit: Edit) -> list[Hunk]:
     """Their lines and sites are in the new text."""
     old, new, suffix = edit.old or "", edit.new or "", PurePosixPath(edit.path).suffix
     if suffix not in C_SUFFIXES:
-        return _changed_lines(_other_lines(old, suffix), _other_lines(new, suffix), None)
+        return _changed_lines(_other_lines(old, suffix), _other_lines(new, suffix))
     was, now = tokenize(old), tokenize(new)
     if [token.text for token in was] == [token.text for token in now]:
         return []
     try:
         return list(_compare(outline(was), outline(now), None))
     except UnreadableError:
-        return _changed_lines(_c_lines(was), _c_lines(now), ())
+        return _changed_lines(_c_lines(was), _c_lines(now))
 
 
 def follow_renames(edits: Sequence[Edit]) -> list[Edit]:

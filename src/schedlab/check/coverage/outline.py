@@ -22,7 +22,6 @@ _OPAQUE_CALL = re.compile(
     r"\w*(?:WARN|BUG|assert|debug_check)\w*|sizeof|_*typeof_*|__builtin_(?!expect)\w+"
 )
 # These match tokens joined by spaces.
-_ALARM = re.compile(r"(?:\w*WARN\w* \( (?:1|true) [,)]|(?:BUG|panic|env_violation|env_fatal) \()")
 _ASSERTION = re.compile(r"(?:unlikely \( )?\w*WARN\w* \(")
 _BARE_DECLARATION = re.compile(rf"(?!(?:{'|'.join(_JUMPS)}) )\w+ [\w*][\w *,\[\]]* ;")
 _TYPE_HEAD = re.compile(
@@ -66,9 +65,22 @@ class Node:
     def whole_text(self) -> str:
         return f"{self.text}{{{''.join(each.whole_text for each in self.body)}}}"
 
+    @property
+    def is_assertion(self) -> bool:
+        """`if (WARN_ON(...))` and a jump, which no search can take and still pass."""
+        texts = [token.text for token in self.tokens]
+        if self.kind != "if" or len(self.body) != 2 or self.body[0].tokens[0].text not in _JUMPS:
+            return False
+        condition = texts[texts.index("(") + 1 : -1]
+        if not _ASSERTION.match(" ".join(condition)):
+            return False
+        depths = itertools.accumulate((text == "(") - (text == ")") for text in condition[1:])
+        return list(depths).index(0) == len(condition) - 2
+
     def walk(self) -> Iterator["Node"]:
+        """All that must run if this is new."""
         yield self
-        for each in (*self.parts, *self.body):
+        for each in self.parts + ([] if self.is_assertion else self.body):
             yield from each.walk()
 
 
@@ -80,21 +92,6 @@ def _pieces(tokens: list[Token], site: Site | None) -> list[Node]:
     """An #if in the middle of a statement or a declaration leaves a piece of it out."""
     pieces = [list(run) for _, run in itertools.groupby(tokens, key=lambda token: token.branch)]
     return [Node("piece", piece, site) for piece in pieces if piece[0].branch != tokens[0].branch]
-
-
-def _is_assertion(condition: list[Token]) -> bool:
-    """What follows it runs only after a warning, which fails the search."""
-    if not _ASSERTION.match(_joined(condition)):
-        return False
-    steps = ((token.text == "(") - (token.text == ")") for token in condition[1:])
-    return list(itertools.accumulate(steps)).index(0) == len(condition) - 2
-
-
-def _excuse(nodes: list[Node], site: Site | None) -> None:
-    """For code that only a failing search could run, it is enough that `site` does."""
-    for node in nodes:
-        for each in node.walk():
-            each.site, each.gap = each.site and site, each.gap and site
 
 
 class _Parser:
@@ -165,7 +162,7 @@ class _Parser:
             if (previous, text) == ("(", "{"):
                 inner = _Parser(self.tokens)
                 inner.at = index
-                yield from (each for node in inner.block(None)[:-1] for each in node.walk())
+                yield from (each for node in inner.block()[:-1] for each in node.walk())
                 index = inner.at
                 continue
             # After an operator, && takes the address of a label.
@@ -194,15 +191,13 @@ class _Parser:
         leading = self.directives()
         depth = len(self.tokens[self.at].branch.conditions)
         if self.text(self.at) == "{":
-            nodes = self.block(header.site or header.gap)
+            nodes = self.block()
         else:
             # Braces would hide a macro's second statement, which escapes the header.
             nodes = self.statement(self.site_here("if (PROBE, 0) {} else "))
             if nodes[0].kind == "label":
                 raise UnreadableError
             nodes.append(Node("end", [self.tokens[self.at - 1]], None, nodes[0].gap))
-            if _ALARM.match(nodes[0].text):
-                _excuse(nodes, header.site or header.gap)
         if leading and depth > len(header.tokens[0].branch.conditions):
             self.shared_header = depth
         header.body = leading + nodes
@@ -222,18 +217,13 @@ class _Parser:
                 chain.append(self.body(Node("else", self.take(self.at + 1), None, first.site)))
                 break
             chain.append(self.body(self.condition("if", 2)))
-        for node in chain:
-            texts = [token.text for token in node.tokens]
-            if node.kind == "if" and _is_assertion(node.tokens[texts.index("(") + 1 : -1]):
-                _excuse(node.body, node.site)
         return chain
 
     def label(self, site: Site) -> Node:
-        is_case = self.text(self.at) in ("case", "default")
         tokens = self.take(self.operand_end(self.at, (":",)) + 1)
-        # It runs when the switch jumps to it, and not when the case above falls through.
+        # It runs when it is jumped to, and not when the code above falls through.
         jump = Insertion(tokens[0].start, 2, "if (0) { "), Insertion(tokens[-1].end, 0, " PROBE; }")
-        return Node("label", tokens, jump if is_case else None, site)
+        return Node("label", tokens, jump, site)
 
     def statement(self, site: Site) -> list[Node]:
         first = self.text(self.at)
@@ -258,7 +248,7 @@ class _Parser:
             node.site = None
         return [node]
 
-    def block(self, around: Site | None) -> list[Node]:
+    def block(self) -> list[Node]:
         self.at += 1
         nodes: list[Node] = []
         while self.text(self.at) != "}":
@@ -273,14 +263,10 @@ class _Parser:
         for previous, node in itertools.pairwise(nodes):
             if previous.tokens[0].text in _JUMPS:
                 node.gap = previous.site
-        for index, node in enumerate(nodes):
-            if node.text.startswith(("# if", "# include")):
-                # These take code away, or bring it in.
-                node.site = node.gap if index else around
-            elif _ALARM.match(node.text):
-                labels = itertools.takewhile(lambda n: n.kind == "label", reversed(nodes[:index]))
-                rest = itertools.takewhile(lambda n: n.kind != "label", nodes[index:])
-                _excuse([*labels, *rest], around)
+        for node, follower in itertools.pairwise(nodes):
+            # These take code away, or bring it in. Nothing runs above a switch's first case.
+            if node.text.startswith(("# if", "# include")) and follower.kind != "label":
+                node.site = node.gap
         return nodes
 
     def file(self) -> list[Node]:
@@ -291,6 +277,8 @@ class _Parser:
             nodes += self.directives()
             if self.at == len(self.tokens) - 1:
                 return [*nodes, Node("end", self.take(self.at + 1))]
+            if self.text(self.at) in ("if", "for", "while", *_JUMPS):
+                raise UnreadableError  # This is a part of another file's function.
             end = self.at
             while self.tokens[end].text not in (";", ",", "{", "}", ""):
                 has_value |= self.text(end) == "="
@@ -301,7 +289,7 @@ class _Parser:
                 entry = (Insertion(self.tokens[end].end, 0, " PROBE;"),)
                 tokens = self.take(end)
                 parts = _pieces(tokens, entry)
-                nodes.append(Node("function", tokens, entry, None, parts, self.block(entry)))
+                nodes.append(Node("function", tokens, entry, None, parts, self.block()))
             else:
                 tokens = self.take(end + bool(closer))
                 nodes.append(Node("declaration", tokens, parts=_pieces(tokens, None)))
