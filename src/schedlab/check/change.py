@@ -111,9 +111,9 @@ class Change:
         if not again.has_story:
             # A probe can keep two accesses apart that the compiler otherwise merges.
             again = explorer.run(search)
-        return (
-            replace(again, search=search, raw=failed.raw | again.raw) if again.has_story else failed
-        )
+        if not again.has_story:
+            return failed
+        return replace(again, search=search, raw=failed.raw | again.raw)
 
     def unchecked(self, searches: Sequence[Search], results: Sequence[Result]) -> list[Unchecked]:
         searched = {search.scenario.program for search in searches}

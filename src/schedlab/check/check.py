@@ -131,15 +131,6 @@ def _plan(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Search]
     ]
 
 
-def _print_list(chosen: Sequence[Scenario], as_json: bool) -> None:
-    if as_json:
-        keys = ("name", "about", "tier", "cpus", "tasks", "memory", "serial", "budgets")
-        documents.print_json({"scenarios": [{k: getattr(s, k) for k in keys} for s in chosen]})
-        return
-    for each in chosen:
-        print(f"{each.name:26} {each.tier:6} {each.about}")
-
-
 def _print_result(result: Result) -> None:
     search = result.search
     size = f"{failure.size(search.cpus, search.tasks)}, {search.memory}"
@@ -222,7 +213,9 @@ def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
         if arguments.ignore:
             tree.require_rules(arguments.ignore, {name for each in built for name in each.files})
         if arguments.list:
-            _print_list(chosen, arguments.json)
+            keys = ("name", "about", "tier", "cpus", "tasks", "memory", "serial", "budgets")
+            entries = [{key: getattr(each, key) for key in keys} for each in chosen]
+            command.print_list(arguments, "scenarios", entries, ("name", "tier", "about"))
             return 0
         searches = _plan(arguments, chosen)
         results = _run_searches(arguments, searches)

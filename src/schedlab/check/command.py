@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from schedlab import building, options, ui
+from schedlab import building, documents, options, tables, ui
 from schedlab.errors import BadInput
 
-from .explorer import FAIL, INCOMPLETE, PASS
+from .explorer import FAIL, INCOMPLETE, PASS, Json
 
 _COLOURS = {PASS: ui.GREEN, FAIL: ui.RED, INCOMPLETE: ui.YELLOW}
 _Item = TypeVar("_Item")
@@ -64,6 +64,16 @@ def new_parser(name: str, description: str, examples: str) -> argparse.ArgumentP
         help="this machine's share, from 1/N to N/N",
     )
     return parser
+
+
+def print_list(
+    arguments: argparse.Namespace, name: str, entries: list[Json], columns: Sequence[str]
+) -> None:
+    if arguments.json:
+        documents.print_json({name: entries})
+    else:
+        rows = [[entry[column] for column in columns] for entry in entries]
+        print(*tables.aligned(rows, "l" * len(columns)), sep="\n")
 
 
 def paint_verdict(text: str, verdict: str) -> str:

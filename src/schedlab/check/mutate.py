@@ -235,8 +235,9 @@ def _run(arguments: argparse.Namespace) -> int:
         entries = [_describe(mutant) for _, mutant in chosen]
         if arguments.json:
             documents.print_json({"mutants": entries})
-        for entry in [] if arguments.json else entries:
-            _print_entry(entry)
+        else:
+            for entry in entries:
+                _print_entry(entry)
         return 0
 
     entries = []

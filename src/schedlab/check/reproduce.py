@@ -165,20 +165,13 @@ def _print_report(report: Json) -> None:
     print(f"{word} {report['name']:42} {what}, {report['seconds']:.1f} s", flush=True)
 
 
-def _list(bugs: Sequence[Bug], as_json: bool) -> None:
-    if as_json:
-        keys = ("name", "subsystem", "summary", "breaks")
-        documents.print_json({"bugs": [{key: getattr(bug, key) for key in keys} for bug in bugs]})
-        return
-    for bug in bugs:
-        print(f"{bug.name:42} {bug.subsystem:6} {bug.summary}")
-
-
 def _run(arguments: argparse.Namespace) -> int:
     bugs = _select(arguments)
     if arguments.list:
         command.refuse_beside(arguments, "--list", ("save", "perfetto"))
-        _list(bugs, arguments.json)
+        keys = ("name", "subsystem", "summary", "breaks")
+        entries = [{key: getattr(bug, key) for key in keys} for bug in bugs]
+        command.print_list(arguments, "bugs", entries, keys[:3])
         return 0
 
     single = [bug.name for bug in bugs] == [arguments.name]
