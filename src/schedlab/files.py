@@ -4,6 +4,7 @@
 import fcntl
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -108,3 +109,14 @@ class Lock:
 
     def close(self) -> None:
         self._file.close()
+
+
+@contextmanager
+def own_scratch() -> Iterator[None]:
+    """One parent for a command's scratch folders, since a signal can cut their removal short."""
+    with tempfile.TemporaryDirectory(prefix="schedlab-") as parent:
+        before, tempfile.tempdir = tempfile.tempdir, parent
+        try:
+            yield
+        finally:
+            tempfile.tempdir = before

@@ -93,7 +93,8 @@ class Signals(CommandTest):
 
     def test_during_a_build_and_during_a_search(self):
         def has_a_copy(_):
-            return any(self.cwd.glob("*/src"))
+            with suppress(FileNotFoundError):
+                return any(self.cwd.glob("*/*/src"))
 
         def searches(leader):
             return any(b"search" in words for words in commands_of_session(leader))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from schedlab import documents, options, tables
 from schedlab.errors import BadInput
+from schedlab.files import own_scratch
 from schedlab.patches import Patch
 
 from . import builder, command, explorer, failure, replay, runner, sources
@@ -243,6 +244,7 @@ def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
     return EXIT_CODES[verdict]
 
 
+@own_scratch()
 def main(argv: Sequence[str]) -> int:
     arguments = _parser().parse_args(argv)
     if arguments.replay:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from schedlab import building, documents, files, ui
 from schedlab.errors import BadInput
+from schedlab.files import own_scratch
 
 from . import builder, command, explorer, line_coverage, mutants, reasons, runner
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Scenario, Search
@@ -247,5 +248,6 @@ def _run(arguments: argparse.Namespace) -> int:
     return _report(entries, round(time.monotonic() - started, 1), arguments.json)
 
 
+@own_scratch()
 def main(argv: Sequence[str]) -> int:
     return _run(_parser().parse_args(argv))

@@ -12,6 +12,7 @@ from pathlib import Path
 from schedlab import documents
 from schedlab.building import CompileError
 from schedlab.errors import BadInput
+from schedlab.files import own_scratch
 from schedlab.layout import PROJECT
 from schedlab.patches import Patch, PatchError
 
@@ -196,5 +197,6 @@ def _run(arguments: argparse.Namespace) -> int:
     return EXIT_CODES[INCOMPLETE if all(report["incomplete"] for report in missed) else FAIL]
 
 
+@own_scratch()
 def main(argv: Sequence[str]) -> int:
     return _run(_parser().parse_args(argv))
