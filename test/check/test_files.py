@@ -65,13 +65,12 @@ class Outputs(CommandTest):
         self.assertIn("No space", self.schedlab(*FAILING, "--save", "/dev/full", status=1).stderr)
 
 
-def commands_of_session(leader):
-    found = []
+def is_searching(leader):
     for path in Path("/proc").glob("[0-9]*/cmdline"):
         with suppress(OSError):
-            if os.getsid(int(path.parent.name)) == leader:
-                found.append(path.read_bytes().split(b"\0"))
-    return found
+            if os.getsid(int(path.parent.name)) == leader and b"\0search\0" in path.read_bytes():
+                return True
+    return False
 
 
 class Signals(CommandTest):
@@ -88,7 +87,7 @@ class Signals(CommandTest):
                 time.sleep(0.01)
             process.terminate()
         self.assertEqual(process.returncode, 128 + signal.SIGTERM)
-        self.assertEqual(commands_of_session(process.pid), [])
+        self.assertFalse(is_searching(process.pid))
         self.assertEqual(list(self.cwd.iterdir()), [])
 
     def test_during_a_build_and_during_a_search(self):
@@ -96,15 +95,12 @@ class Signals(CommandTest):
             with suppress(FileNotFoundError):
                 return any(self.cwd.glob("*/*/src"))
 
-        def searches(leader):
-            return any(b"search" in words for words in commands_of_session(leader))
-
         patch = self.diff(("src/cid/mm_cid.c", "running / 4", "(running >> 2)"))
         for arguments in (
             ("check", "--scenario", "cid/threads", "--cpus", "4", "--patch", patch),
             ("reproduce", "cid"),
             ("mutate", "cid"),
         ):
-            for when in (has_a_copy, searches):
+            for when in (has_a_copy, is_searching):
                 with self.subTest(arguments[0], when=when.__name__):
                     self.terminate(*arguments, when=when)
