@@ -10,7 +10,18 @@ from support import SHARED_TRACES, CommandTest, needs_shared
 def traces_in(listing):
     lines = (SHARED_TRACES / listing).read_text(encoding="utf-8").splitlines()
     rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-    return [row for row in rows if not row["file"].endswith(".json")]
+    return [row for row in rows if not row["file"].startswith("rtapp-")]
+
+
+def values_of(result, key):
+    """What the result gives for a key of the listing: one value, or one for each variant."""
+    found = result["input"]
+    if "." not in key:
+        known = {**found, **found["events"], "wakeups": found["events"].get("sched_wakeup", 0)}
+        known |= {f"run_ns[{tid}]": ns for tid, ns in found["run_ns"].items()}
+        return {known[key]}
+    *column, subsystem, counter = key.split(".")
+    return {result[name][subsystem][counter] for name in column or ("baseline", "new")}
 
 
 @needs_shared
@@ -33,23 +44,26 @@ class PublicTraces(CommandTest):
 
     def test_awkward_forms(self):
         rows = traces_in("forms/EXPECTED.tsv")
-        self.assertGreaterEqual(len(rows), 9)
+        self.assertGreaterEqual(len(rows), 16)
         for row in rows:
             with self.subTest(row["file"]):
-                found = self.read("forms", row["file"])["input"]
-                self.assertEqual(found["events"]["sched_switch"], int(row["sched_switch"]))
+                result = self.read("forms", row["file"])
+                found, values = result["input"], row["other_right_values"]
+                self.assertEqual(found["events"].get("sched_switch", 0), int(row["sched_switch"]))
                 self.assertEqual(found["tasks"], int(row["nonidle_task_ids"]))
 
-                values = row["other_right_values"]
-                known = {**found, **found["events"]}
-                known["wakeups"] = known.get("sched_wakeup", 0)
-                known |= {f"run_ns[{tid}]": ns for tid, ns in found["run_ns"].items()}
-                numbers = re.findall(r"(?:^|[;:] )((?!name)[\w\[\]]+)=(\d+)", values)
-                self.assertGreaterEqual(len(numbers), 4)
+                numbers = re.findall(r"(?:^|[;:] |variants | and )([\w.\[\]]+)=(\d+)", values)
+                self.assertGreaterEqual(len(numbers), 2)
                 for key, number in numbers:
-                    self.assertEqual(known[key], int(number), key)
+                    self.assertEqual(values_of(result, key), {int(number)}, key)
                 for tid, name in re.findall(r"name\[(\d+)\]=([^;]+)", values):
                     self.assertEqual(found["names"][tid], name)
+                if "be reported" in values:
+                    self.assertRegex(str(result["notices"]), "gaps|after the end")
+
+    def test_the_workload_among_the_forms(self):
+        found = self.sim(SHARED_TRACES / "forms/rtapp-default-loop.json")["input"]
+        self.assertEqual(sorted(found["run_ns"].values()), [6_000_000, 100_000_000])
 
     def test_one_buffer_in_three_formats(self):
         forms = "txt", "dat", "report.txt"
