@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""An outside project builds the example of docs/library.md, in each way of docs/install.md."""
+"""An outside project builds the example of docs/library.md, in each way that it shows."""
 
 import re
 import shutil
@@ -27,7 +27,7 @@ class Outside(PackageTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.prefix = cls.install("library", "prefix")
+        cls.prefix = cls.install("library", ".local")
 
     def setUp(self):
         self.project = self.tmp / self.id()
@@ -44,7 +44,7 @@ class Outside(PackageTest):
         self.assert_works(self.project / "build/example")
 
     def test_find_package(self):
-        lines = block("install.md", "cmake", "find_package")
+        lines = block("library.md", "cmake", "find_package")
         self.build_with_cmake(lines, f"-DCMAKE_PREFIX_PATH={self.prefix}")
 
     @needs("git")
@@ -59,17 +59,14 @@ class Outside(PackageTest):
         run(*git, "add", ".")
         run(*git, "commit", "--no-gpg-sign", "--message=all")
 
-        lines = block("install.md", "cmake", "FetchContent")
+        lines = block("library.md", "cmake", "FetchContent")
         self.build_with_cmake(lines.replace("/path/to/schedlab", str(repository)))
         cache = (self.project / "build/CMakeCache.txt").read_text()
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", cache, "the embedder's choice was changed")
 
     @needs("pkg-config")
     def test_pkg_config(self):
-        (description,) = self.prefix.rglob("schedlab.pc")
-        env = {"PKG_CONFIG_LIBDIR": description.parent, "LD_LIBRARY_PATH": description.parents[1]}
-        self.assertEqual(
-            run("pkg-config", "--modversion", "schedlab", env=env).stdout.strip(), VERSION
-        )
-        run("sh", "-ec", block("install.md", "sh", "pkg-config"), cwd=self.project, env=env)
-        self.assert_works(self.project / "example", env=env)
+        script = block("library.md", "sh", "pkg-config") + "pkg-config --modversion schedlab"
+        built = run("sh", "-ec", script, cwd=self.project, env={"HOME": self.tmp})
+        self.assertEqual(built.stdout.strip(), VERSION)
+        self.assert_works(self.project / "example")
