@@ -51,10 +51,6 @@ set(SCHEDLAB_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(SCHEDLAB_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/schedlab)
 set(SCHEDLAB_DATA_DIR ${PROJECT_BINARY_DIR}/share/schedlab)
 
-if(SCHEDLAB_TOOLS)
-  find_package(PkgConfig REQUIRED)
-endif()
-
 if(SCHEDLAB_TOOLS OR SCHEDLAB_TESTS)
   # Not python3 from PATH, which may be a slow shim that cannot see the system's modules.
   find_program(SCHEDLAB_PYTHON NAMES python3 HINTS /usr/bin NO_CMAKE_FIND_ROOT_PATH REQUIRED
@@ -63,30 +59,25 @@ endif()
 
 include(src/Modules.cmake)
 
-function(schedlab_add_subdirectories)
-  foreach(dir ${ARGN})
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dir}/CMakeLists.txt)
-      add_subdirectory(${dir})
-    endif()
+# Programs and libraries that the command runs.
+function(schedlab_add_engines)
+  set_target_properties(${ARGN} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR}
+    LIBRARY_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR} INSTALL_RPATH_USE_LINK_PATH ON
+    BUILD_WITH_INSTALL_RPATH ON)
+  install(TARGETS ${ARGN} DESTINATION libexec/schedlab)
+endfunction()
+
+add_subdirectory(src/api)
+if(SCHEDLAB_TOOLS)
+  find_package(PkgConfig REQUIRED)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tools)
+  foreach(engine record trace rtapp replay engine check)
+    add_subdirectory(sim/${engine})
   endforeach()
-endfunction()
-
-# A link, since a script finds the sources from its own real path.
-function(schedlab_add_script name script)
-  file(MAKE_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${SCHEDLAB_LIBEXEC_DIR}/${name} SYMBOLIC)
-endfunction()
-
-schedlab_add_subdirectories(src/api)
-if(SCHEDLAB_TOOLS)
-  schedlab_add_subdirectories(sim/record sim/trace sim/rtapp sim/replay sim/engine)
-  schedlab_add_subdirectories(sim/check src/schedlab)
-endif()
-if(SCHEDLAB_TOOLS AND SCHEDLAB_BENCH)
-  schedlab_add_subdirectories(bench)
-endif()
-if(SCHEDLAB_TOOLS)
-  add_subdirectory(src/schedlab/package) # after all that it installs
+  if(SCHEDLAB_BENCH)
+    add_subdirectory(bench)
+  endif()
+  add_subdirectory(src/schedlab)
 endif()
 if(SCHEDLAB_TESTS)
   enable_testing()

@@ -11,8 +11,7 @@ target_link_libraries(schedlab-bench PRIVATE benchmark::benchmark Threads::Threa
 # The programs that link with it have no sanitizer's run-time library.
 target_compile_options(schedlab-bench PRIVATE -fno-sanitize=all)
 target_link_options(schedlab-bench PRIVATE -fno-sanitize=all)
-set_target_properties(schedlab-bench PROPERTIES
-  CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
+set_target_properties(schedlab-bench PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 add_executable(topology harness/topology.c)
 target_link_libraries(topology PRIVATE PkgConfig::HWLOC)
@@ -20,6 +19,5 @@ target_link_libraries(topology PRIVATE PkgConfig::HWLOC)
 add_executable(bench-capture queue/capture.c)
 target_link_libraries(bench-capture PRIVATE schedlab_trace)
 
-set_target_properties(topology bench-capture PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
+schedlab_add_engines(schedlab-bench topology bench-capture)
 add_dependencies(schedlab-bench topology bench-capture)

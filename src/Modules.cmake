@@ -8,7 +8,6 @@
 # This serves the library and the tests. The commands' modules come from schedlab/building.py.
 
 function(schedlab_target_components target)
-  set_property(TARGET ${target} APPEND PROPERTY SCHEDLAB_COMPONENTS ${ARGN})
   set(pending ${ARGN})
   set(done "")
   while(pending)
@@ -33,19 +32,6 @@ function(schedlab_target_components target)
   target_compile_options(${target} PUBLIC -fno-strict-aliasing -fno-strict-overflow
                          "SHELL:-idirafter \"${PROJECT_SOURCE_DIR}/src/env/absent\""
                          "SHELL:-include \"${PROJECT_SOURCE_DIR}/src/env/linux/kconfig.h\"")
-endfunction()
-
-# A machine as a shared object. Old and new code define the same names, so only what the sources
-# mark as visible gets out.
-function(schedlab_add_module target)
-  cmake_parse_arguments(arg "" "" "SOURCES;COMPONENTS" ${ARGN})
-  add_library(${target} SHARED ${arg_SOURCES})
-  schedlab_target_components(${target} ${arg_COMPONENTS})
-  # What links with a module must not see its kernel headers.
-  set_target_properties(${target} PROPERTIES
-    INTERFACE_INCLUDE_DIRECTORIES ""
-    INTERFACE_COMPILE_OPTIONS ""
-    LIBRARY_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
 endfunction()
 
 # A machine for a program that reaches inside it, such as a unit test.

@@ -12,10 +12,6 @@ add_dependencies(replay_engine replay_machines)
 add_executable(record_engine record_main.c)
 target_link_libraries(record_engine PRIVATE schedlab_message schedlab_record)
 
-foreach(name replay record)
-  set_target_properties(${name}_engine PROPERTIES
-    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${SCHEDLAB_LIBEXEC_DIR})
-endforeach()
-
-add_custom_target(schedlab_cli)
-add_dependencies(schedlab_cli replay_engine record_engine)
+set_target_properties(replay_engine PROPERTIES OUTPUT_NAME replay)
+set_target_properties(record_engine PROPERTIES OUTPUT_NAME record)
+schedlab_add_engines(replay_engine record_engine)

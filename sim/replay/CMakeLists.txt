@@ -22,7 +22,7 @@ function(build_replay_machines)
     COMMENT "Building the simulator's machines"
     VERBATIM)
   add_custom_target(replay_machines ALL DEPENDS ${modules})
-  install(FILES ${modules} DESTINATION libexec/schedlab COMPONENT tools)
+  install(FILES ${modules} DESTINATION libexec/schedlab)
 endfunction()
 
 # Never built. It puts a machine's sources into compile_commands.json, for clang-tidy and editors.
@@ -44,9 +44,5 @@ add_library(schedlab_replay STATIC
   translator.c withhold.c)
 target_include_directories(schedlab_replay PUBLIC . ${replay_includes})
 target_link_libraries(schedlab_replay PUBLIC schedlab_trace PRIVATE ${CMAKE_DL_LIBS})
-
-foreach(trace mmap-storm pipe-counted-time pool-affinity)
-  configure_file(traces/${trace}.txt.zst ${SCHEDLAB_DATA_DIR}/traces/${trace}.txt.zst COPYONLY)
-endforeach()
 
 add_subdirectory(workload)

@@ -8,8 +8,11 @@ schedlab_target_components(schedlab_timerqueue api/plain timer env/rbtree)
 target_include_directories(schedlab_timerqueue PRIVATE ${public_headers}
                            ${PROJECT_SOURCE_DIR}/src/env)
 
-schedlab_add_module(schedlab SOURCES $<TARGET_OBJECTS:schedlab_timerqueue>
-                    COMPONENTS api env env/sim model/cid model/timer env/rbtree model/tlb)
+add_library(schedlab SHARED $<TARGET_OBJECTS:schedlab_timerqueue>)
+schedlab_target_components(schedlab api env env/sim model/cid model/timer env/rbtree model/tlb)
+# What links with it must not see its kernel headers.
+set_target_properties(schedlab PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ""
+                                          INTERFACE_COMPILE_OPTIONS "")
 target_include_directories(schedlab PUBLIC $<BUILD_INTERFACE:${public_headers}>)
 target_compile_definitions(schedlab PRIVATE SCHEDLAB_VERSION="${PROJECT_VERSION}")
 target_link_options(schedlab PRIVATE LINKER:--version-script=${exports})

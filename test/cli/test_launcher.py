@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import unittest
 
 from support import ROOT, CommandTest, on_terminal, script
@@ -20,23 +21,31 @@ option(SCHEDLAB_TESTS "" ON)
 file(APPEND ${CMAKE_BINARY_DIR}/configured "${SCHEDLAB_BENCH} ${SCHEDLAB_TESTS}\\n")
 add_custom_command(OUTPUT bin/schedlab DEPENDS program COMMAND sh ${CMAKE_SOURCE_DIR}/compile
                    COMMAND cp ${CMAKE_SOURCE_DIR}/program bin/schedlab VERBATIM)
-add_custom_target(schedlab_cli ALL DEPENDS bin/schedlab)
+add_custom_target(replay_engine DEPENDS bin/schedlab)
+set(SCHEDLAB_PYTHON {python} CACHE FILEPATH "")
 if(SCHEDLAB_BENCH)
   if(EXISTS ${CMAKE_SOURCE_DIR}/no-bench)
     message(FATAL_ERROR "no benchmarks today")
   endif()
-  add_custom_target(schedlab-bench COMMAND touch bench-built)
+  add_custom_target(schedlab-bench COMMAND touch bench-built DEPENDS bin/schedlab)
 endif()
 if(SCHEDLAB_TESTS)
   enable_testing()
   add_test(NAME good COMMAND true)
   add_test(NAME bad COMMAND sh -c "exit 1")
+  add_test(NAME unit.Suite.Case COMMAND true)
+  add_custom_target(for-good COMMAND touch good-built)
+  add_custom_target(unit COMMAND touch unit-built)
+  add_custom_target(for-the-rest ALL COMMAND touch rest-built)
+  file(WRITE ${CMAKE_BINARY_DIR}/unit.cc "TEST(Suite, Case)\\nTEST_F(Suite,\\n Fresh)")
+  file(WRITE ${CMAKE_BINARY_DIR}/test-needs.txt
+       "good\\tfor-good\\nunit\\tunit\\t${CMAKE_BINARY_DIR}/unit.cc\\n")
 endif()
-"""
+""".replace("{python}", sys.executable)
 
 SIM = "gcc libc6-dev cmake ninja-build pkg-config libjson-c-dev libzstd-dev zlib1g-dev"
-SIM += " liblzma-dev libtracecmd-dev libtraceevent-dev libtracefs-dev"
-BENCH = "g++ libbenchmark-dev libhwloc-dev liburcu-dev"
+SIM += " liblzma-dev libtracecmd-dev libtraceevent-dev libtracefs-dev python3 git"
+BENCH = "g++ libbenchmark-dev libhwloc-dev python3-pyelftools"
 
 
 class Launcher(CommandTest):
@@ -56,8 +65,9 @@ class Launcher(CommandTest):
             "# a comment\ncommon flex\nx86_64 gcc-x\narm64 gcc-a\narm gcc-b\nmatrix sparse\n"
             "arm64-guest qemu-a\narm-guest qemu-a\npackage kmod\ndeb rsync\nsource xz\nkit ccache\n"
         )
-        for name in "run", "CMakePresets.json":
-            shutil.copy(ROOT / name, self.checkout)
+        (self.checkout / "test/support").mkdir(parents=True)
+        for name in "run", "CMakePresets.json", "test/support/needed_targets.py":
+            shutil.copy(ROOT / name, self.checkout / name)
 
         self.set_user(0)
         # Whichever packages the launcher names, they are among its words.
@@ -141,6 +151,19 @@ class Building(Launcher):
         self.run_command("test", status=1)
         self.assert_refused("no test matches 'absent'", "test", "absent")
         self.assert_refused("one pattern", "test", "good", "bad")
+
+    def test_only_what_the_tests_need_is_built(self):
+        for pattern, status, built in (
+            ("good", 0, ["good"]),
+            ("Suite.Case", 0, ["unit"]),
+            ("good|Fresh", 0, ["good", "unit"]),
+            ("bad", 1, ["rest"]),
+        ):
+            self.run_command("test", pattern, status=status)
+            marks = sorted(self.build.glob("*-built"))
+            self.assertEqual([mark.name.removesuffix("-built") for mark in marks], built)
+            for mark in marks:
+                mark.unlink()
 
     def test_help_builds_nothing(self):
         self.assertRegex(self.text("--help"), "^Example: ")
@@ -245,7 +268,8 @@ class Installing(Launcher):
 
     def test_another_system(self):
         (self.bin / "dpkg-query").unlink()
-        script(self.bin / "cc", "")
+        for name in "cc", "python3", "git":
+            script(self.bin / name, "")
         script(self.bin / "pkg-config", '[ "$2" != json-c ]')
         self.assert_refused("missing packages: libjson-c-dev\n", "sim")
         script(self.bin / "pkg-config", "")

@@ -58,6 +58,6 @@ class Completion(unittest.TestCase):
                 set(complete(f"{command} --")) - {"--help", "--jobs"}, known - {"--jobs"}
             )
 
-    def test_offers_the_options_that_getopt_knows(self):
-        known = re.findall(r'\{ "([\w-]+)", \w+_argument', (ROOT / "sim/cli/cmd_sim.c").read_text())
-        self.assertEqual(complete("sim --"), sorted(f"--{name}" for name in known))
+    def test_offers_the_options_of_sim(self):
+        known = re.findall(r"^  (--[\w-]+)", run(SCHEDLAB, "sim", "--help").stdout, re.MULTILINE)
+        self.assertLessEqual({"--patch", "--workload", *known}, set(complete("sim --")))

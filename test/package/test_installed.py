@@ -61,14 +61,12 @@ class Installed(PackageTest):
             self.assertTrue(path.resolve(strict=True).is_relative_to(self.prefix), path)
             mode = path.stat().st_mode
             self.assertEqual(mode & 0o005, mode >> 6 & 0o005, path)
-        programs = [self.program, *self.prefix.glob("libexec/schedlab/*.so")]
-        paths = re.findall(r"R(?:UN)?PATH.*\[(.*)\]", run("readelf", "-d", *programs).stdout)
-        self.assertEqual(set(paths), {"$ORIGIN", "$ORIGIN/../libexec/schedlab"})
+        engines = self.prefix.glob("libexec/schedlab/*")
+        self.assertNotRegex(run("readelf", "-d", *engines).stdout, "R(UN)?PATH")
 
     def test_has_every_command_of_the_build(self):
         listed = self.schedlab("help").stdout
         self.assertEqual(listed, run(BUILD / "bin/schedlab", "help").stdout)
-        self.assertNotIn("not installed", listed)
         for name in re.findall(r"^  ([a-z-]+)  ", listed, re.MULTILINE):
             self.assertIn(f"schedlab {name}", self.schedlab(name, "--help").stdout)
 

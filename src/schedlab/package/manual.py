@@ -35,9 +35,9 @@ def ask(schedlab: Path, *arguments: str) -> str:
 
 
 def subcommands(text: str) -> list[str]:
-    """Those with a summary, which are the project's own, unless this build lacks them."""
+    """Those with a summary, which are the project's own."""
     listing = re.search(r"^commands:\n((?: .*\n)+)", text, re.IGNORECASE | re.MULTILINE)
-    entry = r"^ {2,4}([a-z][\w-]*)(?: {2,}|\n {5,})(?!not installed)\S"
+    entry = r"^ {2,4}([a-z][\w-]*)(?: {2,}|\n {5,})\S"
     return re.findall(entry, listing[1], re.MULTILINE) if listing else []
 
 
