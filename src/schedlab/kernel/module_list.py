@@ -99,7 +99,7 @@ def doubt(listed: ModuleList, modules: Modules, settings: Settings) -> str | Non
         return f"{listed.path} has no modules.builtin, to show what the target builds in"
     if modular := {name for name in listed.built_in if modules.states(name, settings) == {"m"}}:
         return f"the config is not the target's, which builds in {_some(modular)}"
-    if unknown := {name for name in listed.drivers if not modules.states(name, settings)}:
+    if unknown := listed.drivers - modules.options.keys():
         return f"another driver may have to stand in for {_some(unknown)}"
     return None
 
