@@ -74,6 +74,7 @@ usual_parameters() {
 }
 
 # print_entry PARAMETER...: a kernel that GRUB cannot load leads back to the usual one, too.
+# GRUB would take an ID that starts with a digit for the number of an entry.
 print_entry() {
 	path=$(grub-mkrelpath "$home")
 	uuid=$(grub-probe --target=fs_uuid "$home")
@@ -82,7 +83,7 @@ print_entry() {
 	for_kernel=$(printf '%s\n' "$usual" | sed '/^--$/,$d')
 	for_init=$(printf '%s\n' "$usual" | sed -n '/^--$/,$p')
 	cat <<-EOF
-		menuentry '$release' --id '$release' {
+		menuentry '$release' --id 'linux-$release' {
 		  load_video
 		  insmod gzio
 		  search --no-floppy --fs-uuid --set=root $uuid
@@ -166,7 +167,7 @@ next() {
 	'' | *-schedlab-*) ;;
 	*) die "another entry is set for the next boot: $(next_entry)" ;;
 	esac
-	grub-reboot "$release"
+	grub-reboot "linux-$release"
 	sync
 	echo "The next boot runs $release, and the one after it the usual kernel."
 }

@@ -16,6 +16,8 @@ from schedlab.errors import CommandError
 from schedlab.kernel import arch, debian, kit
 
 USUAL, STOCK, PATCHED = "6.1.0-9-any", "6.12.5-schedlab-stock", "6.12.5-schedlab-mm-cid+inline"
+PACKAGES = ["grub-common", "grub2-common", *(["grub-pc-bin"] if arch.X86_64.native else [])]
+UUID = "11111111-2222-4333-8444-555555555555"
 CMDLINE = f'BOOT_IMAGE=/boot/vmlinuz-{USUAL} root=UUID=1-2 ro "acpi_osi=Windows 2009" a=$b;c -- 3'
 
 # What would look at the host's disks and kernel answers from /mock.
@@ -32,10 +34,10 @@ MOCKS = {
 FILES = {
     "mock/device": "/dev/sda1\n",
     "mock/fs": "ext2\n",
-    "mock/fs_uuid": "1-2\n",
+    "mock/fs_uuid": f"{UUID}\n",
     "mock/release": f"{USUAL}\n",
     "proc/cmdline": f"{CMDLINE}\n",
-    "etc/default/grub": "GRUB_DEFAULT=0\nGRUB_TERMINAL=console\nGRUB_CMDLINE_LINUX=quiet\n",
+    "etc/default/grub": "GRUB_DEFAULT=0\nGRUB_TERMINAL=serial\nGRUB_TIMEOUT=0\n",
     f"boot/vmlinuz-{USUAL}": "usual",
     f"lib/modules/{USUAL}/modules.dep": "",
     "dev/null": "",
@@ -44,6 +46,16 @@ ENTER = """
 mount --bind -o ro /usr "$0/host" && mount --bind /dev/null "$0/dev/null" &&
 exec chroot "$0" /bin/sh -ec "$1"
 """
+MAKE_DISK = f"""
+cp -r /usr/lib/grub/i386-pc /boot/grub/ && mkdir /mock/root && cp -r /boot /mock/root/
+grub-mkimage -O i386-pc -p '(hd0)/boot/grub' -o /mock/core biosdisk ext2
+cat /boot/grub/i386-pc/lnxboot.img /mock/core >/mock/grub
+/host/sbin/mke2fs -q -t ext4 -U {UUID} -d /mock/root /mock/disk 16M
+"""
+QEMU = (
+    "timeout 300 qemu-system-x86_64 -nodefaults -nic none -display none -serial stdio "
+    "-kernel mock/grub -drive file=mock/disk,format=raw"
+)
 NAMESPACE = ["unshare", "--map-root-user", "--mount"]
 
 
@@ -67,7 +79,7 @@ class Grub(unittest.TestCase):
             raise unittest.SkipTest("cannot make a mount namespace")
         cls.template = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         try:
-            debian.unpack(["grub-common", "grub2-common"], arch.HOST, cls.template)
+            debian.unpack(PACKAGES, arch.HOST, cls.template)
         except CommandError as error:
             raise unittest.SkipTest(error.problem) from None
         shutil.rmtree(cls.template / "usr/share/locale")
@@ -126,11 +138,11 @@ class Grub(unittest.TestCase):
         usual = self.read("grub.cfg")
         self.add_both()
         self.shell("sh grub.sh next stock")
-        self.assertEqual(self.shell("grub-editenv - list"), f"next_entry={STOCK}\n")
+        self.assertEqual(self.shell("grub-editenv - list"), f"next_entry=linux-{STOCK}\n")
         self.assertEqual(self.read("custom.cfg"), "source $prefix/schedlab.cfg\n")
         self.assertEqual(self.read("grub.cfg"), usual)
         entries = self.read("schedlab.cfg")
-        self.assertEqual(re.findall("--id '(.*)'", entries), [PATCHED, STOCK])
+        self.assertEqual(re.findall("--id 'linux-(.*)'", entries), [PATCHED, STOCK])
         image, *words = shlex.split(re.findall("if linux (.*); then", entries)[1])
         self.assertEqual(Path(self.root, image.lstrip("/")).read_text(), STOCK)
         usual_words = ["root=UUID=1-2", "ro", "acpi_osi=Windows 2009", "a=$b;c"]
@@ -144,7 +156,7 @@ class Grub(unittest.TestCase):
         self.assertIn("vmlinuz-6.1.0-10-any", re.findall(r"\tlinux\t.*", config)[0])
         self.assertNotRegex(config, "schedlab|isolcpus|panic")
         self.shell("sh grub.sh next inline")
-        self.assertEqual(self.shell("grub-editenv - list"), f"next_entry={PATCHED}\n")
+        self.assertEqual(self.shell("grub-editenv - list"), f"next_entry=linux-{PATCHED}\n")
 
     def test_one_step_undoes_everything(self):
         for own in ({}, {"custom.cfg": "menuentry mine { true; }\n"}):
@@ -178,3 +190,16 @@ class Grub(unittest.TestCase):
     def test_the_parameters_never_come_from_a_test_kernel(self):
         write(self.root, {"mock/release": STOCK})
         self.refused(f"add packages/{PATCHED}", "boot the usual kernel first")
+
+    @unittest.skipUnless(arch.X86_64.native and shutil.which(arch.X86_64.qemu), "no QEMU for x86")
+    def test_grub_tries_the_entry_once_and_then_the_usual_one(self):
+        self.add_both()
+        self.shell(f"sh grub.sh next stock; {MAKE_DISK}")
+        booted = []
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
+        with subprocess.Popen(QEMU.split(), cwd=self.root, **streams) as qemu:
+            # The mock kernel cannot be loaded, so its entry has to reboot.
+            while len(booted) < 2 and (line := qemu.stdout.readline()):
+                booted += re.findall("Booting `(.*)'", line.decode(errors="replace"))
+            qemu.terminate()
+        self.assertEqual(booted, [STOCK, "GNU/Linux"])
