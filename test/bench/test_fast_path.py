@@ -3,12 +3,16 @@
 
 import re
 import subprocess
+from unittest import mock
 
 from benching import BenchTest
 
-from schedlab.bench import arms, catalog, compilers, linking
+from schedlab.bench import arms, catalog, compilers, harness, linking
+from schedlab.bench.harness import Request
 from schedlab.bench.inlining import disassembly
 from schedlab.errors import BadInput
+from schedlab.host import Host
+from schedlab.kernel import source
 from schedlab.sources import Tree
 
 X86_64 = r"lock\b|[lms]fence|xchg\w*\s.*\(|cpuid|serialize"
@@ -73,6 +77,16 @@ class Fairness(BenchTest):
                         outside.discard("clock_gettime")
                     self.assertLessEqual(outside, IN_A_KERNEL_TOO)
 
+    def test_without_linuxs_source_the_model_is_named_as_one(self):
+        with mock.patch.object(source, "DEBIAN_TARBALL", self.scratch() / "none"):
+            built = arms.build_with_peers([catalog.TIMERQUEUE], GCC)
+        names = [arm.name for arm in built.arms[catalog.TIMERQUEUE]]
+        plan = [Request("timerqueue/hold/64", name, 0, 0, 100) for name in names]
+        samples = harness.run(built.programs[catalog.TIMERQUEUE], plan, Host.read()).samples
+        self.assertEqual(len({sample.digest for sample in samples}), 1)
+        self.assertEqual(names[1], "model-6.12")
+        self.assertIn("linux-6.12 is skipped", built.notes[-1])
+
     def test_no_edit_of_the_new_code_reaches_a_6_12_arm(self):
         with Tree(folders=("src", "bench")).copied() as tree:
             for folder in "cid", "timer", "tlb", "model/cid", "model/timer", "model/tlb":
@@ -87,3 +101,14 @@ class Fairness(BenchTest):
                     )
                     with self.assertRaises(BadInput):
                         module(ours, tree)
+
+    def test_nor_does_an_edit_of_a_file_that_both_share(self):
+        with Tree(folders=("src", "bench")).copied() as tree:
+            with (tree.root / "src/model/common/timer/hrtimer.c").open("a") as shared:
+                shared.write("void edited(void)\n{\n}\n")
+            with mock.patch.object(arms, "_CHECKOUT", tree):
+                built = arms.build_with_peers([catalog.HRTIMER], GCC)
+        names = [each.name for each in disassembly.functions_in(built.programs[catalog.HRTIMER])]
+        # Ours and the control's, and not 6.12's.
+        self.assertEqual(names.count("edited"), 2 * arms.LAYOUTS)
+        self.assertEqual(names.count("run_restart"), 3 * arms.LAYOUTS)

@@ -5,14 +5,13 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab import building, files, layout, ui
+from schedlab import building, layout, ui
 from schedlab.bench.compilers import Compiler
 from schedlab.kernel import source
-from schedlab.kernel.kbuild import Build, Toolchain
+from schedlab.kernel.kbuild import Toolchain
 from schedlab.kernel.project import Project, label
 from schedlab.kernel.workspace import Workspace
 
@@ -151,16 +150,14 @@ def _side(workspace: Workspace, compiler: Compiler, level: str, config: str, eve
     toolchain.require()
     own = [_FRAGMENTS / f"{name}.config" for name in (level, config)]
     fragments = [workspace.project.config("matrix/defconfig"), *filter(Path.exists, own)]
-    with workspace.tree() as tree:
-        directory = tree / f"inlining-{config}-{level}-{toolchain.name}"
-        with closing(files.Lock(directory).take()):
-            build = Build(tree, directory, toolchain, building.jobs())
-            build.configure(DEFCONFIG, fragments)
-            ui.step(f"Compiling {label(workspace.series)}: {compiler.label} -{level} {config}")
-            build.make("KCFLAGS=-fstack-usage", f"{_SCHED}/" if every else f"{_SCHED}/core.o")
-            core = directory / _SCHED / "core.o"
-            others = sorted(set(core.parent.glob("*.o")) - {core}) if every else []
-            return _read(compiler, [core, *others], forced_inline(workspace.project))
+    name = f"inlining-{config}-{level}-{toolchain.name}"
+    with workspace.build_in(name, toolchain, building.jobs()) as build:
+        build.configure(DEFCONFIG, fragments)
+        ui.step(f"Compiling {label(workspace.series)}: {compiler.label} -{level} {config}")
+        build.make("KCFLAGS=-fstack-usage", f"{_SCHED}/" if every else f"{_SCHED}/core.o")
+        core = build.directory / _SCHED / "core.o"
+        others = sorted(set(core.parent.glob("*.o")) - {core}) if every else []
+        return _read(compiler, [core, *others], forced_inline(workspace.project))
 
 
 def _image(workspace: Workspace, compiler: Compiler) -> dict[str, int]:
