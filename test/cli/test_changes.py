@@ -141,7 +141,7 @@ class Changes(CommandTest):
         self.assert_refused("its counters, mechanisms or operations", "sim", *MUNMAP, counter)
 
     def test_a_change_that_is_not_built_is_named(self):
-        patch = self.patch("sim/replay/translator.c", "#include", "\n#include")
-        done = self.run_command("sim", *MUNMAP, patch)
-        self.assertIn(b"also changes sim/replay/translator.c", done.stderr)
-        self.assertIn("touches none of the new code", " ".join(done.stdout.decode().split()))
+        for name in "sim/replay/translator.c", "src/model/linux-6.12/tlb/flush.c":
+            done = self.run_command("sim", *MUNMAP, self.patch(name, "#include", "#error"))
+            self.assertIn(f"changes {name}, which is not part", done.stderr.decode())
+            self.assertIn("touches none of the new code", " ".join(done.stdout.decode().split()))

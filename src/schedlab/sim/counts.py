@@ -84,7 +84,8 @@ def withhold(withheld: list[Json], column: str, counts: Json) -> Json:
 
 
 def can_draw_ids(result: Json, variant: str) -> bool:
-    return not is_withheld(result["withheld"], variant, "cid", "highest_id")
+    shown = "highest_id", "mode_changes"
+    return not any(is_withheld(result["withheld"], variant, "cid", key) for key in shown)
 
 
 def can_draw_device(result: Json, variant: str) -> bool:

@@ -185,11 +185,9 @@ def withheld_notes(result: Json) -> list[str]:
 
 def change_note(result: Json) -> str:
     change = result["change"]
-    before = f"the new code at {change['against'][:12]}" if change["against"] else "the new code"
-    after = f"it is with {change['patch']}" if change["patch"] else "it is now"
-    if change["against"] and change["patch"]:
-        after = f"it is now, with {change['patch']}"
-    note = f'"before" is {before}, and "after" is as {after}.'
+    before = f"commit {change['against'][:12]}" if change["against"] else "the present sources"
+    patched = f" with {change['patch']}" if change["patch"] else ""
+    note = f'"before" is built from {before}, and "after" from the present sources{patched}.'
     if not change["changes_code"]:
         note += " The change touches none of the new code that the simulator builds."
     return note

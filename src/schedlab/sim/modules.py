@@ -58,9 +58,9 @@ def _build_new(tree: Tree, compiler: Compiler, what: str) -> Path:
         module, inputs = _build(tree, "new", compiler)
     except CompileError as error:
         raise CompileError(f"{what} does not build", error.hint) from None
-    for name in tree.changes.keys() - inputs:
-        if tree.holds(name) and name.startswith("sim/"):
-            ui.warn(f"the patch also changes {name}, which this command does not build")
+    for name, change in tree.changes.items():
+        if tree.holds(name) and change.after and name not in inputs:
+            ui.warn(f"the patch changes {name}, which is not part of the new code's machine")
     return module
 
 
