@@ -26,9 +26,10 @@ extern "C" {
 #define REPLAY_MAX_WITHHELD  32 /* more than withhold.c has rules */
 #define REPLAY_NO_CID	     (-1)
 
-#define REPLAY_PREDICTION                                                                   \
-	"The new code's column is a prediction, on the input's schedule. Such predictions " \
-	"have been from 52% below to 19% above what a patched kernel then counted."
+/* The range is that of the second table in docs/validation.md. */
+#define REPLAY_PREDICTION                                                                  \
+	"The new code's column is a prediction. In QEMU, predicted counts of 100 or more " \
+	"were from 52% below to 19% above the patched kernel's own."
 
 enum replay_variant {
 	REPLAY_BASELINE,

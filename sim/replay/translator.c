@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The loop over a trace's events, and the machine's size. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "translator.h"
 
@@ -49,11 +50,6 @@ static uint32_t cpus_named(const struct translator *tr)
 	return trace_summary(tr->ahead.reader)->highest_cpu + 1;
 }
 
-static uint32_t max_u32(uint32_t a, uint32_t b)
-{
-	return a > b ? a : b;
-}
-
 /*
  * A kernel cannot gain possible CPUs, and a pipe cannot be read again, so a
  * larger machine takes over. Doubling from the second time on keeps that rare.
@@ -64,17 +60,17 @@ static bool make_room(struct translator *tr, const struct trace_event *event)
 	uint32_t nr_cpus;
 
 	if (event->type == TRACE_SCHED_MIGRATE_TASK)
-		highest = max_u32(highest, event->migrate.dest_cpu);
+		highest = MAX(highest, event->migrate.dest_cpu);
 	if (highest < tr->nr_cpus)
 		return true;
 
-	nr_cpus = max_u32(highest + 1, cpus_named(tr));
+	nr_cpus = MAX(highest + 1, cpus_named(tr));
 	if (tr->found.restarts++)
-		nr_cpus = max_u32(nr_cpus, 2 * tr->nr_cpus);
+		nr_cpus = MAX(nr_cpus, 2 * tr->nr_cpus);
 	else
 		tr->found.restart_line = event->line;
 	drain(tr);
-	return boot(tr, nr_cpus < REPLAY_MAX_CPUS ? nr_cpus : REPLAY_MAX_CPUS);
+	return boot(tr, MIN(nr_cpus, REPLAY_MAX_CPUS));
 }
 
 /*
@@ -332,7 +328,7 @@ static void translate_events(struct translator *tr, uint32_t wanted_cpus)
 
 	clocks_init(&tr->clocks, &tr->ahead);
 	tr->found.clock_offset = tr->clocks.offset;
-	if (!boot(tr, max_u32(max_u32(wanted_cpus, cpus_named(tr)), 1)))
+	if (!boot(tr, MAX(wanted_cpus, cpus_named(tr)) ?: 1))
 		return;
 
 	while (machines_running(tr->machines) && (event = lookahead_next(&tr->ahead))) {
@@ -340,7 +336,7 @@ static void translate_events(struct translator *tr, uint32_t wanted_cpus)
 			translate_event(tr, event);
 		gaps_note(&tr->gaps, &event->trace);
 	}
-	tr->result->input.cpus = max_u32(wanted_cpus, cpus_named(tr));
+	tr->result->input.cpus = MAX(wanted_cpus, cpus_named(tr));
 	if (!has_ipis(tr) || !has(tr, TRACE_TLB_FLUSH) ||
 	    trace_summary(tr->ahead.reader)->unknown_ipi_masks)
 		tr->result->observed.tlb_ipis = TRACE_UNKNOWN;

@@ -67,6 +67,13 @@ static const struct rule inner_gaps = {
 	"--to." OR_ASSUME_COMPLETE,
 };
 
+static const struct rule broken_events = {
+	CID | TIMER | TLB,
+	BOTH,
+	KEYS("cid.switches"),
+	"Mend those lines, of which --strict names the first." OR_ASSUME_COMPLETE,
+};
+
 static const struct rule leading_gaps = {
 	CID | TLB,
 	BOTH,
@@ -247,6 +254,7 @@ static void judge_short_gaps(const struct translator *tr)
 
 static void judge_gaps(const struct translator *tr)
 {
+	uint64_t broken = trace_summary(tr->ahead.reader)->broken_events;
 	int32_t untraced = gaps_untraced_cpu(&tr->gaps);
 	double inner = gaps_inner_share(&tr->gaps), leading = gaps_leading_share(&tr->gaps);
 
@@ -255,6 +263,8 @@ static void judge_gaps(const struct translator *tr)
 			 100 * inner);
 	else
 		judge_short_gaps(tr);
+	if (are_many(broken, broken + tr->gaps.events, MAX_MISSING_SHARE))
+		withhold(tr, &broken_events, "%" PRIu64 " events could not be read.", broken);
 	if (leading > MAX_MISSING_SHARE)
 		withhold(tr, &leading_gaps,
 			 "The oldest events were overwritten, so the CPUs begin at different "

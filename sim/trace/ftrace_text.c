@@ -41,6 +41,7 @@ bool ftrace_report_fault(struct ftrace_text *text, const struct scan *scan, cons
 	if (!text->line.has_newline)
 		return leave_out_cut_line(text);
 	text->saw_broken_event = true;
+	text->tally->summary.broken_events++;
 	scan_describe_fault(scan, subject, cause, sizeof(cause));
 	if (scan->fault == SCAN_MALFORMED)
 		return ftrace_unreadable(text, cause);

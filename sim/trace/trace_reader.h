@@ -67,6 +67,7 @@ struct trace_summary {
 
 	uint64_t unknown_ipi_masks; /* ipi_send_cpumask events that do not show their targets */
 	uint64_t unreadable_lines;
+	uint64_t broken_events; /* those of them that are events, with bad fields */
 	uint64_t first_unreadable_line;
 	char first_unreadable_cause[128];
 	char first_unreadable_text[128]; /* its start, as printable ASCII */

@@ -15,6 +15,7 @@ public:
 	explicit RandomTrace(unsigned int seed) : Trace(seed % 5), random(seed), wild(seed % 4 == 0)
 	{
 		has_was_armed = seed % 3;
+		shows_forks = seed % 7 != 3;
 		for (int tid = 1; tid < TASKS && seed % 2; tid++)
 			tgids[tid] = 1 + below(3);
 		switch_to(1);
@@ -31,6 +32,7 @@ private:
 	static constexpr int TASKS = 12;
 	std::mt19937_64 random;
 	bool wild; /* times are anything at all */
+	bool shows_forks;
 
 	int64_t below(int64_t limit)
 	{
@@ -72,7 +74,7 @@ private:
 	{
 		int other = tid();
 
-		switch (below(15)) {
+		switch (shows_forks ? below(15) : 2 + below(13)) {
 		case 0:
 			clone(other, below(8) ? TRACE_CLONE_VM : 0);
 			break;

@@ -72,6 +72,20 @@ TEST(Withheld, AGapUnlessTheFilterAvoidsIt)
 	}
 }
 
+TEST(Withheld, UnreadableEventsButNotOtherText)
+{
+	Trace broken = threads(), noisy = threads();
+
+	for (int64_t us = 0; us < 9000; us += 1000) {
+		add_sleeps(broken, us, us + 1);
+		broken.event("tlb_flush: pages:some");
+		add_sleeps(noisy, us, us + 1);
+		noisy.text += "a message\n";
+	}
+	EXPECT_TRUE(says(Replay(broken.text).why_withheld(WRITES), "9 events could not be read"));
+	EXPECT_EQ(Replay(noisy.text).nr_withheld, 0U);
+}
+
 TEST(Withheld, OnlyWhatCpusShareIfTheirBuffersBeginAtDifferentTimes)
 {
 	Trace trace = threads();
