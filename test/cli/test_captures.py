@@ -50,3 +50,10 @@ class Captures(CommandTest):
                 path = GUEST / f"{name}.txt.zst"
                 self.assertEqual(self.sim(path)["input"]["lost_events"], lost)
                 self.assertIn(f"{lost:,} lost events", self.text("sim", path))
+
+    def test_only_damaged_captures_have_counts_withheld(self):
+        found = {path.name: self.sim(path)["withheld"] for path in GUEST.glob("*.txt*")}
+        damaged = {name for name, withheld in found.items() if withheld}
+        self.assertEqual(damaged, {"lost-events.txt.zst", "overwritten.txt.zst"})
+        overwritten = found["overwritten.txt.zst"]
+        self.assertIn("TGIDs", " ".join(entry["remedy"] for entry in overwritten))
