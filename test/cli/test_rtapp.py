@@ -283,7 +283,7 @@ class Refusals(RtAppTest):
                 self.assert_refused(message, "sim", "-", stdin=workload(tasks, 100000))
 
     def test_other_json_and_cut_files(self):
-        self.assert_refused('no "tasks"', "sim", "-", stdin=b'{"traceEvents": []}')
+        self.assert_refused('no "tasks"', "sim", "-", stdin=b'{"global": {}}')
         self.assert_refused("expected the end of the file", "sim", "-", stdin=PLAIN.encode() * 2)
         for end in range(PLAIN.index('"') + 1, len(PLAIN) - 1, 3):
             self.assert_refused("<stdin>:", "sim", "-", stdin=PLAIN[:end].encode())
