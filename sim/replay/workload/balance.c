@@ -8,6 +8,8 @@
 /* Linux stops searching for an idle CPU when the machine is about this busy. */
 #define SEARCH_BELOW_PERCENT 85
 
+#define NO_CPU UINT32_MAX
+
 static void set_assign(struct cpu_set *set, uint32_t cpu, bool member)
 {
 	uint64_t bit = UINT64_C(1) << cpu % 64;
@@ -19,8 +21,8 @@ static void set_assign(struct cpu_set *set, uint32_t cpu, bool member)
 }
 
 /* The first CPU at or after @start, wrapping around, that is in both sets. @mask may be NULL. */
-static struct cpu *next_cpu(const struct world *world, const struct cpu_set *set,
-			    const uint64_t *mask, uint32_t start)
+static uint32_t next_cpu(const struct world *world, const struct cpu_set *set, const uint64_t *mask,
+			 uint32_t start)
 {
 	uint32_t nr_words = howmany(world->nr_cpus, 64), word = start / 64;
 	uint64_t wanted = UINT64_MAX << start % 64;
@@ -30,16 +32,16 @@ static struct cpu *next_cpu(const struct world *world, const struct cpu_set *set
 		uint64_t bits = set->words[word] & (mask ? mask[word] : UINT64_MAX) & wanted;
 
 		if (bits)
-			return &world->cpus[word * 64 + __builtin_ctzll(bits)];
+			return word * 64 + __builtin_ctzll(bits);
 		word = word + 1 < nr_words ? word + 1 : 0;
 		wanted = UINT64_MAX;
 	}
-	return NULL;
+	return NO_CPU;
 }
 
-static uint32_t id_after(const struct world *world, const struct cpu *cpu)
+static uint32_t allowed_after(const struct world *world, const struct task *task, uint32_t id)
 {
-	return (cpu->id + 1) % world->nr_cpus;
+	return next_cpu(world, &world->all, task->allowed, (id + 1) % world->nr_cpus);
 }
 
 static uint32_t load(const struct cpu *cpu)
@@ -85,25 +87,27 @@ void balance_remove_waiting(struct task *task)
 
 bool balance_is_pinned(const struct world *world, const struct task *task)
 {
-	const struct cpu *first = next_cpu(world, &world->all, task->allowed, 0);
+	uint32_t one = allowed_after(world, task, 0);
 
-	return next_cpu(world, &world->all, task->allowed, id_after(world, first)) == first;
+	return allowed_after(world, task, one) == one;
 }
 
 /* Among the CPUs that @task may use. Of equals, it is the first from this CPU on. */
 static struct cpu *least_loaded(struct world *world, const struct task *task)
 {
-	uint32_t start = world->this_cpu->id;
-	struct cpu *best, *first, *cpu;
+	uint32_t start = world->this_cpu->id, first;
+	struct cpu *best;
 
-	best = next_cpu(world, &world->by_load[world->least_load], task->allowed, start);
-	if (best)
-		return best;
+	first = next_cpu(world, &world->by_load[world->least_load], task->allowed, start);
+	if (first != NO_CPU)
+		return &world->cpus[first];
 
-	best = cpu = first = next_cpu(world, &world->all, task->allowed, start);
-	while ((cpu = next_cpu(world, &world->all, task->allowed, id_after(world, cpu))) != first) {
-		if (load(cpu) < load(best))
-			best = cpu;
+	first = next_cpu(world, &world->all, task->allowed, start);
+	best = &world->cpus[first];
+	for (uint32_t id = allowed_after(world, task, first); id != first;
+	     id = allowed_after(world, task, id)) {
+		if (load(&world->cpus[id]) < load(best))
+			best = &world->cpus[id];
 	}
 	return best;
 }
@@ -127,7 +131,7 @@ static struct cpu *select_idle_sibling(struct world *world, struct cpu *target, 
 	if (!prev->nr_queued)
 		return prev;
 	if (busy * 100 < world->nr_cpus * SEARCH_BELOW_PERCENT)
-		return next_cpu(world, &world->idle, NULL, target->id);
+		return &world->cpus[next_cpu(world, &world->idle, NULL, target->id)];
 	return target;
 }
 
@@ -183,13 +187,13 @@ static bool may_run_here(struct world *world, const struct task *task)
 /* For a CPU that is about to go idle. */
 struct task *balance_pull(struct world *world)
 {
-	struct cpu *from = world->this_cpu;
+	uint32_t from = world->this_cpu->id;
 
 	for (uint32_t i = 0; i < world->overloaded.count; i++) {
 		struct task *task;
 
-		from = next_cpu(world, &world->overloaded, NULL, id_after(world, from));
-		task = first_movable(world, from, may_run_here);
+		from = next_cpu(world, &world->overloaded, NULL, (from + 1) % world->nr_cpus);
+		task = first_movable(world, &world->cpus[from], may_run_here);
 		if (task)
 			return move(world, task, world->this_cpu);
 	}
