@@ -335,7 +335,7 @@ TEST(Tasks, TheTgidColumnSaysWhoSharesAnMm)
 	EXPECT_FALSE(apart.has_events[REPLAY_TLB]);
 }
 
-TEST(Tasks, CloneFlagsAndExecDecideTheMm)
+TEST(Tasks, CloneFlagsAndExecChooseTheMm)
 {
 	auto ipis = [](int clone_flags, bool execs) {
 		Trace trace(2);
@@ -441,7 +441,7 @@ TEST(Flushes, TheCallerOfAnIpiDependsOnTheKernel)
 	}
 }
 
-TEST(Cpus, TheHighestNamedOneDecidesAMissingOrWrongCount)
+TEST(Cpus, TheHighestNamedOneSettlesAMissingOrWrongCount)
 {
 	Replay undeclared(Trace(0).at(0, 5).switch_to(1).text);
 	Replay wrong(Trace(2).at(0, 5).switch_to(1).text);
