@@ -12,7 +12,7 @@ from schedlab.options import add_against, add_patch, new_parser, whole_number
 from . import arms, catalog, compilers, linking, report, sampling
 from .sampling import Measurement
 
-_SECONDS, _QUICK_SECONDS, _MAX_SECONDS = 55, 1.5, 3600
+_SECONDS, _QUICK_SECONDS, _MAX_SECONDS = 55, 1.3, 3600
 _SAMPLE_NS, _QUICK_SAMPLE_NS = 2.5e6, 1e6
 
 _DESCRIPTION = """\
