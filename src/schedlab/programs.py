@@ -41,10 +41,18 @@ def output(
     env: Mapping[str, str] | None = None,
 ) -> bytes:
     """Run a short command. If it fails, the error's hint is the end of its stderr."""
-    done = subprocess.run(command, cwd=cwd, input=stdin, env=env, capture_output=True, check=False)
-    if done.returncode:
-        raise CommandError(f"{_quoted(command)} failed", tail(done.stderr.decode(errors="replace")))
-    return done.stdout
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe) as child:
+        try:
+            stdout, stderr = child.communicate(stdin)
+        except BaseException:
+            # Not SIGKILL, after which git would leave its locks and a compiler its scratch files.
+            child.terminate()
+            child.wait()
+            raise
+    if child.returncode:
+        raise CommandError(f"{_quoted(command)} failed", tail(stderr.decode(errors="replace")))
+    return stdout
 
 
 def run_logged(command: Command, log: Path, env: Mapping[str, str]) -> str:

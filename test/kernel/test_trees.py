@@ -11,7 +11,7 @@ from unittest import mock
 
 from toy import ADD_SHARED, CORE, MAKEFILE, ToyCase, change_line, mail, run_git, snapshot, write
 
-from schedlab import files
+from schedlab import files, main
 from schedlab.errors import BadInput
 from schedlab.kernel import arch, export, source, usertree
 from schedlab.kernel.kbuild import Toolchain
@@ -256,6 +256,17 @@ class UserTree(ToyCase):
         (self.linux / ".git/hooks/applypatch-msg").chmod(0o755)
         with self.refused("git am failed", self.linux):
             self.apply()
+        self.assertEqual(self.subjects(), ["base"])
+        usertree.require_clean(self.linux)
+
+    def test_sigterm_takes_the_commits_back(self):
+        self.put_under_git()
+        hook = f'#!/bin/sh\ngrep -q inline "$1" || exit 0\nkill {os.getpid()}\n'
+        hook += "while kill -0 $PPID; do sleep 0.01; done\n"
+        write(self.linux, {".git/hooks/applypatch-msg": hook})
+        (self.linux / ".git/hooks/applypatch-msg").chmod(0o755)
+        self.addCleanup(signal.signal, signal.SIGTERM, signal.SIG_DFL)
+        self.assertEqual(main.guarded("kernel", self.apply), 128 + signal.SIGTERM)
         self.assertEqual(self.subjects(), ["base"])
         usertree.require_clean(self.linux)
 

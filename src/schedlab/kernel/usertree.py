@@ -18,7 +18,10 @@ from .project import Project, Series
 def require_clean(tree: Path, paths: Sequence[str] = ()) -> None:
     for state in ("rebase-apply", "rebase-merge", "MERGE_HEAD", "CHERRY_PICK_HEAD"):
         if (tree / git.text(tree, "rev-parse", "--git-path", state)).exists():
-            raise BadInput(f"{tree} is in the middle of a git am, rebase, merge or cherry-pick")
+            raise BadInput(
+                f"{tree} is in the middle of a git am, rebase, merge or cherry-pick",
+                "Finish or abort it. After a killed apply, that is: git am --abort",
+            )
     changes = git.text(tree, "--no-optional-locks", "status", "--porcelain", "-uno", "--", *paths)
     if changes:
         raise BadInput(
