@@ -52,7 +52,8 @@ class Catalogue(unittest.TestCase):
 
     def test_an_outdated_patch_does_not_end_the_others(self):
         [bug] = [each for each in reproduce.known_bugs() if each.name == "join-without-mm"]
-        outdated = replace(bug, name="old", patch=Patch("old.patch", "no diff\n"))
+        text = bug.patch.text.replace("\n-\t", "\n-\tgone ")
+        outdated = replace(bug, name="old", patch=Patch("old.patch", text))
         with (
             mock.patch.object(reproduce, "known_bugs", return_value=[outdated, bug]),
             contextlib.redirect_stdout(io.StringIO()) as output,

@@ -4,10 +4,12 @@
 import shutil
 import unittest
 
-from searching import GCC, cid_scenarios, outcomes, scenarios, search
+from searching import GCC, by_name, cid_scenarios, outcomes, scenarios, search
 from test_search import FAULTS, OUTCOMES
 
-from schedlab.check.builder import Compiler
+from schedlab.check import reproduce
+from schedlab.check.builder import Compiler, build_subsystem
+from schedlab.check.sources import Tree
 
 ARM64 = "aarch64-linux-gnu-gcc"
 RACES = 14
@@ -63,6 +65,17 @@ class SameOnTheRealCode(SameVerdicts):
         )
 
 
+class SameBugs:
+    def test_a_failure_is_found_again_from_the_start(self):
+        """That fails if a stray register has made a state depend on how it was reached."""
+        bugs = {bug.name: bug for bug in reproduce.known_bugs()}
+        for bug in (bugs["join-without-mm"], bugs["task-to-cpu-direct-handover"]):
+            with Tree().patched(bug.patch) as tree:
+                found = by_name(build_subsystem(tree, bug.subsystem, self.compiler))
+            result = search(found[bug.try_first], ignored=bug.ignoring)
+            self.assertTrue(bug.shown_by(result), result.detail)
+
+
 class Gcc(Hooks, unittest.TestCase):
     pass
 
@@ -72,8 +85,13 @@ class GccUnoptimised(SameVerdicts, unittest.TestCase):
 
 
 @needs("clang")
-class Clang(SameOnTheRealCode, unittest.TestCase):
+class Clang(SameOnTheRealCode, SameBugs, unittest.TestCase):
     compiler = Compiler("clang")
+
+
+@needs("clang-19")
+class Clang19(Hooks, SameBugs, unittest.TestCase):
+    compiler = Compiler("clang-19")
 
 
 @needs(ARM64, "qemu-aarch64")

@@ -210,11 +210,15 @@ unsigned int keep_owed_moves(struct move *moves, unsigned int nr_moves)
 	return kept;
 }
 
+/*
+ * A copy, since the address of a step differs from run to run. In a register it
+ * would become part of the state: clang aligns a frame by pushing one.
+ */
+static struct move first_move;
+
 static void op_entry(void)
 {
-	const struct move *move = &machine.step->move;
-
-	machine.ops[move->op].op->run(move->arg);
+	machine.ops[first_move.op].op->run(first_move.arg);
 	check_call(CALL_END, 0, 0, 0);
 }
 
@@ -248,6 +252,7 @@ static void run_move(const struct move *move)
 			budget->op->run(move->arg);
 			return;
 		}
+		first_move = *move;
 		begin_context(budget->op->kind);
 		story_begin(budget->op, move->arg);
 	}

@@ -52,3 +52,8 @@ void *check_memset(void *dst, int byte, size_t size)
 		to[i] = (char)byte;
 	return dst;
 }
+
+/* Newer versions of clang call these instead. */
+typeof(check_memmove) __tsan_memmove __attribute__((alias("check_memmove")));
+typeof(check_memmove) __tsan_memcpy __attribute__((alias("check_memmove")));
+typeof(check_memset) __tsan_memset __attribute__((alias("check_memset")));
