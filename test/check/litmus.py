@@ -115,7 +115,7 @@ def scenarios(tests):
     """One program for all of `tests`, and its scenarios by name."""
     lines = [line for n, test in enumerate(tests) for line in _translate(test, f"test{n}")]
     with tempfile.TemporaryDirectory() as scratch:
-        for name in ("uses.txt", "threads.h", "threads.c", "../litmus.h"):
+        for name in ("threads.h", "threads.c", "../litmus.h"):
             shutil.copy(searching.TINY / name, scratch)
         (Path(scratch) / "tests.c").write_text("\n".join(['#include "litmus.h"', *lines, ""]))
         return searching.scenarios(Path(scratch))
