@@ -2,7 +2,6 @@
 """Changing files safely: whole or not at all, and one command at a time."""
 
 import fcntl
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping

@@ -36,7 +36,7 @@ _HOW_TO_MAKE = "Make it with `git diff HEAD` or `git format-patch`, at the top o
 
 
 class PatchError(BadInput):
-    """A patch does not fit the sources."""
+    """A patch cannot be read, or does not fit the sources."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,11 @@ class _Diff:
         for direction in ([], ["--reverse"]):
             listed = self.git_apply(folder, "--numstat", "-z", *direction)
             if listed.returncode:
-                raise BadInput(f"{self.where} is not a patch", _cause(listed))
+                raise PatchError(f"{self.where} is not a patch", _cause(listed))
             for entry in listed.stdout.split(b"\0")[:-1]:
                 path = os.fsdecode(entry.split(b"\t", 2)[-1])
                 if path.startswith("/") or {"..", ".git"} & set(path.split("/")):
-                    raise BadInput(f"{self.where}: '{path}' is outside the tree", _HOW_TO_MAKE)
+                    raise PatchError(f"{self.where}: '{path}' is outside the tree", _HOW_TO_MAKE)
                 yield os.path.normpath(path)
 
 
@@ -95,7 +95,7 @@ def _bodies(name: str, data: bytes) -> Iterator[tuple[str, bytes, bytes]]:
         # git splits only a file that starts as an mbox does.
         split = _git(folder, "mailsplit", "-d9", "-o.", stdin=_SEPARATOR + data)
         if split.returncode:
-            raise BadInput(f"{name} is not a patch", _cause(split))
+            raise PatchError(f"{name} is not a patch", _cause(split))
         parts = [path.read_bytes().partition(b"\n")[2] for path in sorted(folder.iterdir())]
         mails = [part for part in parts if part.strip()]
         for number, mail in enumerate(mails, 1):
@@ -106,7 +106,7 @@ def _bodies(name: str, data: bytes) -> Iterator[tuple[str, bytes, bytes]]:
                 continue
             info = _git(folder, "mailinfo", "-k", "-n", "--quoted-cr=strip", "m", "p", stdin=mail)
             if info.returncode:
-                raise BadInput(f"{where}: git cannot read this mail", _cause(info))
+                raise PatchError(f"{where}: git cannot read this mail", _cause(info))
             subject = re.search(rb"^Subject: (.*)", info.stdout, re.MULTILINE)
             text = (folder / "m").read_bytes() + (folder / "p").read_bytes()
             yield f"{where}, body", subject[1] if subject else b"", text
@@ -134,8 +134,8 @@ class _Scanner:
     def _line(self, ahead: int = 0) -> bytes:
         return self.lines[self.at + ahead] if self.at + ahead < len(self.lines) else b""
 
-    def _refuse(self, cause: str) -> BadInput:
-        return BadInput(f"{self.where}:{self.at + 1}: {cause}", _HOW_TO_MAKE)
+    def _refuse(self, cause: str) -> PatchError:
+        return PatchError(f"{self.where}:{self.at + 1}: {cause}", _HOW_TO_MAKE)
 
     def _has_names(self, ahead: int) -> bool:
         return self._line(ahead).startswith(b"--- ") and self._line(ahead + 1).startswith(b"+++ ")
@@ -234,16 +234,16 @@ class Patch:
     @functools.cached_property
     def _diffs(self) -> list[_Diff]:
         if not self.text.strip():
-            raise BadInput(f"{self.name} is empty", "`git diff HEAD` also shows what is staged.")
+            raise PatchError(f"{self.name} is empty", "`git diff HEAD` also shows what is staged.")
         diffs = []
         for where, subject, text in _bodies(self.name, self.text.encode(errors="surrogateescape")):
             found = list(_Scanner(where, text).diffs())
             if not found and _promises_a_diff(subject):
                 title = subject.decode(errors="replace")
-                raise BadInput(f"{where}: there is no diff in '{title}'", _HOW_TO_MAKE)
+                raise PatchError(f"{where}: there is no diff in '{title}'", _HOW_TO_MAKE)
             diffs += found
         if not diffs:
-            raise BadInput(f"{self.name} is not a patch", _HOW_TO_MAKE)
+            raise PatchError(f"{self.name} is not a patch", _HOW_TO_MAKE)
         return diffs
 
     @functools.cached_property
@@ -265,7 +265,9 @@ class Patch:
         """
         homes = {path: (moved or {}).get(path, path) for path in self.paths}
         if len(set(homes.values())) < len(homes):
-            raise BadInput(f"{self.name} names one file by its old and its new path", _HOW_TO_MAKE)
+            raise PatchError(
+                f"{self.name} names one file by its old and its new path", _HOW_TO_MAKE
+            )
         before = {path: files.read(root / home) for path, home in homes.items()}
         options = [f"--exclude={path}" for path in leaving_out]
         with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
@@ -276,7 +278,7 @@ class Patch:
                     raise self._misfit(diff, done, before, options)
             for path in homes:
                 if (stage / path).is_symlink():
-                    raise BadInput(f"{self.name} makes the symbolic link {path}")
+                    raise PatchError(f"{self.name} makes the symbolic link {path}")
             after = {path: files.read(stage / path) for path in homes}
         changed = (path for path in homes if before[path] != after[path])
         return {homes[path]: Change(before[path], after[path]) for path in changed}

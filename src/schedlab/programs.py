@@ -3,10 +3,14 @@
 
 import shlex
 import shutil
+import signal
 import subprocess
+import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from . import ui
 from .errors import BadInput, CommandError
@@ -33,6 +37,45 @@ def _quoted(command: Command) -> str:
     return shlex.join(str(word) for word in command)
 
 
+@contextmanager
+def _interrupts_put_off() -> Iterator[None]:
+    """Not by a signal mask, which a child would inherit. Only the main thread gets signals."""
+    stoppers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    is_main = threading.current_thread() is threading.main_thread()
+    handlers = {
+        n: signal.getsignal(n) for n in stoppers if is_main and callable(signal.getsignal(n))
+    }
+    received: list[int] = []
+    for number in handlers:
+        signal.signal(number, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if received:
+            signal.raise_signal(received[0])
+
+
+@contextmanager
+def started(command: Command, **options: Any) -> Iterator[subprocess.Popen[Any]]:
+    """A child that does not outlive an error or an interrupt, even one that comes as it starts."""
+    child = None
+    try:
+        with _interrupts_put_off():
+            child = subprocess.Popen(command, **options)
+        yield child
+    except BaseException:
+        if child:
+            # Not SIGKILL, after which git would leave its locks and a compiler its scratch files.
+            child.terminate()
+        raise
+    finally:
+        if child:
+            with child:
+                pass  # This closes its pipes, and waits for it.
+
+
 def output(
     command: Command,
     *,
@@ -42,26 +85,20 @@ def output(
 ) -> bytes:
     """Run a short command. If it fails, the error's hint is the end of its stderr."""
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe) as child:
-        try:
-            stdout, stderr = child.communicate(stdin)
-        except BaseException:
-            # Not SIGKILL, after which git would leave its locks and a compiler its scratch files.
-            child.terminate()
-            child.wait()
-            raise
+    with started(command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe) as child:
+        stdout, stderr = child.communicate(stdin)
     if child.returncode:
         raise CommandError(f"{_quoted(command)} failed", tail(stderr.decode(errors="replace")))
-    return stdout
+    return bytes(stdout)
 
 
 def run_logged(command: Command, log: Path, env: Mapping[str, str]) -> str:
     """Run a long command, showing its latest line. Append its output to `log` and return it."""
-    started = time.monotonic()
+    began = time.monotonic()
     lines = []
     with (
         log.open("a", buffering=1) as file,
-        subprocess.Popen(
+        started(
             command,
             env=env,
             stdin=subprocess.DEVNULL,
@@ -72,14 +109,10 @@ def run_logged(command: Command, log: Path, env: Mapping[str, str]) -> str:
     ):
         assert process.stdout
         file.write(f"$ {_quoted(command)}\n")
-        try:
-            for line in process.stdout:
-                file.write(line)
-                lines.append(line)
-                ui.progress(f"{time.monotonic() - started:5.0f} s {line.rstrip()}")
-        except BaseException:
-            process.terminate()
-            raise
+        for line in process.stdout:
+            file.write(line)
+            lines.append(line)
+            ui.progress(f"{time.monotonic() - began:5.0f} s {line.rstrip()}")
     ui.progress("")
     text = "".join(lines)
     if process.returncode:

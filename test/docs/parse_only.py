@@ -12,8 +12,8 @@ from schedlab.main import main
 _parse_args = argparse.ArgumentParser.parse_args
 
 
-def _parse_and_exit(self, args):
-    _parse_args(self, args)
+def _parse_and_exit(self, *arguments):
+    _parse_args(self, *arguments)
     sys.exit(0)
 
 

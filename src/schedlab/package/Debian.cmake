@@ -14,7 +14,7 @@ endfunction()
 # Shared libraries are found by dpkg-shlibdeps. These are for the commands that compile src/.
 set(depends python3 python3-pyelftools gcc libc6-dev binutils git libxxhash-dev xz-utils)
 kernel_packages(recommends common)
-kernel_packages(suggests "[a-z0-9_]+")
+kernel_packages(suggests "[a-z0-9_-]+")
 list(REMOVE_ITEM suggests ${recommends})
 list(REMOVE_ITEM recommends ${depends})
 list(APPEND suggests bash-completion clang g++ libboost-dev linux-perf trace-cmd)

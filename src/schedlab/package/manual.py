@@ -22,6 +22,7 @@ The manual, in \fIshare/doc/schedlab\fP under the prefix that holds \fIbin/sched
 _ESCAPES = str.maketrans(
     {"\\": r"\e", "-": r"\-", "'": r"\(aq", "`": r"\(ga", "~": r"\(ti", "^": r"\(ha"}
 )
+_HOME = "/HOME"
 _ENTRY = re.compile(r" {2,4}(\S.*)")
 # A term ends at a gap, or at the first word of plain prose.
 _TERM_END = re.compile(r" {2,}| (?=[a-z']+ )")
@@ -30,8 +31,8 @@ _TERM_END = re.compile(r" {2,}| (?=[a-z']+ )")
 def ask(schedlab: Path, *arguments: str) -> str:
     """In an environment that keeps this machine's commands, paths and terminal out of the page."""
     program = [os.fspath(schedlab), *arguments]
-    env = {"XDG_CACHE_HOME": "~/.cache", "COLUMNS": "78", "PATH": str(Path(sys.executable).parent)}
-    return subprocess.run(program, env=env, check=True, stdout=subprocess.PIPE, text=True).stdout
+    env = {"HOME": _HOME, "COLUMNS": "78", "PATH": str(Path(sys.executable).parent)}
+    return subprocess.check_output(program, env=env, text=True).replace(_HOME, "~")
 
 
 def subcommands(text: str) -> list[str]:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from schedlab import documents, layout, tables, ui
+from schedlab import documents, layout, programs, tables, ui
 from schedlab.errors import BadInput, CommandError
 
 from . import settings, text
@@ -53,14 +53,8 @@ def _replay(name: str) -> Json:
 
 def _run(arguments: Sequence[str], stdout: int | None) -> tuple[int, bytes]:
     sys.stdout.flush()
-    with subprocess.Popen([layout.PROGRAM, *arguments], stdout=stdout) as child:
-        try:
-            output = child.communicate()[0]
-        except KeyboardInterrupt:
-            # Not a kill: it has children and scratch files of its own.
-            child.terminate()
-            child.wait()
-            raise
+    with programs.started([layout.PROGRAM, *arguments], stdout=stdout) as child:
+        output = child.communicate()[0]
     if child.returncode < 0:
         raise CommandError(f"{arguments[0]} was killed: {signal.strsignal(-child.returncode)}")
     return child.returncode, output
