@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from schedlab import documents
 from schedlab.errors import BadInput
+from schedlab.files import own_scratch
 from schedlab.host import Host
 from schedlab.options import add_against, add_patch, new_parser, whole_number
 
@@ -109,5 +110,6 @@ def _run(options: argparse.Namespace) -> int:
     return 0
 
 
+@own_scratch()
 def main(argv: Sequence[str]) -> int:
     return _run(_parser().parse_args(argv))

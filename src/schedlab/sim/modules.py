@@ -14,6 +14,7 @@ from pathlib import Path
 from schedlab import building, layout, main, ui
 from schedlab.building import CompileError, Compiler
 from schedlab.errors import BadInput
+from schedlab.files import own_scratch
 from schedlab.patches import Patch
 from schedlab.sources import FROZEN_LIST, Tree
 
@@ -64,6 +65,7 @@ def _build_new(tree: Tree, compiler: Compiler, what: str) -> Path:
     return module
 
 
+@own_scratch()
 def build_sides(
     cc: str | None, patch_file: Path | None, revision: str | None
 ) -> tuple[dict[str, Path], Json | None]:

@@ -9,6 +9,7 @@ from schedlab import documents, stats
 from schedlab.bench import linking
 from schedlab.bench.compilers import Compiler
 from schedlab.errors import BadInput
+from schedlab.files import own_scratch
 from schedlab.host import Host
 from schedlab.kernel import source
 from schedlab.kernel.arch import ARCHES
@@ -193,5 +194,6 @@ def _run(given: argparse.Namespace) -> int:
     return (_run_kernel if options.kernel else _run_matrix)(options, chosen, skipped)
 
 
+@own_scratch()
 def main(argv: Sequence[str]) -> int:
     return _run(_parser().parse_args(argv))
