@@ -98,7 +98,7 @@ BODIES = {
     "an operand of sizeof": "+n += sizeof(n ? 1 : 2);",
     "what follows a warning": "+if (WARN_ON_ONCE(cpus > 64))\n+return -1;",
     "or may follow none": "+if (WARN_ON_ONCE(n > 9) || cpus > 64)\n+return -1; // not run",
-    "or does more than leave": "+if (WARN_ON_ONCE(n > 9)) {\n+n = 0; // not run\n+return 1;\n+}",
+    "or does more than leave": "+if (WARN_ON_ONCE(n > 9)) {\n+n = 0; // dropped\n+return 1;\n+}",
     "an edit to it": "if (WARN_ON_ONCE(n > 9))\n-return 1;\n+return 2; // dropped",
     "a warning that is never evaluated": "+if (cpus > 64)\n+WARN_ON_ONCE(1); // not run",
     "a moved label": "if (cpus > 64)\ngoto out;\n-out:\nn++;\nn--;\n+out: // not run\nn *= 2;",

@@ -2,6 +2,7 @@
 """Runs schedlab only until it has read its options, and refuses a wrong one as it would."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -18,4 +19,6 @@ def _parse_and_exit(self, *arguments):
 
 
 argparse.ArgumentParser.parse_args = _parse_and_exit
+# One command may hand over to another.
+os.execv = lambda _, argv: sys.exit(main(argv[1:]))
 sys.exit(main(sys.argv[1:]))
