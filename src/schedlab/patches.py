@@ -6,6 +6,7 @@ prose, so this file looks through that for parts of a change.
 """
 
 import functools
+import itertools
 import os
 import re
 import subprocess
@@ -24,12 +25,15 @@ _HUNK = re.compile(rb"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _GIT_HEADER = re.compile(
     rb"(old|new|deleted file|new file) mode |(rename|copy) (from|to) |(dis)?similarity |index "
 )
+_BARE_HEADER = re.compile(rb"diff --git .*\n(index .*\n)?")
+_BINARY = re.compile(rb"GIT binary patch|Binary files ")
 _UNREADABLE = {
     rb"diff --(cc|combined) ": "the diff of a merge",
     rb"\*{15}$|\d+(,\d+)?[acd]\d+(,\d+)?$": "a diff that is not unified",
     rb"Binary files .* differ$|Only in .*: ": "a file whose content the diff leaves out",
     rb"@@ -\d+.* @@": "a hunk without the name of its file",
-    rb"\s+@@ -\d+.* @@": "an indented hunk",
+    rb"[^\w>]+@@ -\d+.* @@": "an indented hunk",
+    rb".*\x00": "binary data, such as a compressed patch",
     rb"(?i:content-transfer-encoding:\s*(base64|quoted-printable))": "a mail without a From line",
 }
 _HOW_TO_MAKE = "Make it with `git diff HEAD` or `git format-patch`, at the top of the tree."
@@ -112,16 +116,20 @@ def _bodies(name: str, data: bytes) -> Iterator[tuple[str, bytes, bytes]]:
             yield f"{where}, body", subject[1] if subject else b"", text
 
 
-def _has_prefix(header: Sequence[bytes]) -> bool:
-    """Two prefixes differ, or are a/ or b/. The tree is not asked, so nothing is guessed."""
+def _top_folders(header: Sequence[bytes]) -> set[bytes]:
     named = [line[4:] for line in header if line.startswith((b"--- ", b"+++ "))]
+    return {name.lstrip(b'"').partition(b"/")[0] for name in named if b"/" in name[1:]} - {b""}
+
+
+def _has_prefix(header: Sequence[bytes], prefixes: set[bytes]) -> bool:
+    """Two prefixes differ, or are known ones. The tree is not asked, so nothing is guessed."""
     if moved := [line for line in header if re.match(rb"(rename|copy) from ", line)]:
         return not header[0].startswith(b"diff --git " + moved[0].split(b" ", 2)[2].rstrip(b"\n"))
     if header[0].startswith(b"diff --git "):
         both = header[0].removeprefix(b"diff --git ").rstrip(b"\n")
         return both[: len(both) // 2] != both[len(both) // 2 + 1 :]
-    tops = {name.lstrip(b'"').partition(b"/")[0] for name in named if b"/" in name[1:]} - {b""}
-    return len(tops) > 1 or bool(tops & {b"a", b"b"})
+    tops = _top_folders(header)
+    return len(tops) > 1 or bool(tops & prefixes)
 
 
 class _Scanner:
@@ -130,6 +138,9 @@ class _Scanner:
     def __init__(self, where: str, text: bytes) -> None:
         self.where, self.at = where, 0
         self.lines = [line + b"\n" for line in text.removesuffix(b"\n").split(b"\n")]
+        # quilt gives a new file only one name. The files that have two show its prefix.
+        pairs = map(_top_folders, itertools.pairwise(self.lines))
+        self.prefixes = {b"a", b"b"}.union(*(tops for tops in pairs if len(tops) > 1))
 
     def _line(self, ahead: int = 0) -> bytes:
         return self.lines[self.at + ahead] if self.at + ahead < len(self.lines) else b""
@@ -195,25 +206,38 @@ class _Scanner:
         """Neighbours stay together, but for a rename: git would take its file as it first was."""
         self._skip_prose()
         while self._line():
-            start, has_prefix = self.at, _has_prefix(self._header())
+            start, has_prefix = self.at, _has_prefix(self._header(), self.prefixes)
             while self._at_file():
                 header = self._header()
                 is_rename = any(line.startswith(b"rename ") for line in header)
-                if self.at > start and (is_rename or _has_prefix(header) != has_prefix):
+                is_alike = _has_prefix(header, self.prefixes) == has_prefix
+                if self.at > start and (is_rename or not is_alike):
                     break
                 self.at += len(header)
                 if header[-1].startswith(b"+++ ") and not _HUNK.match(self._line()):
                     raise self._refuse("expected a hunk, such as @@ -1,4 +1,5 @@")
+                if _BARE_HEADER.fullmatch(b"".join(header)) and not _BINARY.match(self._line()):
+                    raise self._refuse("this file's diff ends before its first change")
                 self._skip_changes()
             place = self.where.removesuffix(", body")
             yield _Diff(place, b"".join(self.lines[start : self.at]), has_prefix)
             self._skip_prose()
 
 
+def _is_cover_letter(subject: bytes) -> bool:
+    return bool(re.match(rb"\[[^]]*\b0+/\d", subject))
+
+
 def _promises_a_diff(subject: bytes) -> bool:
     """A cover letter and a reply have none."""
-    tag = re.match(rb"\[[^]]*PATCH[^]]*\]", subject)
-    return tag is not None and not re.search(rb"\b0+/\d", tag[0])
+    return bool(re.match(rb"\[[^]]*PATCH[^]]*\]", subject)) and not _is_cover_letter(subject)
+
+
+def _without_interdiff(subject: bytes, text: bytes) -> bytes:
+    """It compares two versions of a series. It ends a cover letter, and is indented elsewhere."""
+    line = rb".*" if _is_cover_letter(subject) else rb"(?:  .*)?"
+    interdiff = rb"(?m)^Interdiff(?: against \S+)?:\n(?:%s\n)*" % line
+    return re.sub(interdiff, lambda found: b"\n" * found[0].count(b"\n"), text)
 
 
 @dataclass(frozen=True)
@@ -237,7 +261,7 @@ class Patch:
             raise PatchError(f"{self.name} is empty", "`git diff HEAD` also shows what is staged.")
         diffs = []
         for where, subject, text in _bodies(self.name, self.text.encode(errors="surrogateescape")):
-            found = list(_Scanner(where, text).diffs())
+            found = list(_Scanner(where, _without_interdiff(subject, text)).diffs())
             if not found and _promises_a_diff(subject):
                 title = subject.decode(errors="replace")
                 raise PatchError(f"{where}: there is no diff in '{title}'", _HOW_TO_MAKE)

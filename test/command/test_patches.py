@@ -2,6 +2,7 @@
 """A patch is applied whole, however it was made and saved, or else it is refused."""
 
 import base64
+import gzip
 import quopri
 import random
 import re
@@ -86,6 +87,13 @@ class Whole(PatchTest):
             "quoted-printable": FROM + mail(both, encoding=b"quoted-printable"),
             "a diff, then a mail": FIRST + FROM + mail(SECOND, encoding=b"base64"),
             "attachment": FROM + mail(FIRST) + FROM + attached(SECOND),
+            "an interdiff in the cover letter": FROM
+            + mail(b"Interdiff against v1:\n" + SECOND, b"[PATCH v2 0/1] cover")
+            + FROM
+            + mail(both, b"[PATCH v2 1/1] change"),
+            "an interdiff in the mail": mail(
+                b"Interdiff:\n" + re.sub(rb"(?m)^(?=.)", b"  ", SECOND) + b"\n" + both
+            ),
             "cover letter and reply": FROM
             + mail(b"", b"[PATCH v2 0/1] cover")
             + FROM
@@ -100,6 +108,11 @@ class Whole(PatchTest):
     def test_a_rename_keeps_an_earlier_diff_of_its_file(self):
         rename = b"diff --git a/src/a.c b/c.c\nrename from src/a.c\nrename to c.c\n"
         self.assertEqual(self.result(FIRST + rename), {"src/a.c": None, "c.c": AFTER["src/a.c"]})
+
+    def test_quilts_new_file_has_the_prefix_of_the_others(self):
+        new = b"--- /dev/null\n+++ linux/src/c.c\n@@ -0,0 +1 @@\n+new\n"
+        edit = FIRST.replace(b" a/", b" linux.orig/").replace(b" b/", b" linux/")
+        self.assertEqual(self.result(new + edit), {"src/a.c": AFTER["src/a.c"], "src/c.c": "new\n"})
 
     def test_utf16(self):
         self.assertEqual(list(self.result(FIRST.decode().encode("utf-16"))), ["src/a.c"])
@@ -151,6 +164,10 @@ class Refused(PatchTest):
             r"my.diff:6: .* was wrapped": FIRST.replace(b"-two\n", b"-two\nwrapped\n"),
             "my.diff:10: cannot apply a hunk without": FIRST + b"text\n@@ -1 +1 @@\n-a\n+b\n",
             "an indented hunk": FIRST + b"also:\n" + re.sub(rb"(?m)^(?=.)", b"    ", SECOND),
+            "my.diff:11: cannot apply an indented": FIRST + re.sub(rb"(?m)^(?=.)", b"| ", SECOND),
+            "binary data": FROM + mail(FIRST) + FROM + attached(gzip.compress(SECOND)),
+            "my.diff:9: cannot apply binary": FIRST + SECOND.decode("latin-1").encode("utf-16"),
+            "before its first change": FIRST + b"diff --git a/src/b.c b/src/b.c\nindex 1..2\n",
             "the diff of a merge": FIRST + b"diff --cc src/b.c\n",
             "not unified": FIRST + b"*** src/b.c\n--- src/b.c\n***************\n",
             "leaves out": FIRST + b"Only in b/src: new.c\n",
