@@ -51,9 +51,15 @@ class Patches(ChangeTest):
     def test_the_code_sees_the_kernels_configuration(self):
         for code in (
             "#ifdef CONFIG_SMP\n\treturn;\n#endif\n",
+            "#ifdef __KERNEL__\n\treturn;\n#endif\n",
             "\tif (IS_ENABLED(CONFIG_SCHED_MM_CID))\n\t\treturn;\n",
         ):
             self.unchecked(*SMALL, "--patch", self.diff(in_put(code)), status=1)
+
+    def test_linuxs_assertions(self):
+        holding = '\tBUILD_BUG_ON(sizeof(cid) != 4);\n\tWARN_ON(cid > 64);\n\tWARN(!mm, "none");\n'
+        self.unchecked(*SMALL, "--patch", self.diff(in_put(holding)), status=0)
+        self.unchecked(*SMALL, "--patch", self.diff(in_put("\tBUG_ON(cid < 64);\n")), status=1)
 
     def test_each_reason(self):
         code = (

@@ -14,6 +14,17 @@
 		unlikely(__failed);                                                    \
 	})
 
+/* The first violation ends a run, so these differ only in name. */
+#define WARN_ON(cond)	     WARN_ON_ONCE(cond)
+#define WARN(cond, ...)	     WARN_ON_ONCE(cond)
+#define WARN_ONCE(cond, ...) WARN_ON_ONCE(cond)
+#define BUG_ON(cond)	     ((void)WARN_ON_ONCE(cond))
+
+#define BUILD_BUG_ON(cond)                      \
+	do {                                    \
+		_Static_assert(!(cond), #cond); \
+	} while (0)
+
 /* A rule that only a debug kernel checks. It costs a benchmark nothing. */
 #define env_debug_check(invariant, cond)                                                        \
 	do {                                                                                    \

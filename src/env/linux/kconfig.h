@@ -3,6 +3,8 @@
 #ifndef _ENV_LINUX_KCONFIG_H
 #define _ENV_LINUX_KCONFIG_H
 
+#define __KERNEL__ 1
+
 #include "autoconf.h"
 
 /* 1 or 0, also in an #if. Only a value of 1 adds the comma that moves the 1 into second place. */
