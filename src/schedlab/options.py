@@ -3,8 +3,10 @@
 
 import argparse
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
+
+from .errors import BadInput
 
 
 def whole_number(low: int, high: int) -> Callable[[str], int]:
@@ -29,6 +31,12 @@ def duration(unit: str, limit: float = math.inf) -> Callable[[str], float]:
         return value
 
     return parse
+
+
+def choice(kind: str, name: str, names: Collection[str]) -> str:
+    if name not in names:
+        raise BadInput(f"there is no {kind} '{name}'", f"Choose from: {', '.join(names)}")
+    return name
 
 
 class Once(argparse.Action):

@@ -2,7 +2,6 @@
 """What a kind of result supplies, and the report that every form of output is made from."""
 
 import sys
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -15,7 +14,6 @@ from .stats import CONFIDENCE, Estimate, Verdict
 Side = Sequence[Fields]
 
 _COLOURS = {Verdict.FASTER: ui.GREEN, Verdict.SLOWER: ui.RED}
-_BULLET = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
 
 
 @dataclass(frozen=True)
@@ -63,16 +61,18 @@ class Kind(Protocol):
 
 
 def bullets(notes: Sequence[str]) -> list[str]:
-    return [line for note in notes for line in _BULLET.wrap(tables.printable(note))]
+    return tables.wrapped(notes, 100, "- ")
 
 
 def plain(report: Report) -> str:
-    table = tables.aligned(report.cells, report.alignment)
-    if sys.stdout.isatty():
-        colours = [ui.BOLD, *(_COLOURS.get(row.verdict) for row in report.rows)]
-        table = [ui.paint(line, c) if c else line for line, c in zip(table, colours, strict=True)]
-    blocks = list(map(tables.printable, report.conditions)), table, bullets(report.notes)
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    lines = tables.aligned(report.cells, report.alignment)
+    colours = [ui.BOLD, *(_COLOURS.get(row.verdict) for row in report.rows)]
+    table = [
+        ui.paint(line, colour, sys.stdout) if colour else line
+        for line, colour in zip(lines, colours, strict=True)
+    ]
+    conditions = [tables.printable(line) for line in report.conditions]
+    return tables.blocks(conditions, table, bullets(report.notes))
 
 
 def as_json(kind: Kind, sides: Sequence[Side], report: Report) -> dict[str, object]:

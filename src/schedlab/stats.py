@@ -15,6 +15,8 @@ MIN_PAIRS = 6
 _TAIL = (1 - CONFIDENCE) / 2
 # Beyond this many pairs of samples, the normal approximation of U is as good and much quicker.
 _EXACT_PAIRS = 2500
+# A sound control is called unsound in no more than this share of runs.
+_FALSE_ALARM = 0.01
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Estimate:
     def _places(self) -> int:
         """Two, or as many as give a small ratio two digits."""
         return 1 - math.floor(math.log10(self.median)) if 0 < self.median < 0.1 else 2
+
+    def inverse(self) -> "Estimate":
+        return Estimate(1 / self.median, 1 / self.high, 1 / self.low if self.low else math.inf)
 
     def factor(self) -> str:
         return f"{self.median:.{self._places}f}x"
@@ -125,6 +130,18 @@ def quotient(top: Estimate, bottom: Estimate) -> Estimate:
 def noise(control: Estimate) -> float:
     """The largest factor, either way, that a same-against-same interval allows."""
     return max(control.high, 1 / control.low) if control.is_bounded else math.inf
+
+
+def chance_limit(intervals: int) -> int:
+    """How many of these intervals may miss by chance alone. Each does one time in twenty."""
+    miss, covered = 1 - CONFIDENCE, 0.0
+    for count in range(intervals):
+        ways = math.lgamma(intervals + 1) - math.lgamma(count + 1)
+        ways -= math.lgamma(intervals - count + 1)
+        covered += math.exp(ways + count * math.log(miss) + (intervals - count) * math.log1p(-miss))
+        if covered >= 1 - _FALSE_ALARM:
+            return count
+    return intervals
 
 
 def judge(speedup: Estimate, control: Estimate | None = None) -> Verdict:

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Rows of text as a table. The first row is the heading; `alignment` has an l or r a column."""
+"""Tables and paragraphs. A table's first row is its heading; `alignment` has an l or r a column."""
 
 import re
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Sequence
 
 Rows = Sequence[Sequence[str]]
 
@@ -28,6 +29,34 @@ def aligned(rows: Rows, alignment: str) -> list[str]:
         "  ".join(pad(cell, w) for cell, pad, w in zip(row, pads, widths, strict=True)).rstrip()
         for row in cells
     ]
+
+
+def in_sections(
+    heading: Sequence[str], alignment: str, sections: Sequence[tuple[str, Rows]]
+) -> list[str]:
+    """One table, with a title over each run of rows. A title widens no column."""
+    lines = iter(aligned([heading, *(row for _, rows in sections for row in rows)], alignment))
+    text = [next(lines)]
+    for title, rows in sections:
+        text += [printable(title), *(next(lines) for _ in rows)]
+    return text
+
+
+def wrapped(paragraphs: Iterable[str], width: int, first: str = "", rest: str = "  ") -> list[str]:
+    """`first` and `rest` begin each one's lines. Options and paths stay in one piece."""
+    wrapper = textwrap.TextWrapper(
+        width, first, rest, break_long_words=False, break_on_hyphens=False
+    )
+    return [line for text in paragraphs for line in wrapper.wrap(printable(text))]
+
+
+def blocks(*groups: Sequence[str]) -> str:
+    """Groups of lines, with a blank line between those that are not empty."""
+    return "\n\n".join("\n".join(lines) for lines in groups if lines)
+
+
+def amount(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def markdown_text(text: str) -> str:

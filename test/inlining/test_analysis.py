@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 from unittest import mock
 
+from schedlab import stats
 from schedlab.bench.compilers import Compiler
 from schedlab.bench.harness import ArmError, Request
 from schedlab.bench.inlining import comparison, kernel, objects, render, timing
@@ -74,9 +75,9 @@ class ComparisonTest(unittest.TestCase):
 
     def test_chance_limit(self):
         # Of 100 intervals, more than 10 miss in 1.1% of runs, and more than 11 in 0.4%.
-        self.assertEqual(comparison.chance_limit(100), 11)
-        self.assertEqual(comparison.chance_limit(0), 0)
-        self.assertLess(comparison.chance_limit(5000), 300)
+        self.assertEqual(stats.chance_limit(100), 11)
+        self.assertEqual(stats.chance_limit(0), 0)
+        self.assertLess(stats.chance_limit(5000), 300)
 
 
 class CoolingTest(unittest.TestCase):

@@ -66,7 +66,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run(options: argparse.Namespace) -> int:
+@own_scratch()
+def main(argv: Sequence[str]) -> int:
+    options = _parser().parse_args(argv)
     # Before the builds, whose load would be taken for another program's.
     machine = Host.read(options.pin)
     default_filter = catalog.HEADLINES if options.quick else "."
@@ -108,8 +110,3 @@ def _run(options: argparse.Namespace) -> int:
     else:
         print(run.text())
     return 0
-
-
-@own_scratch()
-def main(argv: Sequence[str]) -> int:
-    return _run(_parser().parse_args(argv))

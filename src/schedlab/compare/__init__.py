@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`schedlab compare`. For a new kind of result, write a `model.Kind` and list it in results.py."""
+"""`schedlab compare`. A new kind of result is a `reports.Kind`, listed in results.py."""

@@ -10,7 +10,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from schedlab import stats
+from schedlab import stats, tables
 from schedlab.bench.report import format_ns, in_place_remark
 from schedlab.documents import Fields
 from schedlab.errors import BadInput
@@ -193,7 +193,7 @@ class BenchResults:
         parts += [machine["cpu_kind"]] if machine["cpu_kind"] != _NO_KIND else []
         parts += [f"{machine['cpus']} CPUs"] if "cpus" in machine else []
         parts += [machine[key] for key in ("platform", "compiler", "flags") if key in machine]
-        return ", ".join([*parts, "1 run" if len(side) == 1 else f"{len(side)} runs"])
+        return ", ".join([*parts, tables.amount(len(side), "run")])
 
     def show(self, side: Side) -> Report:
         headings = ["benchmark", "against", "ns", "new ns", "speedup", "interval", "noise"]

@@ -84,7 +84,8 @@ def _write_files(
         output.commit()
 
 
-def _run(arguments: argparse.Namespace) -> int:
+def main(argv: Sequence[str]) -> int:
+    arguments = _parser().parse_args(argv)
     forms = [name for name in ("json", "markdown", "cover_letter") if vars(arguments)[name]]
     if len(forms) > 1:
         first, second = (f"--{name.replace('_', '-')}" for name in forms[:2])
@@ -108,7 +109,3 @@ def _run(arguments: argparse.Namespace) -> int:
         print(text.markdown(report) if arguments.markdown else reports.plain(report))
     slower = any(row.verdict == Verdict.SLOWER for row in report.rows)
     return 1 if slower and arguments.fail_if_slower else 0
-
-
-def main(argv: Sequence[str]) -> int:
-    return _run(_parser().parse_args(argv))

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A report as text: for a mail, as Markdown, and inside a page of documentation."""
 
-import textwrap
 from pathlib import Path
 
 from schedlab import files, tables
@@ -9,7 +8,7 @@ from schedlab.errors import BadInput
 from schedlab.reports import Report
 
 MAX_PAGE_BYTES = 16 << 20
-_MAIL = textwrap.TextWrapper(72, "", "  ", break_long_words=False, break_on_hyphens=False)
+_MAIL_WIDTH = 72
 
 
 def cover_letter(report: Report) -> str:
@@ -17,18 +16,16 @@ def cover_letter(report: Report) -> str:
     columns = report.brief or range(len(report.headings))
     cells = [[row[column] for column in columns] for row in report.cells]
     table = tables.aligned(cells, "".join(report.alignment[column] for column in columns))
-    conditions, notes = (
-        [line for text in texts for line in _MAIL.wrap(tables.printable(text))]
-        for texts in (report.conditions, report.notes)
-    )
-    return "\n\n".join("\n".join(block) for block in (conditions, table, notes) if block)
+    conditions = tables.wrapped(report.conditions, _MAIL_WIDTH)
+    return tables.blocks(conditions, table, tables.wrapped(report.notes, _MAIL_WIDTH))
 
 
 def markdown(report: Report) -> str:
-    blocks = [[f"{tables.markdown_text(line)}."] for line in report.conditions]
-    blocks.append(tables.markdown(report.cells, report.alignment))
-    blocks.append([f"- {tables.markdown_text(note)}" for note in report.notes])
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return tables.blocks(
+        *([f"{tables.markdown_text(line)}."] for line in report.conditions),
+        tables.markdown(report.cells, report.alignment),
+        [f"- {tables.markdown_text(note)}" for note in report.notes],
+    )
 
 
 def page_with(path: Path, kind: str, report: Report) -> bytes:

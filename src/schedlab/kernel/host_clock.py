@@ -9,11 +9,10 @@ import functools
 import tempfile
 from pathlib import Path
 
-from schedlab import programs
+from schedlab import layout, programs
 
 from . import guest
 from .arch import X86_64
-from .project import Project
 
 _HZ = 250  # as in configs/common.config
 
@@ -22,7 +21,7 @@ _HZ = 250  # as in configs/common.config
 def boot_arguments() -> tuple[str, ...]:
     if not X86_64.native:
         return ()
-    source = Project().root / "kernel/host/tsc_khz.c"
+    source = layout.PROJECT / "kernel/host/tsc_khz.c"
     with tempfile.TemporaryDirectory() as directory:
         program = guest.compile_program(X86_64, Path(directory) / "tsc_khz", [source])
         khz = int(programs.output([program]))

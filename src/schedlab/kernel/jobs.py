@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from schedlab import layout
+
 from . import guest
 from .kbuild import Build
-from .project import Project
 from .workspace import guest_directory
 
 _SELFTESTS = "tools/testing/selftests"
-_OWN_SOURCES = Project().root / "kernel/guest"
+_OWN_SOURCES = layout.PROJECT / "kernel/guest"
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class OwnProgram:
         sources = [_OWN_SOURCES / f"{self.name}.c", *sorted(_OWN_SOURCES.glob("lib/*.c"))]
         flags = ["-Wextra", "-D_GNU_SOURCE="]
         if self.library:
-            sources += sorted((Project().root / self.library).glob("*.c"))
-            flags.append(f"-I{Project().root / self.library}")
+            sources += sorted((layout.PROJECT / self.library).glob("*.c"))
+            flags.append(f"-I{layout.PROJECT / self.library}")
         return guest.compile_program(build.arch, directory / self.name, sources, flags)
 
 

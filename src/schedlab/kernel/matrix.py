@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schedlab import files, programs, ui
-from schedlab.errors import BadInput, CommandError
+from schedlab import files, options, programs, ui
+from schedlab.errors import CommandError
 
 from . import patching
 from .arch import X86_64, Arch
@@ -69,8 +69,7 @@ class Matrix:
 
     def run(self, names: Sequence[str]) -> list[Result]:
         for name in names:
-            if name not in NAMES:
-                raise BadInput(f"there is no variant '{name}'", f"Choose from {', '.join(NAMES)}.")
+            options.choice("variant", name, NAMES)
         variants = [variant for variant in VARIANTS if variant.name in names]
         for variant in variants:
             self._toolchain(variant).require()

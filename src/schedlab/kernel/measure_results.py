@@ -14,6 +14,7 @@ from schedlab.documents import Fields
 from schedlab.errors import BadInput
 from schedlab.reports import Report, Row, Side
 from schedlab.stats import Estimate, Verdict
+from schedlab.tables import amount
 
 from .measure_figures import HRTICK_OFF, HRTICK_ON, ON_OVER_OFF, PUBLISHED, Sort, figures_of
 
@@ -91,12 +92,6 @@ def _percent(ratio: float) -> str:
     return f"{100 * (ratio - 1):+.{1 if 0.9 < ratio < 1.1 else 0}f}"
 
 
-def _inverse(ratio: Estimate) -> Estimate:
-    if not ratio.is_bounded:
-        return Estimate(1 / ratio.median)
-    return Estimate(1 / ratio.median, 1 / ratio.high, 1 / ratio.low)
-
-
 def _change(a: _Series, b: _Series) -> tuple[Estimate | None, str, Verdict]:
     """B over A, its interval as text, and a verdict in which faster means lower.
 
@@ -113,11 +108,8 @@ def _change(a: _Series, b: _Series) -> tuple[Estimate | None, str, Verdict]:
         return None, "-", direction if enough and apart else unproven
     ratio = stats.unpaired_speedup(b.boots, a.boots)
     if enough:
-        return (
-            ratio,
-            f"{_percent(ratio.low)}..{_percent(ratio.high)}",
-            stats.judge(_inverse(ratio)),
-        )
+        interval = f"{_percent(ratio.low)}..{_percent(ratio.high)}"
+        return ratio, interval, stats.judge(ratio.inverse())
     if not all(a.samples) or min(len(a.samples), len(b.samples)) == 1:
         return Estimate(ratio.median), "-", unproven
     low, high = min(b.samples) / max(a.samples), max(b.samples) / min(a.samples)
@@ -140,7 +132,7 @@ def _compared(name: str, a: _Series | None, b: _Series | None) -> Row:
     if known.sort not in (Sort.TIME, Sort.RATE):
         verdict = Verdict.UNKNOWN
     elif ratio:
-        speedup = ratio if known.sort is Sort.RATE else _inverse(ratio)
+        speedup = ratio if known.sort is Sort.RATE else ratio.inverse()
         verdict = stats.judge(speedup) if speedup.is_bounded else verdict
         word = str(verdict)
         data |= speedup.as_json()
@@ -161,10 +153,6 @@ def _boots(side: Side) -> set[str]:
     return {result.text("boot") for result in side}
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def _kernel(side: Side) -> str:
     """One side is one kernel. Two would pass for noise."""
     described: dict[str, str] = {}
@@ -175,7 +163,7 @@ def _kernel(side: Side) -> str:
     if len(described) > 1:
         hint = "\n".join(f"{where}: {text}" for text, where in described.items())
         raise BadInput("one side has results of different kernels", hint)
-    return f"{next(iter(described))}, {_counted(len(_boots(side)), 'boot')}"
+    return f"{next(iter(described))}, {amount(len(_boots(side)), 'boot')}"
 
 
 def _platform(result: Fields) -> str:
@@ -184,7 +172,7 @@ def _platform(result: Fields) -> str:
 
 def _machine_line(result: Fields) -> str:
     machine = result.object("machine")
-    cpus = _counted(machine.number("cpus", 1, 2**20), "CPU")
+    cpus = amount(machine.number("cpus", 1, 2**20), "CPU")
     parts = [machine.text("cpu") or machine.text("arch"), cpus, _platform(result)]
     parts += [f"governor {machine.text('governor')}"] if machine.text("governor") else []
     return ", ".join(parts + (["quick runs"] if result.object("run").flag("quick") else []))
@@ -202,7 +190,7 @@ def _side_notes(side: Side) -> list[str]:
     notes += [f"Skipped {', '.join(names)}: {reason}." for reason, names in skipped.items()]
     passed = {entry.text("name") for _, entry in _entries(side, "tests", "pass")}
     passed -= {entry.text("name") for _, entry in _entries(side, "tests", "fail")}
-    return [*notes, f"{_counted(len(passed), 'test')} passed."]
+    return [*notes, f"{amount(len(passed), 'test')} passed."]
 
 
 def _visible(sides: Sequence[Side]) -> tuple[list[dict[str, _Series]], list[str]]:
@@ -213,7 +201,7 @@ def _visible(sides: Sequence[Side]) -> tuple[list[dict[str, _Series]], list[str]
     counts = [{n: row for n, row in rows.items() if row.sort is Sort.COUNT} for rows in every]
     hidden = {name for rows in every for name, row in rows.items() if row.sort is not Sort.COUNT}
     return counts, [
-        f"This is emulation, so the times are withheld ({_counted(len(hidden), 'row')}). Its "
+        f"This is emulation, so the times are withheld ({amount(len(hidden), 'row')}). Its "
         "switches are slow beside its ticks, which colours the counts too."
     ]
 
@@ -232,7 +220,7 @@ def _method_notes(a: Side, b: Side, rows: Sequence[Row]) -> list[str]:
     unknown, same = verdicts.count(Verdict.UNKNOWN), verdicts.count(Verdict.SAME)
     differing = len(verdicts) - unknown - same
     notes = [
-        f"Of {_counted(len(verdicts), 'row')} on both sides, {differing} differ, {same} show no "
+        f"Of {amount(len(verdicts), 'row')} on both sides, {differing} differ, {same} show no "
         f"measurable difference and {unknown} need more boots."
     ]
     if _boots(a) & _boots(b):

@@ -14,6 +14,7 @@ from pathlib import Path
 from schedlab import outputs, programs, reports, ui
 from schedlab.documents import FORMAT_VERSION, Fields
 from schedlab.errors import BadInput, CommandError
+from schedlab.options import choice
 from schedlab.patches import Patch
 from schedlab.reports import Side
 
@@ -52,8 +53,7 @@ def stock_and_patched(options: Namespace) -> dict[str, Workspace]:
 
 def _script_arguments(options: Namespace) -> list[str]:
     for part in options.parts:
-        if part not in PARTS:
-            raise BadInput(f"there is no part '{part}'", f"Choose from: {', '.join(PARTS)}")
+        choice("part", part, PARTS)
     words = [
         f"--{name.replace('_', '-')}" for name in ("quick", "keep_governor") if vars(options)[name]
     ]

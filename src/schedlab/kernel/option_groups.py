@@ -2,9 +2,9 @@
 """The options of `schedlab kernel`, in the groups that its commands combine."""
 
 import argparse
-import os
 from pathlib import Path
 
+from schedlab.building import jobs
 from schedlab.options import add_patch, duration, whole_number
 
 from . import arch, measuring, qemu, source
@@ -66,8 +66,7 @@ def add_compiler(parser: _Parser) -> None:
     add = parser.add_argument
     add("--arch", choices=arch.ARCHES, default=arch.HOST.name, help="default: %(default)s")
     add("--cc", default="gcc", metavar="COMPILER", help="gcc (default), clang, gcc-13, ...")
-    cores = len(os.sched_getaffinity(0))
-    add("-j", "--jobs", type=count, default=cores, metavar="N", help="default: every core")
+    add("-j", "--jobs", type=count, default=jobs(), metavar="N", help="default: every core")
 
 
 def add_build(parser: _Parser) -> None:

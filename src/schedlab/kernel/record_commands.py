@@ -5,28 +5,19 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from schedlab import outputs, ui
+from schedlab import outputs
 from schedlab.errors import BadInput
+from schedlab.options import choice
+from schedlab.sim.record import exit_code, say_outcome
 
 from . import guest, qemu, recording, validation
 from .arch import ARCHES
-from .commands import INCOMPLETE, Reply, chosen_machine, chosen_toolchain, chosen_workspace, inputs
+from .commands import Reply, chosen_machine, chosen_toolchain, chosen_workspace, inputs
 from .recording import Recording
 from .workspace import Workspace
 
 _TIMEOUT = 1800
 _VALIDATION_CPUS = 4
-
-
-def _say_how_it_went(made: Recording) -> None:
-    summary = made.summary
-    for name, consequence in summary["missing"].items():
-        ui.say(f"This kernel cannot trace {name}, so {consequence}.")
-    if summary["exit_code"]:
-        ui.say(f"The program exited with {summary['exit_code']}.")
-    if summary["lost_events"]:
-        ui.say(f"The oldest {summary['lost_events']} events were lost. Try a larger --buffer.")
-    ui.say(f"Recorded {summary['events']} events on {summary['cpus']} virtual CPUs.")
 
 
 def record(options: Namespace) -> Reply:
@@ -48,9 +39,8 @@ def record(options: Namespace) -> Reply:
     sys.stderr.flush()
     output.write(made.trace)
     output.commit()
-    _say_how_it_went(made)
-    code = 1 if made.summary["exit_code"] else INCOMPLETE if made.summary["lost_events"] else 0
-    return Reply({"output": options.output} | made.summary, "", code)
+    say_outcome(made.summary, "virtual CPUs")
+    return Reply({"output": options.output} | made.summary, "", exit_code(made.summary))
 
 
 def _record_loads(kernel: Workspace, options: Namespace, loads: list[str]) -> dict[str, Recording]:
@@ -78,10 +68,8 @@ def validate(options: Namespace) -> Reply:
         raise BadInput("--series: the simulator's new code is a kernel with mm-cid and hrtick")
     if options.arch != "x86_64":
         raise BadInput("--arch: the simulator's machine is an x86_64")
-    for load in options.loads:
-        if load not in validation.LOADS:
-            raise BadInput(f"there is no load '{load}'", f"Choose: {', '.join(validation.LOADS)}")
-    loads = list(dict.fromkeys(options.loads or validation.LOADS))
+    named = [choice("load", load, validation.LOADS) for load in options.loads]
+    loads = list(dict.fromkeys(named or validation.LOADS))
     kept = _kept_traces(options, loads) if options.keep else {}
 
     kernels = {"stock": patched.stock, "patched": patched}

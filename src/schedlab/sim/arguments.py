@@ -3,7 +3,7 @@
 
 import argparse
 import getopt
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from schedlab import options
@@ -75,12 +75,6 @@ def number(option: str, text: str, low: int, high: int) -> int:
         raise BadInput(
             f"{option} takes a whole number from {low} to {high}, not '{text}'"
         ) from None
-
-
-def choice(kind: str, name: str, names: Collection[str]) -> str:
-    if name not in names:
-        raise BadInput(f"there is no {kind} '{name}'", f"Choose from: {', '.join(names)}")
-    return name
 
 
 def items(lists: Sequence[str]) -> list[str]:

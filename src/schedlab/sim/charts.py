@@ -11,9 +11,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from schedlab.page import Markup, element, join
+from schedlab.tables import amount
 
 from .engine import Json
-from .figures import VARIANT_TITLES, amount
+from .figures import VARIANT_TITLES
 from .timeline import task_title
 
 _CHART_PX, _PLOT_PX, _MODE_PX, _LABEL_PX = 200, 170, 10, 15

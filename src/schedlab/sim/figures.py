@@ -4,6 +4,8 @@
 import enum
 from collections.abc import Iterator, Sequence
 
+from schedlab.tables import amount
+
 from .counts import is_withheld
 from .engine import Json
 
@@ -78,10 +80,6 @@ def shown_name(name: str) -> str:
 
 def input_name(result: Json) -> str:
     return shown_name(result["input"]["name"])
-
-
-def amount(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def input_size(result: Json) -> str:

@@ -76,7 +76,7 @@ def _record(command: Sequence[str], trace: int, buffer_mb: int, stdout: int) -> 
     return dict(message["answer"])
 
 
-def _say(recording: Json) -> None:
+def say_outcome(recording: Json, cpus: str = "CPUs") -> None:
     for source, consequence in recording["missing"].items():
         ui.say(f"This kernel cannot trace {source}, so {consequence}.")
     if recording["exit_code"]:
@@ -86,7 +86,11 @@ def _say(recording: Json) -> None:
             f"The oldest {recording['lost_events']} events were lost. Record for less time, "
             f"or with more than --buffer {recording['buffer_mb']}."
         )
-    ui.say(f"Recorded {recording['events']} events on {recording['cpus']} CPUs.")
+    ui.say(f"Recorded {recording['events']} events on {recording['cpus']} {cpus}.")
+
+
+def exit_code(recording: Json) -> int:
+    return 1 if recording["exit_code"] else 3 if recording["lost_events"] else 0
 
 
 def main(argv: Sequence[str]) -> int:
@@ -117,5 +121,5 @@ def main(argv: Sequence[str]) -> int:
         with text.printing():
             documents.print_json({"output": engine.text_of(given.output), **recording})
     else:
-        _say(recording)
-    return 1 if recording["exit_code"] else 3 if recording["lost_events"] else 0
+        say_outcome(recording)
+    return exit_code(recording)

@@ -7,7 +7,7 @@ import re
 from schedlab import options, tables
 from schedlab.errors import BadInput
 
-from .arguments import Parser, choice, items, number
+from .arguments import Parser, items, number
 from .engine import Json
 
 DEFAULT_CPUS, DEFAULT_SEED = 8, 1
@@ -121,7 +121,7 @@ def _sweep(texts: list[str], most_cpus: int) -> list[int]:
 
 def _chosen(kind: str, lists: list[str], names: Json) -> list[str]:
     """Each once, in the engine's order."""
-    wanted = [choice(kind, name, names) for name in items(lists)]
+    wanted = [options.choice(kind, name, names) for name in items(lists)]
     return [name for name in names if name in wanted]
 
 
@@ -142,7 +142,7 @@ class Settings:
         self._given, self._limits = given, about["limits"]
         self.workload: str | None = given.workload
         if self.workload is not None:
-            choice("workload", self.workload, about["workloads"])
+            options.choice("workload", self.workload, about["workloads"])
         self.without = _chosen("mechanism", given.without, about["mechanisms"])
         self.premises = _chosen("premise", given.assume, about["premises"])
         self.filter = _filter(given, self._limits)

@@ -2,7 +2,6 @@
 """Results for a terminal: one run in full, one in short for the tour, or a sweep."""
 
 import sys
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -21,25 +20,12 @@ def paint(text: str, colour: str) -> str:
 
 
 def print_paragraph(text: str, prefix: str = "") -> None:
-    print(
-        textwrap.fill(
-            tables.printable(text),
-            _PARAGRAPH_WIDTH,
-            initial_indent=prefix,
-            subsequent_indent=" " * len(prefix),
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-    )
+    print(*tables.wrapped([text], _PARAGRAPH_WIDTH, prefix, " " * len(prefix)), sep="\n")
 
 
-def _print_table(heading: list[str], sections: dict[str, list[list[str]]]) -> None:
-    """A section's title widens no column."""
-    rows = [heading, *(row for section in sections.values() for row in section)]
-    lines = iter(tables.aligned(rows, "l" + "r" * (len(heading) - 1)))
-    print(paint(next(lines), ui.BOLD))
-    for title, section in sections.items():
-        print(title, *(next(lines) for _ in section), sep="\n")
+def _print_table(heading: list[str], sections: Sequence[tuple[str, tables.Rows]]) -> None:
+    first, *rest = tables.in_sections(heading, "l" + "r" * (len(heading) - 1), sections)
+    print(paint(first, ui.BOLD), *rest, sep="\n")
 
 
 def _print_counts(result: Json, shown: Shown) -> None:
@@ -47,10 +33,10 @@ def _print_counts(result: Json, shown: Shown) -> None:
     heading = ["", *figures.headings(result)]
     new = len(figures.variants(result))
     heading[new] = heading[new].rjust(_NEW_COLUMN_WIDTH)
-    sections = {
-        title: [[f"  {figure.label}", *figures.cells(result, figure)] for figure in rows]
+    sections = [
+        (title, [[f"  {figure.label}", *figures.cells(result, figure)] for figure in rows])
         for title, rows in figures.sections([result], shown, noun)
-    }
+    ]
     _print_table(heading, sections)
 
 
@@ -59,10 +45,10 @@ def _print_sweep_counts(runs: Sequence[Json]) -> None:
         label = figure.label if run is runs[0] else ""
         return [f"  {label}", f"{run['input']['cpus']:,}", *figures.cells(run, figure)]
 
-    sections = {
-        title: [row(figure, run) for figure in rows for run in runs]
+    sections = [
+        (title, [row(figure, run) for figure in rows for run in runs])
         for title, rows in figures.sections(runs, Shown.ALWAYS, "workload")
-    }
+    ]
     _print_table(["", "CPUs", *figures.headings(runs[0])], sections)
 
 

@@ -186,14 +186,10 @@ def _run_kernel(options: argparse.Namespace, cc: list[Compiler], skipped: Skippe
     return 0
 
 
-def _run(given: argparse.Namespace) -> int:
-    options, skipped = _with_defaults(given), Skipped()
+@own_scratch()
+def main(argv: Sequence[str]) -> int:
+    options, skipped = _with_defaults(_parser().parse_args(argv)), Skipped()
     chosen = selection.select(options.cc, [ARCHES[name] for name in options.arch], skipped)
     if not chosen:
         raise BadInput("there is no compiler to compare", "Name one with --cc, such as gcc.")
     return (_run_kernel if options.kernel else _run_matrix)(options, chosen, skipped)
-
-
-@own_scratch()
-def main(argv: Sequence[str]) -> int:
-    return _run(_parser().parse_args(argv))

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """From the times of many layouts to differences, verdicts, and the state of the controls."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,9 +9,6 @@ from schedlab.stats import Estimate, Verdict
 
 from .timing import COLD, Series, Times
 from .variants import Arm
-
-# A sound control is called unsound in no more than this share of runs.
-_FALSE_ALARM = 0.01
 
 
 @dataclass(frozen=True)
@@ -61,18 +57,6 @@ def compare(times: Times) -> dict[Series, Cell]:
     return {series: _cell(times, series) for series in times.ticks}
 
 
-def chance_limit(intervals: int) -> int:
-    """How many of these intervals may miss by chance alone. Each does one time in twenty."""
-    miss, covered = 1 - stats.CONFIDENCE, 0.0
-    for count in range(intervals):
-        ways = math.lgamma(intervals + 1) - math.lgamma(count + 1)
-        ways -= math.lgamma(intervals - count + 1)
-        covered += math.exp(ways + count * math.log(miss) + (intervals - count) * math.log1p(-miss))
-        if covered >= 1 - _FALSE_ALARM:
-            return count
-    return intervals
-
-
 @dataclass(frozen=True)
 class Controls:
     same: int  # comparisons of an arm with itself
@@ -90,7 +74,7 @@ class Controls:
 
     @property
     def same_holds(self) -> bool:
-        return self.same_differing <= chance_limit(self.same)
+        return self.same_differing <= stats.chance_limit(self.same)
 
     @property
     def positive_holds(self) -> bool:
@@ -102,7 +86,7 @@ class Controls:
                 "holds": self.same_holds,
                 "comparisons": self.same,
                 "differing": self.same_differing,
-                "chance_limit": chance_limit(self.same),
+                "chance_limit": stats.chance_limit(self.same),
             },
             "positive": {
                 "holds": self.positive_holds,

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The two reports as text."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from schedlab import stats, tables
 from schedlab.stats import Estimate, Verdict
 
-from . import comparison, kernel, matrix
+from . import kernel, matrix
 from .comparison import Cell, Controls
 from .timing import COLD, IBPB, TAIL, WARM, WHOLE, Cooling
 from .variants import ADDED_CALLS, EMPTY, Arm
@@ -17,10 +16,6 @@ _WIDTH = 100
 _COLUMNS = ((TAIL, WARM), (TAIL, COLD), (WHOLE, WARM), (WHOLE, COLD))
 _BRIEF_FUNCTIONS = 3
 _BRIEF_KERNEL_FUNCTIONS = 8
-
-
-def _paragraphs(texts: Sequence[str]) -> list[str]:
-    return [textwrap.fill(tables.printable(text), _WIDTH, subsequent_indent="  ") for text in texts]
 
 
 def _with_bounds(estimate: Estimate, form: str) -> str:
@@ -59,24 +54,12 @@ def _matrix_rows(build: matrix.Build, timed: bool, verbose: bool) -> Iterator[li
         yield [f"  {path}", "" if row.path == EMPTY else row.arm, *times, *shape]
 
 
-def _sections(
-    heading: list[str], alignment: str, sections: Sequence[tuple[str, list[list[str]]]]
-) -> list[str]:
-    """One table, with a title over each run of rows."""
-    every = [heading, *(row for _, rows in sections for row in rows)]
-    lines = iter(tables.aligned(every, alignment))
-    text = [next(lines)]
-    for title, rows in sections:
-        text += [tables.printable(title), *(next(lines) for _ in rows)]
-    return text
-
-
 def _controls(controls: Controls) -> list[str]:
     same = "no difference" if controls.same_holds else "FAILED, so trust no verdict"
     positive = "detected" if controls.positive_holds else "NOT ALWAYS DETECTED"
     return [
         f"Same against same: {same}. {controls.same_differing} of {controls.same} intervals "
-        f"exclude zero, and chance explains up to {comparison.chance_limit(controls.same)}.",
+        f"exclude zero, and chance explains up to {stats.chance_limit(controls.same)}.",
         f"Positive control: {positive}. {ADDED_CALLS} added calls are slower in "
         f"{controls.positive_detected} of {controls.positive} cold comparisons.",
     ]
@@ -120,8 +103,8 @@ def matrix_text(report: matrix.Report, verbose: bool) -> str:
     times = [f"{region}, {predictor}  " for region, predictor in _COLUMNS] if timed else []
     heading = ["  path", "arm", *times, "calls", "bytes of each function"]
     sections = [(b.variant.label, list(_matrix_rows(b, timed, verbose))) for b in report.builds]
-    table = _sections(heading, "ll" + "r" * len(times) + "rl", sections)
-    return "\n".join([*table, "", *_paragraphs(matrix_notes(report))])
+    table = tables.in_sections(heading, "ll" + "r" * len(times) + "rl", sections)
+    return tables.blocks(table, tables.wrapped(matrix_notes(report), _WIDTH))
 
 
 def _change(name: str, stock: int, patched: int, remark: str = "") -> list[str]:
@@ -163,8 +146,8 @@ def kernel_text(report: kernel.Report, verbose: bool) -> str:
         "Calls are those that __schedule() can reach after the stack switch, with static keys as "
         "compiled: first to the functions that the series inlines, then to others.",
     ]
-    table = _sections(["", "stock", "patched", "change", ""], "lrrrl", sections)
-    return "\n".join([*table, "", *_paragraphs(notes)])
+    table = tables.in_sections(["", "stock", "patched", "change", ""], "lrrrl", sections)
+    return tables.blocks(table, tables.wrapped(notes, _WIDTH))
 
 
 def skipped_text(entry: Mapping[str, str]) -> str:
