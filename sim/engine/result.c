@@ -5,7 +5,7 @@
 
 #include <machines.h>
 
-/* The name that docs/commands.md gives to a kprobe on clockevents_program_event(). */
+/* The name that docs/recording.md gives to a kprobe on clockevents_program_event(). */
 #define DEVICE_WRITE_PROBE "ce_program"
 
 const char *const variant_names[NR_REPLAY_MACHINES] = {

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "loose_json.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <line_reader.h>
 #include <trace_fail.h>
+#include <trace_json.h>
 
 #define HINT_SYNTAX "Correct the JSON there. Comments, trailing commas and repeated keys are fine."
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define DIGITS		"0123456789"
-#define LETTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+#define DIGITS	"0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
 struct parser {
 	char *at;
@@ -79,45 +79,17 @@ static bool skip_blanks(struct parser *parser)
 	}
 }
 
-/* Returns 0, which no string may hold, unless there are four hexadecimal digits. */
-static uint32_t parse_code_unit(struct parser *parser)
-{
-	char digits[5];
-
-	snprintf(digits, sizeof(digits), "%.4s", parser->at);
-	if (strspn(digits, DIGITS "abcdefABCDEF") != 4)
-		return 0;
-	parser->at += 4;
-	return strtoul(digits, NULL, 16);
-}
-
-static char *put_utf8(char *out, uint32_t code)
-{
-	static const unsigned char leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-	int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-	*out++ = leads[tail] | code >> 6 * tail;
-	while (tail--)
-		*out++ = 0x80 | (code >> 6 * tail & 0x3f);
-	return out;
-}
-
-/* Returns the character that follows a backslash, or 0. */
+/* Returns 0, which no string may hold, if the escape is bad. */
 static uint32_t parse_escape(struct parser *parser)
 {
-	static const char names[] = "\"'\\/bfnrt", values[] = "\"'\\/\b\f\n\r\t";
-	const char *name = *parser->at ? strchr(names, *parser->at) : NULL;
-	uint32_t high, low;
+	uint32_t code;
+	size_t length;
 
-	if (name) {
-		parser->at++;
-		return values[name - names];
-	}
-	high = accept(parser, "u") ? parse_code_unit(parser) : 0;
-	if ((high & 0xfc00) != 0xd800 || !accept(parser, "\\u"))
-		return high;
-	low = parse_code_unit(parser);
-	return (low & 0xfc00) == 0xdc00 ? 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)) : 0;
+	if (accept(parser, "\\'"))
+		return '\'';
+	length = json_read_escape(parser->at, parser->end - parser->at, &code);
+	parser->at += length;
+	return !length || (is_high_surrogate(code) && accept(parser, "\\u")) ? 0 : code;
 }
 
 static bool at_string(const struct parser *parser)
@@ -136,7 +108,7 @@ static bool parse_string(struct parser *parser, const char **string)
 
 		if (!*parser->at || *parser->at == '\n' || *parser->at == '\r')
 			return fail(parser, "a string has no closing quote");
-		if (!accept(parser, "\\")) {
+		if (*parser->at != '\\') {
 			*out++ = *parser->at++;
 			continue;
 		}

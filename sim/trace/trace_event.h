@@ -72,11 +72,6 @@ struct trace_cpuset {
 	unsigned int nr_words;
 };
 
-static inline bool trace_cpuset_test(const struct trace_cpuset *set, unsigned int cpu)
-{
-	return cpu / 64 < set->nr_words && (set->words[cpu / 64] >> (cpu % 64) & 1) != 0;
-}
-
 struct trace_task {
 	const char *comm;
 	int32_t tid;

@@ -31,7 +31,7 @@ struct json_source {
 	struct byte_source source;
 	bool ended; /* the string has */
 	char unescaped[LONGEST_UTF8];
-	size_t nr_unescaped; /* that the reader has yet to take */
+	const char *pending, *pending_end; /* the part of it that the reader has yet to take */
 };
 
 /* Returns true at the colon after a key. */
@@ -102,70 +102,68 @@ static bool find_text(struct byte_source *json)
 			  "this Trace Event JSON has no ftrace text in a string " TEXT_KEY);
 }
 
-/* The value of the "\uXXXX" at @offset in the window, or -1. */
-static int32_t code_unit_at(const struct byte_source *json, size_t offset)
+/* The value of the "\uXXXX" at @offset, or -1. */
+static int32_t code_unit_at(const char *text, size_t size, size_t offset)
 {
 	int32_t unit = 0;
 
-	if (json->avail < offset + 6 || memcmp(json->next + offset, "\\u", 2) != 0)
+	if (size < offset + 6 || memcmp(text + offset, "\\u", 2) != 0)
 		return -1;
 	for (size_t i = offset + 2; i < offset + 6; i++) {
-		if (hex_digit(json->next[i]) < 0)
+		if (hex_digit(text[i]) < 0)
 			return -1;
-		unit = unit * 16 + hex_digit(json->next[i]);
+		unit = unit * 16 + hex_digit(text[i]);
 	}
 	return unit;
 }
 
-/* Step over an escape. Returns its code point, or -1. */
-static int32_t take_escape(struct byte_source *json)
+size_t json_read_escape(const char *text, size_t size, uint32_t *code)
 {
 	static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-	const char *letter = json->avail > 1 && json->next[1] ? strchr(letters, json->next[1]) :
-								NULL;
+	const char *letter = size > 1 && text[1] ? strchr(letters, text[1]) : NULL;
 	int32_t high, low;
 
 	if (letter) {
-		byte_source_consume(json, 2);
-		return meanings[letter - letters];
+		*code = (unsigned char)meanings[letter - letters];
+		return 2;
 	}
-	high = code_unit_at(json, 0);
-	low = code_unit_at(json, 6);
-	if (high >= 0xd800 && high < 0xdc00 && low >= 0xdc00 && low < 0xe000) {
-		byte_source_consume(json, LONGEST_ESCAPE);
-		return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
+	high = code_unit_at(text, size, 0);
+	low = code_unit_at(text, size, 6);
+	if (is_high_surrogate(high) && low >= 0xdc00 && low < 0xe000) {
+		*code = 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
+		return LONGEST_ESCAPE;
 	}
-	if (high >= 0)
-		byte_source_consume(json, 6);
-	return high;
+	*code = high;
+	return high < 0 ? 0 : 6;
 }
 
-/* Stores the last byte first. Returns their number. */
-static size_t encode_utf8_backwards(uint32_t code, char *out)
+char *put_utf8(char *out, uint32_t code)
 {
-	size_t count = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+	static const unsigned char leads[] = { 0, 0xc0, 0xe0, 0xf0 };
+	int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
 
-	for (size_t i = 0; i + 1 < count; i++, code >>= 6)
-		out[i] = (char)(0x80 | (code & 0x3f));
-	out[count - 1] = (char)(count > 1 ? (0xff00 >> count) | code : code);
-	return count;
+	*out++ = leads[tail] | code >> 6 * tail;
+	while (tail--)
+		*out++ = 0x80 | (code >> 6 * tail & 0x3f);
+	return out;
 }
 
 /* At a backslash, a quote or the end of the input. The quote ends the last line. */
 static bool take_special(struct json_source *text)
 {
 	struct byte_source *json = text->source.below;
-	int32_t code = '\n';
+	uint32_t code = '\n';
+	size_t length;
 
-	if (json->avail && *json->next == '"')
-		text->ended = true;
-	else
-		code = take_escape(json);
-	if (code < 0)
+	text->ended = json->avail && *json->next == '"';
+	length = text->ended ? 1 : json_read_escape(json->next, json->avail, &code);
+	if (!length)
 		return trace_fail(json->error, 0, HINT_DAMAGED, "the string " TEXT_KEY " %s",
 				  json->avail < LONGEST_ESCAPE ? "is cut short" :
 								 "has an invalid escape");
-	text->nr_unescaped = encode_utf8_backwards(code, text->unescaped);
+	byte_source_consume(json, length);
+	text->pending = text->unescaped;
+	text->pending_end = put_utf8(text->unescaped, code);
 	return true;
 }
 
@@ -184,9 +182,9 @@ static ssize_t json_read(struct byte_source *source, char *out, size_t size)
 	struct byte_source *json = source->below;
 	size_t used = 0;
 
-	while (used < size && (text->nr_unescaped || !text->ended)) {
-		if (text->nr_unescaped) {
-			out[used++] = text->unescaped[--text->nr_unescaped];
+	while (used < size && (text->pending != text->pending_end || !text->ended)) {
+		if (text->pending != text->pending_end) {
+			out[used++] = *text->pending++;
 			continue;
 		}
 		if (!byte_source_peek(json, LONGEST_ESCAPE))

@@ -31,8 +31,8 @@ inline std::ostream &operator<<(std::ostream &out, const trace_task &task)
 inline std::ostream &operator<<(std::ostream &out, const trace_cpuset &set)
 {
 	out << '{';
-	for (unsigned int cpu = 0; cpu < TRACE_MAX_CPUS; cpu++) {
-		if (trace_cpuset_test(&set, cpu))
+	for (unsigned int cpu = 0; cpu < set.nr_words * 64; cpu++) {
+		if (set.words[cpu / 64] >> (cpu % 64) & 1)
 			out << ' ' << cpu;
 	}
 	return out << " }";
