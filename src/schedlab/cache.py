@@ -64,13 +64,13 @@ def path_for(key: Key, suffix: str) -> Path:
 
 
 def has(path: Path) -> bool:
-    """Asking counts as a use."""
+    """Asking counts as a use. An empty file is what a power cut leaves of a new one."""
     with writing_to(cache_dir()):
         try:
             os.utime(path)
+            return path.stat().st_size > 0
         except FileNotFoundError:
             return False
-    return True
 
 
 @contextmanager

@@ -62,6 +62,14 @@ class Building(CacheTest):
         (self.tree.root / "src/first/value.h").unlink()
         self.assertEqual(self.value(), 1)
 
+    def test_files_that_a_power_cut_left_empty_are_made_again(self):
+        for pattern in "*.o", "*":
+            self.assertEqual(self.value(), 1)
+            for path in cache.cache_dir().glob(pattern):
+                path.write_bytes(b"")
+            self.assertTrue(self.compile().path.read_bytes())
+        self.assertEqual(self.value(), 1)
+
     def test_a_system_header(self):
         self.edit({"second/value.h": "#include <system.h>\n"})
         for value in 2, 3:
