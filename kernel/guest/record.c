@@ -11,6 +11,7 @@
 #include <command.h>
 #include <recorder.h>
 
+#include "lib/shootdowns.h"
 #include "lib/support.h"
 #include "lib/timer_list.h"
 
@@ -27,30 +28,7 @@ static void check(bool ok)
 	exit(EXIT_USAGE);
 }
 
-/* Only x86 has this line. */
-static long long shootdown_interrupts(void)
-{
-	FILE *file = fopen("/proc/interrupts", "r");
-	long long sum = 0;
-	char line[1024];
-
-	need(file, "/proc/interrupts");
-	while (fgets(line, sizeof(line), file)) {
-		char *name = strstr(line, "TLB:"), *next;
-
-		if (!name)
-			continue;
-		for (char *count = name + strlen("TLB:");; count = next) {
-			sum += strtoll(count, &next, 10);
-			if (next == count)
-				break;
-		}
-	}
-	fclose(file);
-	return sum;
-}
-
-static void print_summary(int code, const struct timer_list *timers, long long shootdowns)
+static void print_summary(int code, const struct timer_list *timers, long long received)
 {
 	const char *comma = "";
 
@@ -64,7 +42,7 @@ static void print_summary(int code, const struct timer_list *timers, long long s
 		       record_sources[i].without);
 		comma = ", ";
 	}
-	printf("}, \"counted\": {\"shootdown_interrupts\": %lld", shootdowns);
+	printf("}, \"counted\": {\"shootdown_interrupts\": %lld", received);
 	for (int i = 0; i < NR_TIMER_COUNTERS; i++) {
 		if (timers->counter[i] != NOT_COUNTED)
 			printf(", \"%s\": %lld", timer_counter_names[i], timers->counter[i]);
@@ -75,7 +53,7 @@ static void print_summary(int code, const struct timer_list *timers, long long s
 int main(int argc, char **argv)
 {
 	struct timer_list start, timers;
-	long long shootdowns;
+	long long received;
 	int code;
 
 	if (argc < 3)
@@ -84,17 +62,17 @@ int main(int argc, char **argv)
 	check(recorder_open(&recorder,
 			    strcmp(argv[1], "auto") != 0 ? number_argument(argv[1], SYNOPSIS) : 0));
 
-	shootdowns = shootdown_interrupts();
+	received = shootdowns();
 	timer_list_read(ALL_CPUS, &start);
 	check(recorder_start(&recorder));
 	code = command_run(argv + 2, STDERR_FILENO);
 	need(code >= 0, argv[2]);
 	check(recorder_stop(&recorder));
 	timer_list_since(&start, ALL_CPUS, &timers);
-	shootdowns = shootdown_interrupts() - shootdowns;
+	received = shootdowns() - received;
 
 	check(recorder_copy(&recorder, stdout));
 	recorder_close(&recorder);
-	print_summary(code, &timers, shootdowns);
+	print_summary(code, &timers, received);
 	return 0;
 }

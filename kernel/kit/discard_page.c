@@ -2,40 +2,16 @@
 /* Touch one page and discard it with MADV_DONTNEED, while threads spin on three other CPUs. */
 #define _GNU_SOURCE
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "../guest/lib/shootdowns.h"
 #include "lib/experiment.h"
 
 #define SYNOPSIS "MILLISECONDS"
 #define SPINNERS 3
 /* Calls for each read of the clock. */
 #define BATCH 32
-
-/* Received by all CPUs since the boot, or -1: only x86 flushes by interrupt. */
-static long long shootdowns(void)
-{
-	FILE *file = fopen("/proc/interrupts", "re");
-	long long total = -1, count;
-	char *line = NULL;
-	size_t size = 0;
-
-	if (!file)
-		return -1;
-	while (total < 0 && getline(&line, &size, file) > 0) {
-		int at = 0, length;
-
-		sscanf(line, " TLB:%n", &at);
-		if (!at)
-			continue;
-		for (total = 0; sscanf(line + at, "%lld%n", &count, &length) == 1; at += length)
-			total += count;
-	}
-	free(line);
-	fclose(file);
-	return total;
-}
 
 int main(int argc, char **argv)
 {
