@@ -174,6 +174,11 @@ TEST_P(Ablation, WithoutSeveralThings)
 	}
 }
 
+std::string loss_marker(const std::string &cpu, int lost)
+{
+	return "CPU:" + cpu + " [LOST " + std::to_string(lost) + " EVENTS]\n";
+}
+
 TEST_P(Ablation, WithoutAStretchOfOneCpu)
 {
 	for (unsigned int seed = 0; seed < 12; seed++) {
@@ -187,8 +192,7 @@ TEST_P(Ablation, WithoutAStretchOfOneCpu)
 				lost++;
 				line.clear();
 			} else if (seen == first + count + 1) {
-				line = "CPU:" + cpu + " [LOST " + std::to_string(lost) +
-				       " EVENTS]\n" + line;
+				line.insert(0, loss_marker(cpu, lost));
 			}
 		});
 
