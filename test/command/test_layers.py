@@ -16,8 +16,8 @@ ROWS = (
     REAL,
     ("src/model/",),
     ("src/invariants/", "src/api/", "include/"),
-    ("src/tree/",),
     ("sim/", "bench/"),
+    ("src/tree/",),
     ("kernel/",),
     ("src/schedlab/",),
     ("test/",),
@@ -25,7 +25,9 @@ ROWS = (
 # The seam: headers that Linux has, and that the model supplies in its place.
 FROM_THE_MODEL = {"tlb_internal.h", "linux/clocksource.h"}
 # Each package may import the shared modules, and the packages before it.
-PACKAGES = ("check", "sim", "kernel", "bench", "compare")
+PACKAGES = ("linux", "check", "sim", "kernel", "bench", "compare")
+# What linux takes from kernel, which has the sources and the series.
+FROM_KERNEL = {"src/schedlab/linux/releases.py", "src/schedlab/linux/tree.py"}
 # Headers of one name are versions of one interface, of which a machine takes one.
 ALTERNATIVES = re.compile(
     r"\w+_(hooks|fields)|layer|mmu(_types)?|clock_hw|flush_tlb_info|cid_invariants"
@@ -72,6 +74,7 @@ def imported_packages(name, text):
 def upward_imports(name, text):
     package = name.split("/")[2]
     allowed = PACKAGES[: PACKAGES.index(package) + 1] if package in PACKAGES else ()
+    allowed += ("kernel",) if name in FROM_KERNEL else ()
     return [each for each in imported_packages(name, text) if each not in allowed]
 
 

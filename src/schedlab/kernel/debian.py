@@ -14,8 +14,8 @@ from . import guest
 from .arch import Arch
 
 
-def unpack(packages: Sequence[str], arch: Arch, root: Path) -> None:
-    """With apt's sources and keys, but with lists of its own, so it needs no root."""
+def unpack(packages: Sequence[str], arch: Arch, root: Path, sources: Sequence[str] = ()) -> None:
+    """With apt's keys, its sources or these, and lists of its own, so it needs no root."""
     programs.require({"apt-get": "apt", "dpkg-deb": "dpkg"})
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -29,6 +29,10 @@ def unpack(packages: Sequence[str], arch: Arch, root: Path) -> None:
             "Dir::State::Lists": scratch / "lists",
             "Dir::State::Status": scratch / "status",
         }
+        if sources:
+            (scratch / "sources.list").write_text("\n".join(sources) + "\n")
+            settings |= {"Dir::Etc::SourceList": scratch / "sources.list"}
+            settings |= {"Dir::Etc::SourceParts": scratch / "lists/partial"}
         # The system's hooks would act on its own lists. A file can clear them, and -o cannot.
         lines = [f"#clear APT::Update::{hook};" for hook in ("Pre-Invoke", "Post-Invoke")]
         lines += ["#clear APT::Update::Post-Invoke-Success;", "#clear APT::Architectures;"]

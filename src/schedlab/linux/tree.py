@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The Linux tree that the options choose, and the change that is to be judged in it."""
+
+import argparse
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from schedlab import files, options, programs
+from schedlab.errors import BadInput, CommandError
+from schedlab.kernel import patching, source
+from schedlab.kernel.project import Project
+from schedlab.patches import Change, Patch
+
+from . import mirror, releases
+
+_REGULAR_FILE = "100"  # how git's mode for one begins
+
+
+@dataclass(frozen=True)
+class Linux:
+    root: Path  # only ever read
+    overlay: files.Overlay = field(default_factory=dict)  # what differs from the files there
+    changes: Mapping[str, Change] = field(default_factory=dict)
+    series: tuple[str, ...] = ()
+
+    @property
+    def version(self) -> str:
+        return source.version(self.root)
+
+    def read(self, name: str) -> files.Content | None:
+        return self.overlay[name] if name in self.overlay else files.read(self.root / name)
+
+    def with_files(self, overlay: files.Overlay) -> "Linux":
+        return replace(self, overlay={**self.overlay, **overlay})
+
+    def base(self) -> "Linux":
+        """The tree without the change. Our series belong to it."""
+        before = {name: change.before for name, change in self.changes.items()}
+        return replace(self.with_files(before), changes={})
+
+    def patched(self, patch: Patch) -> "Linux":
+        """With `patch` as the change. All that was there before is its base."""
+        with self.mirrored() as folder:
+            changes = patch.changes(folder)
+        after = {name: change.after for name, change in changes.items()}
+        return replace(self.with_files(after), changes=changes)
+
+    @contextmanager
+    def mirrored(self) -> Iterator[Path]:
+        """A scratch folder that reads as this tree, and as one that was never built in."""
+        with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
+            mirror.make(self.root, self.overlay, Path(scratch))
+            yield Path(scratch)
+
+
+def _git(root: Path, *arguments: str) -> bytes:
+    """Of this tree, whatever a hook's environment names. Not even the index is written."""
+    programs.require({"git": "git"})
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    command = ["git", "--git-dir=.git", "--work-tree=.", "--no-optional-locks", *arguments]
+    return programs.output(command, cwd=root, env=env)
+
+
+def _changes_since(root: Path, revision: str) -> dict[str, Change]:
+    try:
+        parse = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        commit = _git(root, *parse).decode().strip()
+    except CommandError as error:
+        raise BadInput(f"there is no commit '{revision}' in {root}", error.hint) from None
+    # `git diff` would refresh the index. This may list a file that was only touched.
+    listed = os.fsdecode(_git(root, "diff-index", "--raw", "-z", commit, "--")).split("\0")
+    new = os.fsdecode(_git(root, "ls-files", "-z", "--others", "--exclude-standard", "*.[chS]"))
+
+    before: dict[str, files.Content | None] = dict.fromkeys(filter(None, new.split("\0")))
+    for header, name in zip(listed[::2], listed[1::2], strict=False):
+        old_mode, new_mode, blob, *_ = header.removeprefix(":").split()
+        if old_mode.startswith(_REGULAR_FILE):
+            before[name] = files.Content(_git(root, "cat-file", "blob", blob), old_mode == "100755")
+        elif new_mode.startswith(_REGULAR_FILE):
+            before[name] = None
+    changes = {name: Change(old, files.read(root / name)) for name, old in before.items()}
+    return {name: change for name, change in changes.items() if change.before != change.after}
+
+
+def _with_series(linux: Linux, names: str) -> Linux:
+    project = Project()
+    series = project.select(None if names == "all" else names)
+    if not series:
+        return linux
+    source.check_version(linux.root, project.base_version)
+    patches = project.patches(series)
+    overlay = patching.result(linux.root, patches)
+    # The series are on both sides of an edit, so that they are no part of the change.
+    changes = dict(linux.changes)
+    if shared := changes.keys() & overlay.keys():
+        with linux.base().mirrored() as folder:
+            base = patching.result(folder, patches)
+        changes |= {name: Change(base[name], overlay[name]) for name in shared}
+    return Linux(linux.root, overlay, changes, series)
+
+
+def select(
+    *,
+    tree: Path | None = None,
+    version: str | None = None,
+    series: str | None = None,
+    patch: Patch | None = None,
+    against: str | None = None,
+) -> Linux:
+    """The change is `patch`, or the diff from `against`, or else the uncommitted edits."""
+    if patch and against:
+        raise BadInput("--patch and --against both name the change", "Leave out one of them.")
+    linux = Linux(tree.resolve() if tree else releases.unpacked(version or ""))
+    source.version(linux.root)
+    is_checkout = (linux.root / ".git").exists()
+    if against and not is_checkout:
+        raise BadInput(f"--against needs a git checkout, and {linux.root} is none")
+    if is_checkout and not patch:
+        linux = replace(linux, changes=_changes_since(linux.root, against or "HEAD"))
+    if series is not None:
+        linux = _with_series(linux, series)
+    return linux.patched(patch) if patch else linux
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """All but --patch, which a command has for the project's own sources too."""
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--tree", action=options.Once, type=Path, metavar="DIR", help="a Linux tree, as it stands")
+    add("--linux", action=options.Once, metavar="VERSION", help="Debian's Linux, such as 7.3")
+    parser.add_argument(
+        "--series", action=options.Once, metavar="LIST", help="our series on top of it, or all"
+    )
+    options.add_against(parser)
+
+
+def from_options(arguments: argparse.Namespace, patch: Patch | None) -> Linux | None:
+    """None stands for the project's own sources."""
+    if arguments.tree is None and arguments.linux is None:
+        for name in ("series", "against"):
+            if getattr(arguments, name) is not None:
+                raise BadInput(f"--{name} needs --tree or --linux")
+        return None
+    return select(
+        tree=arguments.tree,
+        version=arguments.linux,
+        series=arguments.series,
+        patch=patch,
+        against=arguments.against,
+    )
