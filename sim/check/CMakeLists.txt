@@ -16,9 +16,10 @@ foreach(uses ${subsystems})
   cmake_path(GET uses PARENT_PATH dir)
   cmake_path(GET dir FILENAME name)
   file(STRINGS ${uses} components)
-  file(GLOB sources CONFIGURE_DEPENDS scenarios/*.c ${dir}/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS scenarios/*.c scenarios/own/*.c ${dir}/*.c
+    ${dir}/own/*.c ${dir}/own/rules/*.c)
   add_library(check_${name} OBJECT ${sources})
-  target_include_directories(check_${name} PRIVATE layer scenarios ${dir})
+  target_include_directories(check_${name} PRIVATE layer scenarios ${dir} ${dir}/own)
   # A budget that is left out means no limit.
   target_compile_options(check_${name} PRIVATE -Wno-missing-field-initializers)
   schedlab_target_components(check_${name} env ${components})

@@ -70,6 +70,7 @@ bool access_is_tracked(const struct frame *frame)
 		bool constant = frame->a >= (uintptr_t)__executable_start &&
 				frame->a < (uintptr_t)__data_start;
 
+		faults_check_modelled(frame->a);
 		/* On the explorer's stack, checked code has its locals outside the state. */
 		if (machine.context == HOST_CONTEXT ||
 		    (constant && !call_writes(frame_call(frame))))
@@ -119,6 +120,12 @@ void access_check_race(const struct frame *frame)
 			continue;
 		if (!call_is_plain(call) && !call_is_plain(frame_call(other)))
 			continue;
+		if (check_adapter.lists_races) {
+			/* A preempted task's access comes after a context switch. */
+			if (!context_is_preempted(i))
+				findings_add_race(frame, other);
+			continue;
+		}
 		if (machine_ignores("DATA-RACE"))
 			return;
 

@@ -192,6 +192,16 @@ static void end_operation(void)
 	check_leave();
 }
 
+static void cut(void) __attribute__((noreturn));
+static void cut(void)
+{
+	if (!on_checked_stack())
+		machine_give_up(ESCAPE_LIMIT, "the setup runs into a known bug");
+	memset(machine.contexts, 0, machine.nr_contexts * sizeof(*machine.contexts));
+	*machine.is_cut = true;
+	check_leave();
+}
+
 static void switch_task(struct task_struct *next)
 {
 	if (on_checked_stack() && !this_cpu()->nesting)
@@ -200,22 +210,28 @@ static void switch_task(struct task_struct *next)
 	this_cpu()->task_context = task_context(next);
 }
 
-bool machine_ignores(const char *invariant)
+bool is_listed(const char *name, const char *list)
 {
-	size_t length = strlen(invariant);
+	size_t length = strlen(name);
 
-	for (const char *at = machine.ignored; (at = strchr(at, ',')); at++) {
-		if (strncmp(at + 1, invariant, length) == 0 && at[length + 1] == ',')
+	for (const char *at = list; (at = strchr(at, ',')); at++) {
+		if (strncmp(at + 1, name, length) == 0 && at[length + 1] == ',')
 			return true;
 	}
 	return false;
+}
+
+bool machine_ignores(const char *invariant)
+{
+	return is_listed(invariant, machine.ignored);
 }
 
 static void report_violation(const struct frame *frame)
 {
 	char detail[sizeof(machine.violation.detail)];
 
-	if (machine_ignores((const char *)frame->a))
+	if (machine_ignores((const char *)frame->a) ||
+	    findings_add_note((const char *)frame->a, (const char *)frame->b, *(va_list *)frame->c))
 		return;
 	/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): env_violation() started it. */
 	vsnprintf(detail, sizeof(detail), (const char *)frame->b, *(va_list *)frame->c);
@@ -262,6 +278,10 @@ static unsigned long serve(struct frame *frame)
 		break;
 	case CALL_END:
 		end_operation();
+	case CALL_AVOID:
+		return findings_avoid((const char *)frame->a);
+	case CALL_CUT:
+		cut();
 	case CALL_CHOOSE:
 		return machine_choose(frame->a);
 	case CALL_ALLOC:

@@ -3,13 +3,15 @@
 #ifndef _CHECK_EXPLORER_H
 #define _CHECK_EXPLORER_H
 
+#include <stdarg.h>
+
 #include "step.h"
 
 /* memory.c: the bytes that make up a state. */
 
-#define ARENA_BYTES	(32UL << 10)
+#define ARENA_BYTES	(160UL << 10)
 #define STACK_BYTES	(16UL << 10)
-#define MAX_IMAGE_BYTES (128UL << 10)
+#define MAX_IMAGE_BYTES (256UL << 10)
 
 extern char check_state_start[];
 
@@ -46,6 +48,9 @@ static inline unsigned int stack_owner(uintptr_t address)
 
 void memory_init(void);
 void *arena_carve(size_t size);
+
+/* For the checked code's own data. */
+void *arena_carve_aligned(size_t size);
 void stack_clear_unused(unsigned int context);
 void stack_note_depth(unsigned int bytes);
 void stack_clear_always(void);
@@ -173,6 +178,15 @@ void coverage_note_rest(void);
 /* The different outcomes of the states at rest, in ascending order. */
 const u64 *coverage_outcomes(size_t *count);
 
+/* findings.c: what a search meets and goes on from. */
+
+void findings_add_race(const struct frame *one, const struct frame *other);
+
+/* Returns false unless @rule is a policy rule that only gives a note. */
+bool findings_add_note(const char *rule, const char *fmt, va_list args);
+bool findings_avoid(const char *bug);
+void findings_print(void);
+
 /* random.c */
 
 unsigned int random_choice(unsigned int n);
@@ -180,6 +194,9 @@ unsigned int random_choice(unsigned int n);
 /* faults.c */
 
 void faults_init(void);
+
+/* Gives up if @address belongs to a symbol that a Linux tree's code uses and nothing defines. */
+void faults_check_modelled(uintptr_t address);
 
 /* Zeroed. Running out ends the search as incomplete. */
 void *explorer_alloc(size_t bytes);

@@ -8,9 +8,6 @@
 
 #include "explorer.h"
 
-/* Room in each CPU's unit for dynamic per-CPU objects: a csd for each CPU, and a little more. */
-#define PERCPU_DYNAMIC_BYTES(nr_cpus) (40UL * ((nr_cpus) + 1))
-
 extern char __start_env_percpu[], __stop_env_percpu[];
 
 static struct object objects[MAX_OBJECTS];
@@ -27,14 +24,19 @@ static struct {
 static char *units;
 static size_t unit_bytes, unit_used;
 
+static size_t aligned(size_t size)
+{
+	return (size + check_adapter.alignment - 1) & -check_adapter.alignment;
+}
+
 void heap_init(void)
 {
 	size_t template_bytes = __stop_env_percpu - __start_env_percpu;
 
 	allocated = arena_carve(sizeof(*allocated));
-	unit_used = (template_bytes + 7) & ~7UL;
-	unit_bytes = unit_used + PERCPU_DYNAMIC_BYTES(machine.nr_cpus);
-	units = arena_carve(machine.nr_cpus * unit_bytes);
+	unit_used = aligned(template_bytes);
+	unit_bytes = unit_used + check_adapter.percpu_bytes * (machine.nr_cpus + 1);
+	units = arena_carve_aligned(machine.nr_cpus * unit_bytes);
 	for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++)
 		memcpy(percpu_unit(cpu), __start_env_percpu, template_bytes);
 }
@@ -67,9 +69,9 @@ static void add_slot(size_t size, const char *type, bool percpu)
 		machine_give_up(ESCAPE_LIMIT, "too many objects are allocated at once");
 
 	*object = (struct object){ .size = size, .type = type, .percpu = percpu };
-	object->start = percpu ? units + unit_used : arena_carve(size);
+	object->start = percpu ? units + unit_used : arena_carve_aligned(size);
 	if (percpu)
-		unit_used += (size + 7) & ~7UL;
+		unit_used += aligned(size);
 
 	object->is_task = strcmp(type, "struct task_struct") == 0;
 	if (object->is_task)
@@ -96,7 +98,7 @@ void *heap_alloc(size_t size, const char *type, bool percpu)
 	if (failure.step == machine.nr_steps && failure.countdown && !--failure.countdown)
 		return NULL;
 	while (i < nr_objects && ((*allocated >> i & 1) || objects[i].percpu != percpu ||
-				  strcmp(objects[i].type, type) != 0))
+				  objects[i].size != size || strcmp(objects[i].type, type) != 0))
 		i++;
 	if (i == nr_objects)
 		add_slot(size, type, percpu);

@@ -40,6 +40,7 @@ void lock_init(struct layer_lock *lock, const char *name)
 	struct shadow *shadow;
 	unsigned int index;
 
+	faults_check_modelled((uintptr_t)lock);
 	if (!in_state((uintptr_t)lock))
 		machine_fail("CRASH", "a lock is initialised at a wild address");
 
@@ -78,6 +79,10 @@ static unsigned int lock_index(uintptr_t address)
 {
 	const struct shadow *shadow = in_state(address) ? shadow_of(address) : NULL;
 
+	if (!shadow)
+		faults_check_modelled(address);
+	else if (!shadow->lock && check_adapter.has_static_locks)
+		lock_init((struct layer_lock *)address, "a static lock");
 	if (!shadow || !shadow->lock)
 		machine_fail("LIFETIME", "a lock is used that was never initialised");
 	if (shadow->object)

@@ -6,6 +6,7 @@
  *	explorer list
  *	explorer probes
  *	explorer MODE SCENARIO CPUS TASKS WEAK REDUCE BUDGETED SECONDS MEGABYTES SEED IGNORED
+ *		 STRICT EXPOSED
  *
  * MODE is search, random, enumerate, or replay, which reads its steps from stdin.
  */
@@ -32,6 +33,8 @@ enum {
 	ARG_MEGABYTES,
 	ARG_SEED,
 	ARG_IGNORED,
+	ARG_STRICT,
+	ARG_EXPOSED,
 	NR_ARGS,
 };
 
@@ -50,12 +53,15 @@ static struct trail trail = { .loop_start = NO_STATE };
 static void print_scenario(const struct scenario *scenario)
 {
 	static const char *const tiers[] = { "quick", "tour", "deep" };
+	const struct check_subsystem *subsystem = scenario->subsystem;
+	const char *refusal = subsystem->refusal ? subsystem->refusal(scenario) : NULL;
 
 	json_open(NULL, '{');
 	json_string("name", scenario->name);
 	json_string("about", scenario->about);
 	json_string("tier", tiers[scenario->tier]);
-	json_string("model", scenario->subsystem->model);
+	json_string("model", subsystem->model);
+	json_string("refusal", refusal ?: "");
 	json_number("cpus", scenario->cpus);
 	json_number("tasks", scenario->tasks);
 	json_bool("weak", scenario->weak);
@@ -74,6 +80,7 @@ static void print_scenario(const struct scenario *scenario)
 static void print_unreached(void)
 {
 	const struct scenario *scenario = machine.scenario;
+	bool (*can_reach)(const char *cover) = scenario->subsystem->can_reach;
 
 	json_open("unreached", '[');
 	for (unsigned int i = 0; i < CHECK_MAX_OPS && scenario->ops[i].op; i++) {
@@ -81,7 +88,8 @@ static void print_unreached(void)
 			json_string(NULL, scenario->ops[i].op->name);
 	}
 	for (unsigned int i = 0; i < CHECK_MAX_COVERS && scenario->covers[i]; i++) {
-		if (!coverage_reached(scenario->covers[i]))
+		if ((!can_reach || can_reach(scenario->covers[i])) &&
+		    !coverage_reached(scenario->covers[i]))
 			json_string(NULL, scenario->covers[i]);
 	}
 	json_close(']');
@@ -265,6 +273,8 @@ static void configure(char **argv)
 	machine.reduce = strtoul(argv[ARG_REDUCE], NULL, 10);
 	machine.budgeted = strtoul(argv[ARG_BUDGETED], NULL, 10);
 	machine.ignored = argv[ARG_IGNORED];
+	machine.strict = strtoul(argv[ARG_STRICT], NULL, 10);
+	machine.exposed = argv[ARG_EXPOSED];
 	limits.seconds = strtod(argv[ARG_SECONDS], NULL);
 	limits.bytes = strtoull(argv[ARG_MEGABYTES], NULL, 10) << 20;
 }
@@ -302,6 +312,9 @@ int main(int argc, char **argv)
 	json_string("outcome", outcomes[escape]);
 	if (escape)
 		json_string("detail", machine.violation.detail);
+	if (machine.unmodelled)
+		json_number("unmodelled", machine.unmodelled);
+	findings_print();
 	if (escape == ESCAPE_VIOLATION)
 		json_string("invariant", machine.violation.invariant);
 	json_close('}');

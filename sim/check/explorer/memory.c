@@ -14,7 +14,7 @@
 #define GUARD_BYTES 4096UL
 #define DEPTH_SLACK 128
 
-struct check_memory check_memory __attribute__((section(".check_memory"), aligned(16)));
+struct check_memory check_memory __attribute__((section(".check_memory"), aligned(64)));
 struct shadow *shadows;
 
 static size_t arena_used;
@@ -55,6 +55,12 @@ void *arena_carve(size_t size)
 	arena_used += size;
 	machine.relearnt = true;
 	return memset(start, 0, size);
+}
+
+void *arena_carve_aligned(size_t size)
+{
+	arena_carve(-arena_used & (check_adapter.alignment - 1));
+	return arena_carve(size);
 }
 
 void stack_note_depth(unsigned int bytes)

@@ -70,6 +70,11 @@ bool check_is_reduced(void)
 	return machine.reduce;
 }
 
+bool check_is_setup(void)
+{
+	return !machine.step;
+}
+
 u64 check_features_off(void)
 {
 	return machine.scenario->without;

@@ -70,7 +70,8 @@ void machine_boot(void)
 	memory_init();
 	machine.cpus = arena_carve(machine.nr_cpus * sizeof(struct cpu));
 	machine.contexts = arena_carve(machine.nr_contexts * sizeof(struct context));
-	machine.ops_used = arena_carve(machine.nr_ops);
+	machine.ops_used = arena_carve(machine.nr_ops + sizeof(*machine.is_cut));
+	machine.is_cut = (bool *)&machine.ops_used[machine.nr_ops];
 	heap_init();
 	weak_init();
 	call_scenario(scenario->setup);
@@ -134,6 +135,15 @@ struct frame *context_frame(unsigned int context)
 	return bytes ? (struct frame *)(stack_top(context) - bytes) : NULL;
 }
 
+bool context_is_preempted(unsigned int context)
+{
+	for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++) {
+		if (cpu_top_context(cpu) == context)
+			return false;
+	}
+	return context_frame(context);
+}
+
 bool machine_in_flight(void)
 {
 	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
@@ -184,6 +194,8 @@ unsigned int machine_moves(struct move *moves)
 	bool owed_only = machine.scenario->serial && machine_in_flight();
 	struct move *move = moves;
 
+	if (*machine.is_cut)
+		return 0;
 	for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++) {
 		const struct frame *frame = context_frame(cpu_top_context(cpu));
 
@@ -321,6 +333,8 @@ bool machine_check_state(void)
 	const struct check_subsystem *subsystem = machine.scenario->subsystem;
 	static struct move moves[MAX_MOVES];
 
+	if (*machine.is_cut)
+		return false;
 	call_scenario(subsystem->each_step);
 	if (machine_in_flight())
 		return false;

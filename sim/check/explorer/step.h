@@ -81,6 +81,8 @@ struct machine {
 	bool weak;
 	bool reduce;
 	const char *ignored; /* ",NAME,NAME,": invariants to search past */
+	const char *exposed; /* likewise: known bugs not to steer round */
+	bool strict; /* policy rules fail */
 	bool budgeted; /* random runs ignore the budgets */
 
 	struct op_budget ops[MAX_OPS];
@@ -91,6 +93,7 @@ struct machine {
 	struct cpu *cpus;
 	struct context *contexts;
 	u8 *ops_used;
+	bool *is_cut;
 
 	/* The step that is running. */
 	struct step *step;
@@ -111,6 +114,7 @@ struct machine {
 
 	sigjmp_buf escape;
 	struct env_violation violation;
+	uintptr_t unmodelled; /* the symbol or instruction that the search gave up at */
 	unsigned int failed_context;
 };
 
@@ -139,10 +143,13 @@ bool machine_in_flight(void);
 unsigned int machine_choose(unsigned int n);
 unsigned int cpu_top_context(unsigned int cpu);
 struct frame *context_frame(unsigned int context);
+bool context_is_preempted(unsigned int context);
 void context_name(unsigned int context, char *name, size_t size);
 unsigned int machine_new_task_context(void);
 unsigned int task_context(const struct task_struct *task);
 
+/* @list is ",NAME,NAME,". */
+bool is_listed(const char *name, const char *list);
 bool machine_ignores(const char *invariant);
 void machine_fail(const char *invariant, const char *fmt, ...)
 	__attribute__((noreturn, format(printf, 2, 3)));

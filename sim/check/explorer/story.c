@@ -146,15 +146,6 @@ static void print_entry(const struct entry *entry)
 	json_close('}');
 }
 
-static bool is_preempted(unsigned int context)
-{
-	for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++) {
-		if (cpu_top_context(cpu) == context)
-			return false;
-	}
-	return context_frame(context);
-}
-
 static void print_contexts(void)
 {
 	json_open("contexts", '[');
@@ -169,7 +160,7 @@ static void print_contexts(void)
 			print_frame(context_frame(i));
 			json_close('}');
 		}
-		json_bool("preempted", is_preempted(i));
+		json_bool("preempted", context_is_preempted(i));
 		json_open("locks", '[');
 		for (u64 held = machine.contexts[i].locks_held; held; held &= held - 1)
 			json_number(NULL, (uintptr_t)lock_at(__builtin_ctzll(held)));

@@ -35,6 +35,8 @@
 #define CALL_SWITCH	 24 /* task */
 #define CALL_HARDWARE	 25 /* what it does, and a number for the {} in that */
 #define CALL_VIOLATION	 26 /* invariant, format, arguments */
+#define CALL_AVOID	 27 /* name of a known bug */
+#define CALL_CUT	 28
 
 /* The first argument holds the call, its __ATOMIC_* order, and the size of the access. */
 #define CALL_ORDER_SHIFT 8

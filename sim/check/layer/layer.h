@@ -15,7 +15,10 @@
 
 #define LAYER_DEBUG	    1
 #define LAYER_FEATURES_VARY 1
-#define NR_CPUS		    8
+/* A Linux tree has its own, of the same value. */
+#ifndef __KERNEL__
+#define NR_CPUS 8
+#endif
 /* Padding would only make states larger. */
 #define LAYER_CACHE_BYTES 8
 

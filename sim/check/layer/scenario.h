@@ -16,6 +16,8 @@
 #define CHECK_MAX_OPS	 20
 #define CHECK_MAX_COVERS 16
 
+struct scenario;
+
 enum op_kind {
 	/* Runs in the current task, which has nothing else in flight. It must not schedule. */
 	OP_TASK,
@@ -77,6 +79,10 @@ struct lock_rule {
  * @at_rest:	Invariants of the states with nothing in flight and nothing owed
  * @outcome:	Optional: a state at rest as a number, for comparing two searches
  * @model:	Which of the code is shared with the kernel, and which is model
+ * @policy_rules: Optional: the rules that restate a choice of design, ending in NULL.
+ *		Breaking one is a note, unless the search is strict.
+ * @refusal:	Optional: why the adapter cannot serve a scenario, or NULL if it can
+ * @can_reach:	Optional: whether the adapter can tell that one of @covers was reached
  */
 struct check_subsystem {
 	const struct lock_rule *lock_order;
@@ -85,7 +91,26 @@ struct check_subsystem {
 	void (*at_rest)(void);
 	u64 (*outcome)(void);
 	const char *model;
+	const char *const *policy_rules;
+	const char *(*refusal)(const struct scenario *scenario);
+	bool (*can_reach)(const char *cover);
 };
+
+/**
+ * struct check_adapter - What the code under test needs of the explorer
+ * @alignment:		The most that any of its types asks for
+ * @percpu_bytes:	A CPU has this room for dynamic data for each CPU, and once more
+ * @has_static_locks:	A lock may be used that layer_lock_init() never saw
+ * @lists_races:	A data race is listed, and is no failure
+ */
+struct check_adapter {
+	size_t alignment;
+	size_t percpu_bytes;
+	bool has_static_locks;
+	bool lists_races;
+};
+
+extern const struct check_adapter check_adapter;
 
 enum check_tier {
 	TIER_QUICK,
@@ -134,6 +159,7 @@ unsigned int check_nr_cpus(void);
 unsigned int check_nr_tasks(void);
 bool check_is_serial(void);
 bool check_is_reduced(void);
+bool check_is_setup(void);
 u64 check_features_off(void);
 
 /* Within an operation: the search tries every value below @n. */
@@ -141,6 +167,17 @@ u64 check_features_off(void);
 
 /* Note that something listed in @covers has happened. @what must be a literal. */
 void check_reach(const char *what);
+
+/*
+ * An adapter calls this where a known bug of Linux is about to strike. If it
+ * returns true, the adapter steers round the bug, as its smallest fix would, or
+ * failing that calls check_cut(). So no failure of such a search is the known
+ * bug's doing. Another search, for which this is false, shows the bug itself.
+ */
+#define check_avoids(bug) ((bool)__call(CALL_AVOID, bug, 0, 0))
+
+/* Within an operation that is not OP_INSTANT: nothing that follows this state is searched. */
+#define check_cut() ((void)__call(CALL_CUT, 0, 0, 0))
 
 /* Below check_nr_tasks(), and unique among the tasks that exist. Not for idle tasks. */
 unsigned int check_task_number(const struct task_struct *task);

@@ -4,12 +4,13 @@
 
 static bool is_online(void)
 {
-	return cpu_online_mask->bits[0] & BIT(check_this_cpu());
+	return adapter_online_cpus() & BIT(check_this_cpu());
 }
 
 bool model_cpu_is_idle(void)
 {
-	return model_current() == IDLE_TASK && check_task_activity(current) == TASK_RESTING &&
+	return model_current() == IDLE_TASK &&
+	       check_task_activity(layer_current()) == TASK_RESTING &&
 	       !check_cpu_nesting(check_this_cpu());
 }
 
@@ -25,12 +26,13 @@ static bool can_stop_machine(void)
 
 static bool has_bound_task(void)
 {
-	unsigned long others = cpu_online_mask->bits[0] & ~BIT(check_this_cpu());
+	unsigned long others = adapter_online_cpus() & ~BIT(check_this_cpu());
 
 	for (unsigned int number = 0; number < check_nr_tasks(); number++) {
 		const struct task_struct *task = model_tasks[number].task;
+		unsigned long allowed = task ? adapter_task_affinity(task) : 0;
 
-		if (task && task->cpus_mask.bits[0] && !(task->cpus_mask.bits[0] & others))
+		if (allowed && !(allowed & others))
 			return true;
 	}
 	return !others;
@@ -48,12 +50,12 @@ static enum op_chance can_come_online(unsigned int arg)
 
 static void go_offline(unsigned int arg)
 {
-	env_cpu_offline();
+	adapter_cpu_offline();
 }
 
 static void come_online(unsigned int arg)
 {
-	env_cpu_online();
+	adapter_cpu_online();
 }
 
 const struct check_op op_offline = {

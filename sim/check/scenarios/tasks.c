@@ -11,14 +11,7 @@ static bool worker_busy;
 
 void model_boot(void)
 {
-	if (env_boot(check_nr_cpus(), check_features_off()))
-		env_fatal("SETUP", "the machine does not boot");
-}
-
-void model_boot_mask(const struct cpumask *possible)
-{
-	if (env_boot_mask(possible, check_features_off()))
-		env_fatal("SETUP", "the machine does not boot");
+	adapter_boot(BIT(check_nr_cpus()) - 1);
 }
 
 bool model_can_spawn(void)
@@ -26,15 +19,12 @@ bool model_can_spawn(void)
 	return nr_spawned < check_nr_tasks();
 }
 
-unsigned int model_spawn(struct task_struct *parent, enum clone_kind kind)
+unsigned int model_spawn(struct task_struct *parent, enum spawn_kind kind)
 {
 	struct task_struct *child;
-	struct rq_flags rf;
 
 	nr_spawned++;
-	child = copy_process(parent, kind);
-	/* wake_up_new_task(): whoever runs the child has seen how it was set up. */
-	task_rq_unlock(task_rq_lock(child, &rf), child, &rf);
+	child = adapter_fork(parent, kind);
 	model_tasks[check_task_number(child)].task = child;
 	return check_task_number(child);
 }
@@ -43,8 +33,15 @@ void model_exit(void)
 {
 	unsigned int number = model_current();
 
-	do_exit();
+	adapter_exit();
 	model_tasks[number].dead = true;
+}
+
+static bool can_reap(unsigned int number)
+{
+	const struct model_task *model = &model_tasks[number];
+
+	return model->dead && !model->on_cpu && !model->pins && adapter_grace_period_is_over();
 }
 
 static void reap(unsigned int number)
@@ -52,10 +49,10 @@ static void reap(unsigned int number)
 	struct model_task *model = &model_tasks[number];
 	struct task_struct *task = model->task;
 
-	if (!model->dead || model->on_cpu || model->pins)
+	if (!can_reap(number))
 		return;
 	*model = (struct model_task){ 0 };
-	release_task(task);
+	adapter_release(task);
 	nr_spawned--;
 }
 
@@ -72,7 +69,7 @@ void model_unpin(unsigned int number)
 
 unsigned int model_current(void)
 {
-	unsigned int number = check_task_number(current);
+	unsigned int number = check_task_number(layer_current());
 
 	return number < check_nr_tasks() ? number : IDLE_TASK;
 }
@@ -87,8 +84,9 @@ bool model_current_is_alive(void)
 bool model_task_at_rest_on_cpu(unsigned int number)
 {
 	const struct task_struct *task = model_tasks[number].task;
+	unsigned int cpu = adapter_task_cpu(task);
 
-	return check_cpu_current(task->cpu) == task && !check_cpu_nesting(task->cpu) &&
+	return check_cpu_current(cpu) == task && !check_cpu_nesting(cpu) &&
 	       check_task_activity(task) == TASK_RESTING;
 }
 
@@ -96,11 +94,11 @@ unsigned int model_task_guards(const struct task_struct *task)
 {
 	unsigned int number = check_task_number(task), cpu = check_this_cpu();
 	bool picked = false;
-	bool locked = !task->migrating && lockdep_is_held(&cpu_rq(task->cpu)->__lock);
-	bool still = locked && check_cpu_current(task->cpu) != task;
+	bool locked = adapter_holds_rq_of(task);
+	bool still = locked && check_cpu_current(adapter_task_cpu(task)) != task;
 
-	if (task == current)
-		still = irqs_disabled();
+	if (task == layer_current())
+		still = layer_irqs_disabled();
 	if (number < check_nr_tasks()) {
 		/* A child that has not been woken. */
 		still |= !model_tasks[number].task;
@@ -120,22 +118,7 @@ const char *model_task_name(unsigned int number)
 
 static struct task_struct *task_of(unsigned int number)
 {
-	return number == IDLE_TASK ? cpu_rq(check_this_cpu())->idle : model_tasks[number].task;
-}
-
-/*
- * Linux finds a task to pull under its runqueue's lock, and so never reads a stale CPU from it.
- * With the reductions, TASK_GUARD_PICKED has that effect and saves the step.
- */
-static void pull_task(struct task_struct *task, unsigned int cpu)
-{
-	if (!check_is_reduced()) {
-		struct rq *rq = cpu_rq(task->cpu);
-
-		raw_spin_rq_lock_irq(rq);
-		raw_spin_rq_unlock_irq(rq);
-	}
-	move_queued_task(task, cpu);
+	return number == IDLE_TASK ? adapter_idle_task(check_this_cpu()) : model_tasks[number].task;
 }
 
 void model_switch_to(unsigned int number)
@@ -145,9 +128,7 @@ void model_switch_to(unsigned int number)
 
 	if (number != IDLE_TASK)
 		model_tasks[number].on_cpu = cpu + 1;
-	if (next->cpu != cpu)
-		pull_task(next, cpu);
-	schedule_to(next);
+	adapter_switch_to(next);
 	if (prev == IDLE_TASK)
 		return;
 	model_tasks[prev].on_cpu = 0;
@@ -164,7 +145,7 @@ static bool can_run_here(unsigned int number)
 	if (!model->task || model->on_cpu || model->dead)
 		return false;
 	cpu = check_this_cpu();
-	return (model->task->cpus_mask.bits[0] & cpu_online_mask->bits[0]) >> cpu & 1;
+	return (adapter_task_affinity(model->task) & adapter_online_cpus()) >> cpu & 1;
 }
 
 static bool is_busy(const struct task_struct *task)
@@ -187,24 +168,25 @@ static bool is_worth_running(unsigned int number)
 
 static enum op_chance switch_enabled(unsigned int number)
 {
-	return can_run_here(number) && !is_busy(current) &&
+	return can_run_here(number) && !is_busy(layer_current()) &&
 	       check_task_activity(task_of(number)) == TASK_RESTING;
 }
 
 static enum op_chance preempt_enabled(unsigned int number)
 {
-	return can_run_here(number) && is_busy(current) && is_worth_running(number);
+	return can_run_here(number) && is_busy(layer_current()) && is_worth_running(number);
 }
 
 /* A task that has exited gives way, so that queued work has somewhere to run. */
 static enum op_chance resume_enabled(unsigned int number)
 {
-	if (!can_run_here(number) || is_busy(current))
+	if (!can_run_here(number) || is_busy(layer_current()))
 		return OP_NO;
 	if (has_work_in_hand(number))
 		return OP_MUST;
-	return number == IDLE_TASK && !model_current_is_alive() && env_work_pending() ? OP_MUST :
-											OP_NO;
+	return number == IDLE_TASK && !model_current_is_alive() && adapter_work_is_pending() ?
+		       OP_MUST :
+		       OP_NO;
 }
 
 #define SWITCH_OP(op_name, op_enabled)                                                           \
@@ -225,21 +207,21 @@ static enum op_chance ipi_enabled(unsigned int vector)
 static void take_ipi(unsigned int vector)
 {
 	bool in_kernel = check_cpu_nesting(check_this_cpu()) > 1 ||
-			 check_task_activity(current) != TASK_RESTING;
+			 check_task_activity(layer_current()) != TASK_RESTING;
 
 	check_irq_acknowledge(vector);
-	env_interrupt(vector, in_kernel ? IRQ_FROM_KERNEL : env_resting_origin());
+	adapter_interrupt(vector, in_kernel);
 }
 
 static const char *vector_name(unsigned int vector)
 {
-	return vector == IRQ_WORK_VECTOR ? "irq_work" : "call function";
+	return vector == ADAPTER_IRQ_WORK ? "irq_work" : "call function";
 }
 
 const struct check_op op_take_ipi = {
 	.name = "interrupt",
 	.kind = OP_INTERRUPT,
-	.nr_args = IRQ_WORK_VECTOR + 1,
+	.nr_args = ADAPTER_NR_IPIS,
 	.enabled = ipi_enabled,
 	.run = take_ipi,
 	.arg_name = vector_name,
@@ -248,7 +230,7 @@ const struct check_op op_take_ipi = {
 /* Any task stands in for the worker thread, the idle task and the mm's own members included. */
 static enum op_chance work_enabled(unsigned int arg)
 {
-	if (worker_busy || !env_work_pending())
+	if (worker_busy || !adapter_work_is_pending())
 		return OP_NO;
 	return model_current() == IDLE_TASK || model_current_is_alive() ? OP_MUST : OP_NO;
 }
@@ -256,7 +238,7 @@ static enum op_chance work_enabled(unsigned int arg)
 static void run_work(unsigned int arg)
 {
 	worker_busy = true;
-	env_run_work();
+	adapter_run_work();
 	worker_busy = false;
 }
 
@@ -265,4 +247,21 @@ const struct check_op op_run_work = {
 	.kind = OP_TASK,
 	.enabled = work_enabled,
 	.run = run_work,
+};
+
+/* A task whose last reference went while somebody was reading under RCU. */
+static enum op_chance reap_enabled(unsigned int number)
+{
+	return check_this_cpu() == __ffs(adapter_possible_cpus()) && can_reap(number) ? OP_MUST :
+											OP_NO;
+}
+
+const struct check_op op_reap = {
+	.name = "free after a grace period",
+	.kind = OP_INSTANT,
+	.nr_args = CHECK_MAX_TASKS,
+	.per_task = true,
+	.enabled = reap_enabled,
+	.run = reap,
+	.arg_name = model_task_name,
 };

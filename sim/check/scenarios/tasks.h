@@ -6,7 +6,9 @@
 #ifndef _CHECK_TASKS_H
 #define _CHECK_TASKS_H
 
-#include <env.h>
+#include <linux/bitops.h>
+
+#include <adapter.h>
 #include <scenario.h>
 
 /* In an operation's argument: the CPU's own idle task. */
@@ -25,17 +27,16 @@ extern struct model_task model_tasks[CHECK_MAX_TASKS];
 	for (unsigned int number = 0; number < check_nr_tasks(); number++) \
 		if (model_tasks[number].task)
 
-/* Boot check_nr_cpus() CPUs, or those of @possible, as the scenario says. */
+/* Boot check_nr_cpus() CPUs. */
 void model_boot(void);
-void model_boot_mask(const struct cpumask *possible);
 
 /* Whether model_spawn() has room. It takes that room before its first scheduling point. */
 bool model_can_spawn(void);
 
-/* copy_process(), and the wake-up that makes the child runnable. Returns its number. */
-unsigned int model_spawn(struct task_struct *parent, enum clone_kind kind);
+/* adapter_fork(). Returns the child's number. */
+unsigned int model_spawn(struct task_struct *parent, enum spawn_kind kind);
 
-/* do_exit(). The task is freed once it has been switched out. */
+/* adapter_exit(). The task is freed once it has been switched out. */
 void model_exit(void);
 
 void model_pin(unsigned int number);
@@ -69,5 +70,8 @@ extern const struct check_op op_offline, op_online;
 
 /* What the kernel does unasked: it resumes a preempted task, takes an interrupt, runs work. */
 extern const struct check_op op_resume, op_take_ipi, op_run_work;
+
+/* It also frees a task that had to wait for RCU. Scenarios in which tasks exit list this. */
+extern const struct check_op op_reap;
 
 #endif /* _CHECK_TASKS_H */

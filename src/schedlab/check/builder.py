@@ -2,26 +2,27 @@
 """Builds one subsystem, its scenarios and the explorer into a program, through a cache."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from schedlab import building, programs
-from schedlab.building import Group, sources_in
+from schedlab import building, programs, sources
+from schedlab.building import CompileError, Group, Object, sources_in
 from schedlab.sources import uses
 
 from .sources import Tree
 
 # Fixed addresses keep states equal from run to run, and let a story look names up.
-COMMON_FLAGS = (
-    *building.KERNEL_CODE_FLAGS,
-    *("-g", "-gdwarf-4", "-gpubnames", "-U_FORTIFY_SOURCE", "-fno-pie", "-fcf-protection=none"),
-)
+DEBUG_FLAGS = ("-g", "-gdwarf-4", "-gpubnames", "-fno-pie", "-fcf-protection=none")
+COMMON_FLAGS = (*building.KERNEL_CODE_FLAGS, *DEBUG_FLAGS, "-U_FORTIFY_SOURCE")
 # For all that runs on a checked stack: nothing but the state may decide what it leaves there.
 STATE_FLAGS = ("-mgeneral-regs-only", "-fno-stack-protector", "-fno-builtin")
+LAYER, SCENARIOS = "sim/check/layer", "sim/check/scenarios"
 PROBES = ("-include", "sim/check/layer/probe.h")
 # Validators and modelled hardware: their plain accesses are not the kernel's, and never race.
-UNHOOKED_COMPONENTS = ("src/invariants/", "src/model/mmu")
-HOOKED_CALLS = ("memset", "memcpy", "memmove")
+VALIDATORS = "src/invariants/"
+UNHOOKED_COMPONENTS = (VALIDATORS, "src/model/mmu")
+HOOKS = tuple(f"--redefine-sym={name}=check_{name}" for name in ("memset", "memcpy", "memmove"))
 # state.ld makes the statics of objects with this suffix part of the state.
 IN_STATE = ".state.o"
 
@@ -53,11 +54,22 @@ class Compiler(building.Compiler):
 
 
 @dataclass(frozen=True)
+class Unmodelled:
+    """A symbol that nothing defines, or an instruction that only a kernel may run."""
+
+    start: int
+    size: int
+    name: str
+
+
+@dataclass(frozen=True)
 class Program:
     path: Path
     compiler: Compiler
     source_digest: str
     files: frozenset[str]  # all that the compiler read
+    notes: tuple[str, ...] = ()
+    unmodelled: tuple[Unmodelled, ...] = ()  # a search that gets to one is incomplete
 
     def command(self) -> list[str]:
         if not self.compiler.is_cross:
@@ -67,58 +79,87 @@ class Program:
         return [emulator, str(self.path)]
 
 
-def _groups(
-    tree: Tree, compiler: Compiler, scenarios: Path, checked_scenarios: bool
-) -> list[Group]:
-    layer, explorer = tree.root / "sim/check/layer", tree.root / "sim/check/explorer"
-    shared = tree.root / "sim/check/scenarios"
-    components = tree.components(["env", *uses(scenarios)])
-    includes = [layer, shared, scenarios, *components]
-    unhooked = [f for f in components if tree.relative(f).startswith(UNHOOKED_COMPONENTS)]
-    checked = [folder for folder in components if folder not in unhooked]
-    unchecked = [layer, shared, *unhooked]
+def driver_flags(compiler: Compiler) -> list[str]:
+    """For what runs on a checked stack, and whose plain accesses are no scheduling points."""
+    return [*COMMON_FLAGS, *PROBES, *compiler.state_flags(), compiler.optimisation]
 
-    state = [*COMMON_FLAGS, *PROBES, *compiler.state_flags()]
-    checked_flags = state + compiler.checked_flags()
-    driver_flags = [*state, compiler.optimisation]
-    hooks = tuple(f"--redefine-sym={name}=check_{name}" for name in HOOKED_CALLS)
+
+def shared_group(tree: Tree, compiler: Compiler, includes: list[Path], more: list[Path]) -> Group:
+    """The layer and the operations that all scenarios have, with the sources in `more`."""
+    folders = [tree.root / LAYER, tree.root / SCENARIOS, *more]
+    return Group(sources_in(folders), includes, [*driver_flags(compiler), "-O1"], IN_STATE)
+
+
+def compile_optional(
+    tree: sources.Tree, compiler: Compiler, groups: Sequence[Group]
+) -> tuple[list[Object], tuple[str, ...]]:
+    """Rules that read the fields of one design. If they do not compile, a note says so."""
+    try:
+        return building.compile_groups(tree, compiler, groups), ()
+    except CompileError as error:
+        cause = next((line for line in error.hint.splitlines() if "error" in line), error.problem)
+        return [], (f"the rules on internals are left out, as they do not compile: {cause}",)
+
+
+def build_explorer(tree: Tree, compiler: Compiler) -> list[Object]:
+    explorer = tree.root / "sim/check/explorer"
+    includes = [tree.root / LAYER, explorer, tree.root / "src/env"]
     # Debian keeps xxhash.h, which is all that the explorer uses of it, with the host's headers.
-    host = [*COMMON_FLAGS, *PROBES, *compiler.explorer_flags(), "-idirafter", "/usr/include"]
-    return [
-        Group(sources_in(checked), includes, checked_flags, IN_STATE, hooks),
-        Group(sources_in(unchecked), includes, [*state, "-O1"], IN_STATE),
-        Group(sources_in([scenarios]), includes, checked_flags, IN_STATE, hooks)
-        if checked_scenarios
-        else Group(sources_in([scenarios]), includes, driver_flags, IN_STATE),
-        Group(sources_in([explorer], "*.[cS]"), [layer, explorer, components[0]], host),
-    ]
-
-
-def _optimise_together(tree: Tree, compiler: Compiler, objects: list[Path]) -> list[Path]:
-    """Inline across the explorer's files once, so that linking a patch or a mutant stays quick."""
+    flags = [*COMMON_FLAGS, *PROBES, *compiler.explorer_flags(), "-idirafter", "/usr/include"]
+    group = Group(sources_in([explorer], "*.[cS]"), includes, flags)
+    objects = building.compile_groups(tree, compiler, [group])
     if not compiler.has_lto:
         return objects
+    # Inline across the explorer's files once, so that linking a patch or a mutant stays quick.
     flags = [*COMMON_FLAGS, *compiler.explorer_flags(), "-r", "-flinker-output=nolto-rel"]
-    return [building.link(tree, compiler, [*flags, "-flto-partition=one", *objects], ".o")]
+    path = building.link(tree, compiler, [*flags, "-flto-partition=one", *objects], ".o")
+    return [Object(path, tuple(files_of(objects)))]
+
+
+def files_of(objects: Sequence[Object]) -> frozenset[str]:
+    return frozenset(os.path.normpath(name) for each in objects for name in each.inputs)
+
+
+def link(
+    tree: Tree, compiler: Compiler, arguments: Sequence[str | Object], scripts: Sequence[str] = ()
+) -> Path:
+    scripts = ["sim/check/explorer/state.ld", *scripts]
+    # Lazy binding would run the dynamic linker on a checked stack.
+    flags = ["-no-pie", "-static" if compiler.is_cross else "-Wl,-z,now"]
+    flags += [f"-Wl,-T,{script}" for script in scripts]
+    also_reads = [tree.root / script for script in scripts]
+    return building.link(tree, compiler, [*flags, *arguments], also_reads=also_reads)
 
 
 def build(
     tree: Tree, scenarios: Path, compiler: Compiler, *, checked_scenarios: bool = False
 ) -> Program:
     """With `checked_scenarios`, the scenarios' own plain accesses are scheduling points too."""
-    groups = _groups(tree, compiler, scenarios, checked_scenarios)
-    compiled = building.compile_groups(tree, compiler, groups)
-    objects = [each.path for each in compiled]
-    explorer = slice(-len(groups[-1].sources), None)
-    objects[explorer] = _optimise_together(tree, compiler, objects[explorer])
+    components = tree.components(["env", *uses(scenarios)])
+    own, rules = scenarios / "own", scenarios / "own/rules"
+    includes = [tree.root / LAYER, tree.root / SCENARIOS, scenarios, own, *components]
+    unhooked = [f for f in components if tree.relative(f).startswith(UNHOOKED_COMPONENTS)]
+    checked = [folder for folder in components if folder not in unhooked]
+    # Scenarios that have rules/ reach the validators only from there.
+    optional = [f for f in unhooked if rules.is_dir() and tree.relative(f).startswith(VALIDATORS)]
+    needed = [tree.root / SCENARIOS / "own", *(f for f in unhooked if f not in optional)]
 
-    script = "sim/check/explorer/state.ld"
-    # Lazy binding would run the dynamic linker on a checked stack.
-    flags = ["-no-pie", "-static" if compiler.is_cross else "-Wl,-z,now", f"-Wl,-T,{script}"]
-    path = building.link(tree, compiler, [*flags, *objects], also_reads=[tree.root / script])
-    files = frozenset(os.path.normpath(name) for each in compiled for name in each.inputs)
-    return Program(path, compiler, building.digest(tree, groups[0].includes), files)
+    driver = driver_flags(compiler)
+    hooked = [*driver, *compiler.checked_flags()]
+    groups = [
+        Group(sources_in(checked), includes, hooked, IN_STATE, HOOKS),
+        shared_group(tree, compiler, includes, needed),
+        Group(sources_in([scenarios, own]), includes, hooked, IN_STATE, HOOKS)
+        if checked_scenarios
+        else Group(sources_in([scenarios, own]), includes, driver, IN_STATE),
+    ]
+    objects = building.compile_groups(tree, compiler, groups)
+    validators = Group(sources_in([rules, *optional]), includes, [*driver, "-O1"], IN_STATE)
+    kept, notes = compile_optional(tree, compiler, [validators])
+    objects += [*kept, *build_explorer(tree, compiler)]
+    path = link(tree, compiler, objects)
+    return Program(path, compiler, building.digest(tree, includes), files_of(objects), notes)
 
 
 def build_subsystem(tree: Tree, subsystem: str, compiler: Compiler) -> Program:
-    return build(tree, tree.root / "sim/check/scenarios" / subsystem, compiler)
+    return build(tree, tree.root / SCENARIOS / subsystem, compiler)

@@ -16,8 +16,8 @@ from .builder import Program
 
 Json = dict[str, Any]
 
-PASS, FAIL, INCOMPLETE = "pass", "fail", "incomplete"
-EXIT_CODES = {PASS: 0, FAIL: 1, INCOMPLETE: 3}
+PASS, KNOWN, FAIL, INCOMPLETE = "pass", "known", "fail", "incomplete"
+EXIT_CODES = {PASS: 0, KNOWN: 0, FAIL: 1, INCOMPLETE: 3}
 TIERS = ("tour", "quick", "deep")
 MAX_CPUS, MAX_TASKS = 8, 12
 NO_LOOP = 2**32 - 1
@@ -37,6 +37,7 @@ class Scenario:
     memory: str
     serial: bool
     budgets: dict[str, int]  # zero for no limit
+    refusal: str = ""  # why the adapter cannot serve it
 
     @property
     def subsystem(self) -> str:
@@ -52,7 +53,7 @@ def scenarios(program: Program) -> list[Scenario]:
             budgets={op["name"]: op["times"] for op in each["ops"]},
             **{
                 key: each[key]
-                for key in ("name", "about", "tier", "model", "cpus", "tasks", "serial")
+                for key in ("name", "about", "tier", "model", "cpus", "tasks", "serial", "refusal")
             },
         )
         for each in json.loads(programs.output([*program.command(), "list"]))
@@ -75,6 +76,8 @@ class Search:
     reduce: bool = True
     budgeted: bool = True
     ignored: tuple[str, ...] = ()  # invariants to search past
+    strict: bool = True  # a policy rule fails, where it would give a note
+    exposed: tuple[str, ...] = ()  # known bugs of Linux that the adapter is not to steer round
     seed: int = 0
     seconds: float = 0  # zero for no limit
     megabytes: int = 1 << 30  # a Runner lowers it to what the machine has
@@ -101,7 +104,8 @@ class Search:
         flags = (self.memory == "weak", self.reduce, self.budgeted)
         numbers = (self.cpus, self.tasks, *map(int, flags), self.seconds, self.megabytes, self.seed)
         program, ignored = self.scenario.program, f",{','.join(self.ignored)},"
-        return [*program.command(), self.mode, self.scenario.name, *map(str, numbers), ignored]
+        rules = (ignored, str(int(self.strict)), f",{','.join(self.exposed)},")
+        return [*program.command(), self.mode, self.scenario.name, *map(str, numbers), *rules]
 
 
 @dataclass(frozen=True)
@@ -147,6 +151,10 @@ class Result:
 def _judge(search: Search, raw: Json) -> Result:
     if raw["outcome"] == "violation":
         return Result(search, FAIL, raw["invariant"], raw["detail"], raw)
+    for each in search.scenario.program.unmodelled:
+        if 0 <= raw.get("unmodelled", -1) - each.start < each.size:
+            detail = f"the code uses {each.name}, which is not modelled"
+            return Result(search, INCOMPLETE, None, detail, raw)
     if raw["outcome"] != "finished":
         return Result(search, INCOMPLETE, None, raw["detail"], raw)
     if search.mode == "random":

@@ -3,6 +3,7 @@
 #ifndef _TEST_CHECK_THREADS_H
 #define _TEST_CHECK_THREADS_H
 
+#include <env.h>
 #include <tasks.h>
 
 /* A harness's own accesses must not be steps of the search. */

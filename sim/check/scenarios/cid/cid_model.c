@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include <linux/minmax.h>
-
-#include <cid_invariants.h>
-
-#include "cid_effects.h"
+#include "cid_adapter.h"
 #include "cid_model.h"
 
 /* What the scenario knows of a task, without asking the code under test. */
@@ -20,22 +16,20 @@ static struct ghost ghosts[CHECK_MAX_TASKS];
 /* The CPUs that some task with user code has been allowed. No allowed set needs more. */
 static unsigned long cpus_ever_allowed;
 
-static unsigned int spawn(struct task_struct *parent, enum clone_kind kind)
+static unsigned int spawn(struct task_struct *parent, enum spawn_kind kind)
 {
 	unsigned int child = model_spawn(parent, kind);
 
-	if (kind == CLONE_KIND_PROCESS || kind == CLONE_KIND_THREAD)
-		ghosts[child].member_of = model_tasks[child].task->mm;
+	if (kind == SPAWN_PROCESS || kind == SPAWN_THREAD)
+		ghosts[child].member_of = adapter_task_mm(model_tasks[child].task);
 	return child;
 }
 
 static void allow_cpus(struct task_struct *task, unsigned long bits)
 {
-	struct cpumask mask = { { bits } };
-
-	if (!(task->flags & PF_USER_WORKER))
+	if (!adapter_is_user_worker(task))
 		cpus_ever_allowed |= bits;
-	set_cpus_allowed_ptr(task, &mask);
+	adapter_set_affinity(task, bits);
 }
 
 void cid_start_process(unsigned int nr_threads, unsigned int nr_allowed)
@@ -44,21 +38,21 @@ void cid_start_process(unsigned int nr_threads, unsigned int nr_allowed)
 	unsigned int first;
 
 	layer_enter_cpu(0);
-	idle = cpu_rq(0)->idle;
+	idle = adapter_idle_task(0);
 	if (!model_can_spawn())
 		return;
 
 	allow_cpus(idle, BIT(nr_allowed) - 1);
-	first = spawn(idle, CLONE_KIND_PROCESS);
+	first = spawn(idle, SPAWN_PROCESS);
 	model_switch_to(first);
 	while (--nr_threads && model_can_spawn())
-		spawn(current, CLONE_KIND_THREAD);
+		spawn(layer_current(), SPAWN_THREAD);
 }
 
 void cid_start_kthread(void)
 {
 	if (model_can_spawn())
-		spawn(cpu_rq(0)->idle, CLONE_KIND_KTHREAD);
+		spawn(adapter_idle_task(0), SPAWN_KTHREAD);
 }
 
 void cid_run_everywhere(void)
@@ -86,27 +80,27 @@ static enum op_chance can_spawn(unsigned int arg)
 
 static enum op_chance can_exec(unsigned int arg)
 {
-	return can_act(arg) && !(current->flags & PF_USER_WORKER);
+	return can_act(arg) && !adapter_is_user_worker(layer_current());
 }
 
 static void clone_thread(unsigned int arg)
 {
-	spawn(current, CLONE_KIND_THREAD);
+	spawn(layer_current(), SPAWN_THREAD);
 }
 
 static void clone_worker(unsigned int arg)
 {
-	spawn(current, CLONE_KIND_USER_WORKER);
+	spawn(layer_current(), SPAWN_USER_WORKER);
 }
 
 static void fork_process(unsigned int arg)
 {
-	spawn(current, CLONE_KIND_PROCESS);
+	spawn(layer_current(), SPAWN_PROCESS);
 }
 
 static void vfork_process(unsigned int arg)
 {
-	unsigned int child = spawn(current, CLONE_KIND_THREAD);
+	unsigned int child = spawn(layer_current(), SPAWN_THREAD);
 
 	ghosts[child].vfork_parent = model_current() + 1;
 	ghosts[model_current()].in_vfork = true;
@@ -124,8 +118,8 @@ static void forget_membership(void)
 static void exec(unsigned int arg)
 {
 	forget_membership();
-	do_execve(false);
-	ghosts[model_current()].member_of = current->mm;
+	adapter_exec(false);
+	ghosts[model_current()].member_of = adapter_task_mm(layer_current());
 }
 
 static void failed_exec(unsigned int arg)
@@ -135,7 +129,7 @@ static void failed_exec(unsigned int arg)
 
 	/* Whether it stays a member meanwhile is up to the code. */
 	ghost->member_of = NULL;
-	do_execve(true);
+	adapter_exec(true);
 	ghost->member_of = mm;
 }
 
@@ -143,7 +137,7 @@ static void failed_exec(unsigned int arg)
 static void starved_exec(unsigned int arg)
 {
 	check_fail_allocation(2);
-	if (do_execve(false) != -ENOMEM)
+	if (adapter_exec(false) != -ENOMEM)
 		env_violation("LIFETIME", "an exec goes on with an mm that has no slots");
 }
 
@@ -155,17 +149,18 @@ static void exit_task(unsigned int arg)
 
 static enum op_chance can_pin_self(unsigned int arg)
 {
-	return can_act(arg) && !model_tasks[model_current()].pins && current->nr_cpus_allowed > 1;
+	return can_act(arg) && !model_tasks[model_current()].pins &&
+	       __builtin_popcountl(adapter_task_affinity(layer_current())) > 1;
 }
 
 static void pin_self(unsigned int arg)
 {
-	allow_cpus(current, BIT(check_this_cpu()));
+	allow_cpus(layer_current(), BIT(check_this_cpu()));
 }
 
 static unsigned long cpus_denied(unsigned int number)
 {
-	return cpu_possible_mask->bits[0] & ~model_tasks[number].task->cpus_mask.bits[0];
+	return adapter_possible_cpus() & ~adapter_task_affinity(model_tasks[number].task);
 }
 
 static enum op_chance can_widen(unsigned int number)
@@ -181,7 +176,7 @@ static void add_cpus(unsigned int number, unsigned long bits)
 	struct task_struct *task = model_tasks[number].task;
 
 	model_pin(number);
-	allow_cpus(task, task->cpus_mask.bits[0] | bits);
+	allow_cpus(task, adapter_task_affinity(task) | bits);
 	model_unpin(number);
 }
 
@@ -198,8 +193,8 @@ static void unpin(unsigned int number)
 #define OWN_OP(op, op_name, op_enabled, op_run)                                          \
 	static void op##_run(unsigned int arg)                                           \
 	{                                                                                \
-		if (check_is_serial())                                                   \
-			cid_watch_own_op(op_run, arg);                                   \
+		if (check_is_serial() && cid_has_rule(watch_own_op))                     \
+			cid_rules.watch_own_op(op_run, arg);                             \
 		else                                                                     \
 			op_run(arg);                                                     \
 	}                                                                                \
@@ -224,17 +219,39 @@ OWN_OP(op_pin_self, "pin itself", can_pin_self, pin_self);
 const struct check_op op_widen = OUTSIDE_OP("allow one more CPU", widen);
 const struct check_op op_unpin = OUTSIDE_OP("allow all CPUs", unpin);
 
-struct members {
-	struct mm_struct *mm;
-	struct task_struct *all[CHECK_MAX_TASKS], *in_user_mode[NR_CPUS];
-	unsigned int nr, nr_in_user_mode;
+static enum op_chance can_switch(unsigned int number)
+{
+	return op_switch.enabled(number);
+}
+
+static void watched_switch(unsigned int number)
+{
+	if (cid_has_rule(watch_switch))
+		cid_rules.watch_switch(number);
+	else
+		model_switch_to(number);
+}
+
+const struct check_op op_watched_switch = {
+	.name = "switch",
+	.kind = OP_PREEMPT,
+	.nr_args = IDLE_TASK + 1,
+	.per_task = true,
+	.enabled = can_switch,
+	.run = watched_switch,
+	.arg_name = model_task_name,
 };
 
+struct mm_struct *cid_member_of(unsigned int number)
+{
+	return ghosts[number].member_of;
+}
+
 /* Returns false unless task @first is the lowest-numbered member of an mm. */
-static bool find_members(unsigned int first, struct members *members)
+static bool find_members(unsigned int first, struct cid_members *members)
 {
 	members->mm = ghosts[first].member_of;
-	members->nr = members->nr_in_user_mode = 0;
+	members->nr = 0;
 	if (!members->mm)
 		return false;
 
@@ -245,103 +262,81 @@ static bool find_members(unsigned int first, struct members *members)
 		if (number < first)
 			return false;
 		members->all[members->nr++] = model_tasks[number].task;
-		if (model_task_at_rest_on_cpu(number) && !ghosts[number].in_vfork)
-			members->in_user_mode[members->nr_in_user_mode++] =
-				model_tasks[number].task;
 	}
 	return true;
 }
 
-/* Work is deferred only for a change of mode that is due. */
-static void check_deferral(const struct mm_mm_cid *mc)
+/* All that user space can tell: those who run at once read different IDs, below the CPUs' number. */
+static void check_ids_in_user_mode(const struct cid_members *members)
 {
-	if (!mc->lock.dep_map.owner && mc->update_deferred && mc->users >= mc->pcpu_thrs)
-		env_violation("SETTLED", "work is queued, though %u members are enough", mc->users);
+	unsigned int possible = __builtin_popcountl(adapter_possible_cpus());
+	unsigned long seen = 0;
+
+	for (unsigned int i = 0; i < members->nr; i++) {
+		const struct task_struct *task = members->all[i];
+		unsigned int number = check_task_number(task), cid;
+
+		if (!model_task_at_rest_on_cpu(number) || ghosts[number].in_vfork)
+			continue;
+		cid = cid_adapter_seen_by(task);
+		if (cid >= possible) {
+			env_violation("RANGE", "the task on CPU %u reads ID %#x, with %u CPUs",
+				      adapter_task_cpu(task), cid, possible);
+			continue;
+		}
+		if (seen & BIT(cid))
+			env_violation("UNIQUE", "the task on CPU %u shares ID %u with another",
+				      adapter_task_cpu(task), cid);
+		seen |= BIT(cid);
+	}
 }
 
 static void check_each_step(void)
 {
-	struct members members;
+	struct cid_members members;
 
 	for_each_model_task(number)
 	{
 		if (!find_members(number, &members))
 			continue;
-		cid_check_user_mode(members.in_user_mode, members.nr_in_user_mode);
-		cid_check_pure(members.mm, members.all, members.nr);
-		check_deferral(&members.mm->mm_cid);
-		if (members.mm->cid_pool.bits[0] == BIT(cid_count_cpus(cpu_possible_mask)) - 1)
-			check_reach("a full pool");
+		check_ids_in_user_mode(&members);
+		if (cid_has_rule(each_step))
+			cid_rules.each_step(&members);
 	}
 }
 
 static void check_at_rest(void)
 {
-	struct members members;
+	struct cid_members members;
 
 	for_each_model_task(number)
 	{
-		if (!ghosts[number].member_of)
-			cid_check_outsider(model_tasks[number].task);
-		if (!find_members(number, &members))
-			continue;
-		cid_check_quiescent(members.mm, members.all, members.nr);
-		if (members.mm->cid_cpus_allowed.bits[0] & ~cpus_ever_allowed)
-			env_violation("COMPACT", "the allowed set has a CPU that no member had");
-		if (check_is_serial())
-			cid_check_compact(members.mm);
+		if (!ghosts[number].member_of && cid_has_rule(outsider))
+			cid_rules.outsider(model_tasks[number].task);
+		if (find_members(number, &members) && cid_has_rule(at_rest))
+			cid_rules.at_rest(&members, cpus_ever_allowed);
 	}
 }
 
-/* Above every digit, and odd, so that a number that wraps on a large machine loses none. */
-#define OUTCOME_BASE 41
-
-static u64 append_word(u64 code, unsigned int word)
-{
-	return code * OUTCOME_BASE + (word >> 29) * NR_CPUS + (word & (NR_CPUS - 1));
-}
-
-/* In digits: each task's ID word, each CPU's task, and the slots, mode and pool of one mm. */
 static u64 outcome(void)
 {
-	const struct mm_struct *mm = NULL;
-	u64 code = 0;
-
-	for (unsigned int number = 0; number < check_nr_tasks(); number++) {
-		const struct task_struct *task = model_tasks[number].task;
-
-		mm = mm ?: ghosts[number].member_of;
-		code = append_word(code,
-				   ghosts[number].member_of ? task->mm_cid.cid : MM_CID_UNSET);
-	}
-	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++) {
-		const struct task_struct *task = check_cpu_current(cpu);
-
-		code = code * OUTCOME_BASE +
-		       (task ? min_t(unsigned int, check_task_number(task), IDLE_TASK) : 0);
-	}
-	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
-		code = append_word(code, mm ? per_cpu_ptr(mm->mm_cid.pcpu, cpu)->cid : 0);
-	code = append_word(code, mm ? mm->mm_cid.mode : 0);
-	return code * OUTCOME_BASE + (mm ? mm->cid_pool.bits[0] : 0);
+	return cid_has_rule(outcome) ? cid_rules.outcome() : 0;
 }
 
-static const struct lock_rule lock_order[] = {
-	{ .name = "mc->mutex" },
-	{ .name = "pi_lock", .irqs_off = "IRQS-OFF" },
-	{ .name = "rq->__lock", .irqs_off = "IRQS-OFF" },
-	{ .name = "mc->lock", .irqs_off = "IRQS-OFF" },
-	{ 0 },
-};
+static const struct check_op *const kernel_ops[] = { &op_resume, &op_take_ipi, &op_run_work,
+						     &op_reap, NULL };
 
-static const struct check_op *const kernel_ops[] = { &op_resume, &op_take_ipi, &op_run_work, NULL };
+/* When the mode changes, and which free ID a task gets. */
+static const char *const policy_rules[] = { "SETTLED", "STABLE", "COMPACT", NULL };
 
 const struct check_subsystem cid_subsystem = {
-	.lock_order = lock_order,
+	.lock_order = cid_adapter_lock_order,
 	.kernel_ops = kernel_ops,
 	.each_step = check_each_step,
 	.at_rest = check_at_rest,
 	.outcome = outcome,
-	.model = "src/cid is what the kernel compiles; its callers (switch, fork, exec, exit, "
-		 "affinity, work items) are a model",
+	.model = cid_adapter_model,
+	.policy_rules = policy_rules,
+	.refusal = cid_adapter_refusal,
+	.can_reach = cid_adapter_can_reach,
 };

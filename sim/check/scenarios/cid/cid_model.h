@@ -11,6 +11,9 @@ extern const struct check_subsystem cid_subsystem;
 extern const struct check_op op_clone, op_vfork, op_fork, op_clone_worker;
 extern const struct check_op op_exec, op_failed_exec, op_starved_exec, op_exit, op_pin_self;
 
+/* op_switch, for serial scenarios, in which rules can judge what one switch did. */
+extern const struct check_op op_watched_switch;
+
 /* Allow another task one more CPU, or all of them. The idle task does it, as an outsider. */
 extern const struct check_op op_widen, op_unpin;
 

@@ -3,7 +3,6 @@
  * With the real thresholds an mm returns to task mode only on four CPUs or more.
  * Without the hysteresis it does on two, and the algorithm is as safe.
  */
-#include "cid_effects.h"
 #include "cid_model.h"
 
 #define EAGER_RETURN BIT(FEAT_CID_HYSTERESIS)
@@ -86,9 +85,7 @@ static void a_kernel_thread_and_a_process(void)
 /* CPU 1 is not possible, so nr_cpu_ids is more than the number of CPUs. */
 static void a_hole_among_the_cpus(void)
 {
-	struct cpumask possible = { { (BIT(check_nr_cpus()) - 1) & ~BIT(1) } };
-
-	model_boot_mask(&possible);
+	adapter_boot((BIT(check_nr_cpus()) - 1) & ~BIT(1));
 	cid_start_process(1, check_nr_cpus());
 }
 

@@ -124,7 +124,7 @@ void cpus_setup(void)
 		struct rq *rq = cpu_rq(home_of(number));
 
 		layer_enter_cpu(rq->cpu);
-		model_spawn(current, rq->nr_running ? CLONE_KIND_THREAD : CLONE_KIND_PROCESS);
+		model_spawn(current, rq->nr_running ? SPAWN_THREAD : SPAWN_PROCESS);
 		if (!rq->nr_running) {
 			set_runnable(rq, number, true);
 			schedule();

@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 
 #include <clock_hw.h>
+#include <env.h>
 #include <tasks.h>
 #include <timer_invariants.h>
 

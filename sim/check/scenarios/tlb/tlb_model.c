@@ -31,8 +31,7 @@ static void age_by_reclaim(struct mm_struct *mm, unsigned int nr_pages)
 static unsigned int spawn_thread(struct builder *builder, unsigned int space)
 {
 	struct task_struct **leader = &builder->leaders[space];
-	unsigned int number = model_spawn(*leader,
-					  *leader ? CLONE_KIND_THREAD : CLONE_KIND_PROCESS);
+	unsigned int number = model_spawn(*leader, *leader ? SPAWN_THREAD : SPAWN_PROCESS);
 
 	if (!*leader) {
 		*leader = model_tasks[number].task;
@@ -56,7 +55,7 @@ static void run_new_task(struct builder *builder, char letter)
 	unsigned int space = letter - (bystander ? 'a' : 'A'), number;
 
 	if (letter == 'K') {
-		number = model_spawn(NULL, CLONE_KIND_KTHREAD);
+		number = model_spawn(NULL, SPAWN_KTHREAD);
 		builder->has_kthread = true;
 	} else if (space < NR_SPACES) {
 		number = spawn_thread(builder, space);

@@ -5,6 +5,7 @@
 
 #include <asm/tlbflush.h>
 
+#include <env.h>
 #include <tasks.h>
 
 #define NR_SPACES 3 /* A, B and C */

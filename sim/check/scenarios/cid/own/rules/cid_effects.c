@@ -97,7 +97,7 @@ static void check_switched_out(const struct mm_struct *mm, unsigned int word)
 		env_violation("STABLE", "%#x goes back to the pool after the walk has ended", word);
 }
 
-static void watched_switch(unsigned int number)
+void cid_watch_switch(unsigned int number)
 {
 	const struct task_struct *next = number == IDLE_TASK ? NULL : model_tasks[number].task;
 	bool member = is_member(next);
@@ -111,18 +111,3 @@ static void watched_switch(unsigned int number)
 	if (member)
 		check_switched_in(next, owned);
 }
-
-static enum op_chance can_switch(unsigned int number)
-{
-	return op_switch.enabled(number);
-}
-
-const struct check_op op_watched_switch = {
-	.name = "switch",
-	.kind = OP_PREEMPT,
-	.nr_args = IDLE_TASK + 1,
-	.per_task = true,
-	.enabled = can_switch,
-	.run = watched_switch,
-	.arg_name = model_task_name,
-};

@@ -6,12 +6,13 @@
 #ifndef _CHECK_CID_CID_EFFECTS_H
 #define _CHECK_CID_CID_EFFECTS_H
 
+#include <env.h>
 #include <tasks.h>
 
 /* Run @operation as the current task. Unless the mode changes, nobody else's ID does (STABLE). */
 void cid_watch_own_op(void (*operation)(unsigned int arg), unsigned int arg);
 
-/* op_switch, and the next task gets the ID that it should (STABLE, COMPACT, SETTLED). */
-extern const struct check_op op_watched_switch;
+/* model_switch_to(), and the next task gets the ID that it should (STABLE, COMPACT, SETTLED). */
+void cid_watch_switch(unsigned int number);
 
 #endif /* _CHECK_CID_CID_EFFECTS_H */
