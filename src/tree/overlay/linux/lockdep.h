@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The assertions are checked, though the kernel has no lockdep. */
+#ifndef _TREE_LINUX_LOCKDEP_H
+#define _TREE_LINUX_LOCKDEP_H
+
+#include_next <linux/lockdep.h>
+
+#include <primitives.h>
+
+#define tree_holds(lock) layer_lock_held((const struct layer_lock *)(lock))
+
+/* The explorer keeps no record of who holds a lock of another kind. */
+struct mutex;
+#define __tree_assert_held(lock, wanted)                                                         \
+	tree_debug_check("LOCK-HELD", _Generic((lock), raw_spinlock_t *                          \
+					       : tree_holds(lock) == (wanted), struct spinlock * \
+					       : tree_holds(lock) == (wanted), struct mutex *    \
+					       : tree_holds(lock) == (wanted), default           \
+					       : true))
+
+#undef lockdep_assert_held
+#undef lockdep_assert_not_held
+#undef lockdep_assert_irqs_enabled
+#undef lockdep_assert_irqs_disabled
+#undef lockdep_assert_preemption_disabled
+#define lockdep_assert_held(lock)      __tree_assert_held(lock, true)
+#define lockdep_assert_not_held(lock)  __tree_assert_held(lock, false)
+#define lockdep_assert_irqs_enabled()  tree_debug_check("IRQS-ON", !layer_irqs_disabled())
+#define lockdep_assert_irqs_disabled() tree_debug_check("IRQS-OFF", layer_irqs_disabled())
+#define lockdep_assert_preemption_disabled() \
+	tree_debug_check("PINNED-PERCPU", layer_irqs_disabled() || layer_preempt_count())
+
+#endif /* _TREE_LINUX_LOCKDEP_H */
