@@ -4,6 +4,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 from schedlab import files, programs, ui
@@ -20,11 +21,11 @@ from .sources import Tree
 
 # Docs, tests, settings of tools, and lists of components. The checker's own files are tests.
 _NOT_CODE = re.compile(
-    r"(docs|test|sim/check|src/invariants|kernel/guest)/|\.|LICENSE$|.*(\.md|/uses\.txt)$"
+    r"(docs|test|sim/check|src/invariants|src/tree|kernel/guest)/|\.|LICENSE$|.*(\.md|/uses\.txt)$"
 )
 
 
-def _text(content: files.Content | None) -> str | None:
+def text_of(content: files.Content | None) -> str | None:
     return content.data.decode("utf-8-sig", "surrogateescape") if content else None
 
 
@@ -60,11 +61,11 @@ def _uncommitted() -> dict[str, files.Content | None]:
     return found
 
 
-def _edits(tree: Tree) -> list[Edit]:
+def own_edits(tree: Tree) -> list[Edit]:
     before = {path: change.before for path, change in tree.changes.items()} | _uncommitted()
     after = {path: change.after for path, change in tree.changes.items()}
     return [
-        Edit(path, _text(old), _text(after.get(path, files.read(PROJECT / path))))
+        Edit(path, text_of(old), text_of(after.get(path, files.read(PROJECT / path))))
         for path, old in sorted(before.items())
         if not _NOT_CODE.match(path)
     ]
@@ -73,38 +74,44 @@ def _edits(tree: Tree) -> list[Edit]:
 class Change:
     """The searches run on a copy of `tree` that has probes in the changed code."""
 
-    def __init__(self, tree: Tree, compiler: Compiler) -> None:
+    def __init__(self, tree: Tree, compiler: Compiler, edits: Sequence[Edit]) -> None:
         self._tree, self._compiler = tree, compiler
-        self._probes = Probes(_edits(tree))
+        self._probes = Probes(edits)
         self._has_probes = False
 
-    def _build(self, tree: Tree, subsystems: Sequence[str]) -> list[Program]:
-        built = []
-        for name in subsystems:
-            ui.progress(f"building {name}")
-            built.append(builder.build_subsystem(tree, name, self._compiler))
+    def _programs(self, subsystems: Sequence[str], *, probed: bool) -> list[Program]:
+        with self._tree.copied() if probed else nullcontext(self._tree) as tree:
+            if probed:
+                self._probes.write(tree.root)
+            return [builder.build_subsystem(tree, name, self._compiler) for name in subsystems]
+
+    def _build(self, subsystems: Sequence[str], *, probed: bool = False) -> list[Program]:
+        ui.progress(f"building {', '.join(subsystems)}")
+        built = self._programs(subsystems, probed=probed)
         ui.progress("")
         # The changed ones first, so that a failure shows early.
         return sorted(built, key=lambda program: program.files.isdisjoint(self._probes.hunks))
 
     def build(self, subsystems: Sequence[str]) -> list[Program]:
         if any(self._probes.hunks.values()):
-            with self._tree.copied() as copy:
-                self._probes.write(copy.root)
-                try:
-                    built = self._build(copy, subsystems)
-                except CompileError:
-                    pass  # The next build says whether that is the change's fault, in its words.
-                else:
-                    self._has_probes = True
-                    return built
-        return self._build(self._tree, subsystems)
+            try:
+                built = self._build(subsystems, probed=True)
+            except CompileError:
+                pass  # The next build says whether that is the change's fault, in its words.
+            else:
+                self._has_probes = True
+                return built
+        return self._build(subsystems)
+
+    def on_base(self, search: Search) -> Search | None:
+        """The same search without the change. Only a Linux tree has bugs to look for there."""
+        return None
 
     def without_probes(self, failed: Result) -> Result:
         """The same failure in the code as it is, which is what --replay will run."""
         if not self._has_probes:
             return failed
-        [program] = self._build(self._tree, [failed.search.scenario.subsystem])
+        [program] = self._build([failed.search.scenario.subsystem])
         search = replace(failed.search, scenario=replace(failed.search.scenario, program=program))
         steps, loop_start = failed.raw["steps"], failed.raw.get("loop_start")
         again = explorer.run(replace(search, mode="replay"), steps, loop_start)

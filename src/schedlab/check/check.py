@@ -12,13 +12,17 @@ from pathlib import Path
 from schedlab import documents, options, tables
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
+from schedlab.linux import tree as linux_tree
 from schedlab.patches import Patch
 
 from . import builder, command, explorer, failure, replay, runner, sources
-from .change import Change
+from .change import Change, own_edits
 from .counterexample import Counterexample
 from .coverage.probes import Unchecked
-from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, TIERS, Result, Scenario, Search
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, KNOWN, PASS, TIERS, Result, Scenario, Search
+from .linux import build as linux_build
+from .linux import known
+from .linux.change import LinuxChange
 
 # A quick scenario takes seconds. A change or a larger size can make it endless.
 QUICK_SCENARIO_SECONDS = 180
@@ -30,6 +34,7 @@ SEE_LIST = "See: schedlab check --list"
 SEARCH_OPTIONS = (
     *("subsystems", "scenario", "list", "deep", "tour", "cpus", "tasks", "memory", "random"),
     *("seed", "shard", "save", "keep_going", "ignore", "no_reduce", "O0"),
+    *("tree", "linux", "series", "against", "strict"),
 )
 
 EXAMPLES = """\
@@ -62,6 +67,8 @@ def _parser() -> argparse.ArgumentParser:
         "memory, or those named (default: each scenario's own)",
     )
     options.add_patch(parser)
+    linux_tree.add_options(parser)
+    add("--strict", action="store_true", help="fail on a policy rule or a known bug of Linux too")
     add("--random", type=command.seconds, metavar="SECONDS", help="random runs, with no budgets")
     add("--seed", type=options.whole_number(0, 2**40), metavar="N", help="for --random")
     add("--replay", action=options.Once, type=Path, metavar="FILE", help="run a counterexample")
@@ -109,6 +116,7 @@ def _search(arguments: argparse.Namespace, scenario: Scenario) -> Search:
         arguments.memory or scenario.memory,
         reduce=not arguments.no_reduce,
         ignored=tuple(arguments.ignore),
+        strict=arguments.strict,
         seconds=0 if unlimited else QUICK_SCENARIO_SECONDS,
     )
 
@@ -147,15 +155,36 @@ def _print_result(result: Result) -> None:
     print("".join(f"           {note}\n" for note in notes), end="", flush=True)
 
 
-def _verdict(results: Sequence[Result], unchecked: Sequence[Unchecked]) -> str:
+def _verdict(results: Sequence[Result], unchecked: Sequence[Unchecked], *, has_known: bool) -> str:
     searched = runner.overall_verdict(results)
-    return INCOMPLETE if unchecked and searched == PASS else searched
+    if searched != PASS:
+        return searched
+    return INCOMPLETE if unchecked else KNOWN if has_known else PASS
+
+
+def _notes(chosen: Sequence[Scenario], results: Sequence[Result]) -> list[str]:
+    notes = [note for each in chosen for note in each.program.notes]
+    notes += [f"{each.name} is left out: {each.refusal}" for each in chosen if each.refusal]
+    broken = {rule: text for each in results for rule, text in each.raw.get("notes", {}).items()}
+    notes += [f"the policy rule {rule} is broken: {text}" for rule, text in broken.items()]
+    return list(dict.fromkeys(notes))
+
+
+def _served(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Scenario]:
+    served = [each for each in chosen if not each.refusal]
+    for each in chosen:
+        if each.refusal and (arguments.scenario or not served):
+            raise BadInput(f"{each.name} cannot run on this code: {each.refusal}", SEE_LIST)
+    return served
 
 
 def _print_summary(
-    results: Sequence[Result], unchecked: Sequence[Unchecked], planned: int, seconds: float
+    verdict: str,
+    results: Sequence[Result],
+    unchecked: Sequence[Unchecked],
+    planned: int,
+    seconds: float,
 ) -> None:
-    verdict = _verdict(results, unchecked)
     states = sum(result.count("states") for result in results)
     models = {r.search.scenario.subsystem: r.search.scenario.model for r in results}
     for subsystem, model in models.items():
@@ -172,6 +201,7 @@ def _print_summary(
     other = "other " if any(result.search.ignored for result in results) else ""
     meaning = {
         PASS: f"no {other}rule is broken within the bounds above (*: any number of times)",
+        KNOWN: "no rule is broken within the bounds above, except by the known bugs",
         FAIL: "a rule is broken",
         INCOMPLETE: f"no {other}rule was found broken, but not {short}",
     }
@@ -195,21 +225,30 @@ def _named_subsystems(arguments: argparse.Namespace) -> list[str]:
     return named or owners
 
 
-def _run_searches(arguments: argparse.Namespace, searches: list[Search]) -> list[Result]:
+def _run_searches(
+    arguments: argparse.Namespace, searches: list[Search], *, quietly: bool = False
+) -> list[Result]:
     megabytes = runner.memory_share(arguments.memory_limit, arguments.jobs, arguments.shard)
     return runner.Runner(arguments.jobs, arguments.time_limit, megabytes).run(
         searches,
         stop_at=lambda result: result.has_story and not arguments.keep_going,
-        report=lambda result: None if arguments.json else _print_result(result),
+        report=lambda result: None if arguments.json or quietly else _print_result(result),
     )
 
 
 def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
     started = time.monotonic()
     patch = Patch.read(arguments.patch) if arguments.patch else None
-    with sources.Tree().patched(patch) as tree:
-        change = Change(tree, builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1"))
-        built = change.build(tree.select_subsystems(_named_subsystems(arguments)))
+    linux = linux_tree.from_options(arguments, patch)
+    compiler = builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1")
+    with sources.Tree().patched(None if linux else patch) as tree:
+        named = _named_subsystems(arguments)
+        if linux:
+            change: Change = LinuxChange(tree, linux, compiler)
+            named = named or linux_build.subsystems(tree)
+        else:
+            change = Change(tree, compiler, own_edits(tree))
+        built = change.build(tree.select_subsystems(named))
         chosen = _choose(arguments, [s for program in built for s in explorer.scenarios(program)])
         if arguments.ignore:
             tree.require_rules(arguments.ignore, {name for each in built for name in each.files})
@@ -218,8 +257,14 @@ def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
             entries = [{key: getattr(each, key) for key in keys} for each in chosen]
             command.print_list(arguments, "scenarios", entries, ("name", "tier", "about"))
             return 0
-        searches = _plan(arguments, chosen)
+        searches = _plan(arguments, _served(arguments, chosen))
         results = _run_searches(arguments, searches)
+        bugs, further = known.confirm(
+            results if runner.overall_verdict(results) != FAIL else [],
+            lambda search: _run_searches(arguments, [search], quietly=True)[0],
+            change.on_base,
+        )
+        results += [*further, *(bugs.values() if arguments.strict else [])]
         unchecked = change.unchecked(searches, results)
         results = [change.without_probes(each) if each.has_story else each for each in results]
 
@@ -234,13 +279,20 @@ def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
             print()
             failure.show(found, verbose=arguments.verbose, saved_as=saved_as)
 
-    verdict = _verdict(results, unchecked)
+    verdict, notes = _verdict(results, unchecked, has_known=bool(bugs)), _notes(chosen, results)
     if arguments.json:
+        listed = [{"name": bug.name, "invariant": shown.invariant} for bug, shown in bugs.items()]
         missed = [asdict(each) for each in unchecked]
-        documents.print_json({"verdict": verdict, "runs": runs, "unchecked": missed})
+        documents.print_json(
+            {"verdict": verdict, "runs": runs, "unchecked": missed, "known": listed, "notes": notes}
+        )
     else:
         print()
-        _print_summary(results, unchecked, len(searches), time.monotonic() - started)
+        for note in notes:
+            print(f"note: {tables.printable(note)}")
+        for bug, shown in bugs.items():
+            print(f"known: {bug.name} ({shown.invariant}): {bug.summary}")
+        _print_summary(verdict, results, unchecked, len(searches), time.monotonic() - started)
     return EXIT_CODES[verdict]
 
 

@@ -9,9 +9,9 @@ from typing import TypeVar
 from schedlab import building, documents, options, tables, ui
 from schedlab.errors import BadInput
 
-from .explorer import FAIL, INCOMPLETE, PASS, Json
+from .explorer import FAIL, INCOMPLETE, KNOWN, PASS, Json
 
-_COLOURS = {PASS: ui.GREEN, FAIL: ui.RED, INCOMPLETE: ui.YELLOW}
+_COLOURS = {PASS: ui.GREEN, KNOWN: ui.GREEN, FAIL: ui.RED, INCOMPLETE: ui.YELLOW}
 _Item = TypeVar("_Item")
 
 seconds = options.duration("seconds", limit=10**9 - 1)

@@ -7,6 +7,7 @@ from enum import IntEnum
 from pathlib import PurePath
 
 from .explorer import Json, Result
+from .linux.build import ADAPTERS, PROJECT_LINK
 
 # The calls of sim/check/layer/call.h.
 Call = IntEnum(
@@ -22,10 +23,17 @@ _ALWAYS_SHOWN = (Call.SWITCH, Call.RAISE_IRQ, Call.RELAX, Call.FREE, Call.CHOOSE
 
 # The flags of fields whose numbers would say nothing.
 _FLAGS = {r"cid.*\.(cid|mode)$": {1 << 31: "UNSET", 1 << 30: "ONCPU", 1 << 29: "TRANSIT"}}
+_OVERLAY = f"{PROJECT_LINK}/{ADAPTERS}/overlay/"
 _KTIME_MAX = 2**63 - 1
-_PRIMITIVES = ("src/env/linux/", "sim/check/layer/")
+_PRIMITIVES = ("src/env/linux/", "sim/check/layer/", "include/", "arch/x86/include/", _OVERLAY)
 _LISTS = "src/env/linux/list.h"
-_BACKGROUND = ("src/env/", "src/model/mmu/", "src/model/common/timer/clock_hw.", "sim/check/")
+_BACKGROUND = (
+    "src/env/",
+    "src/model/mmu/",
+    "src/model/common/timer/clock_hw.",
+    "sim/check/",
+    PROJECT_LINK,
+)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,10 @@ _RECORDS = ("DW_TAG_structure_type", "DW_TAG_union_type")
 _ARRAY = "DW_TAG_array_type"
 
 # Members that wrap a single value, and only lengthen a name.
-_WRAPPERS = re.compile(r"(\.dep_map\.owner|\.counter|\.bits\[0\])$")
+_WRAPPERS = re.compile(
+    r"(\.dep_map\.owner|(\.rlock)?\.raw_lock\.val\.counter|(?<=mutex)\.owner\.counter|\.counter"
+    r"|\.bits\[0\])$"
+)
 
 
 def _number(entry: DIE, name: str) -> int:

@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Builds a Linux tree's own files, an adapter, the scenarios and the explorer into a program.
+
+Linux's side is compiled from the top of a mirror, which has links to the generated headers and
+to the project. So every path is relative: Linux's own in a story, and equal from run to run.
+"""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from schedlab import building, files, sources
+from schedlab.building import CompileError, Group, Object, sources_in
+from schedlab.check import builder
+from schedlab.check.builder import HOOKS, IN_STATE, LAYER, SCENARIOS, Compiler, Program
+from schedlab.check.sources import Tree
+from schedlab.errors import BadInput
+from schedlab.linux import headers
+from schedlab.linux.tree import Linux
+
+from . import names, unmodelled
+
+# The mirror's link to the project.
+PROJECT_LINK = ".schedlab"
+ADAPTERS = "src/tree"
+# sections.ld knows the tree's code by it.
+_SUFFIX = f".tree{IN_STATE}"
+# Of Kbuild's flags: warnings, and how a kernel is optimised, laid out and hardened.
+_NOT_OURS = re.compile(
+    r"-(W(?!no-)|O|mcmodel|m(preferred-)?stack-|mskip-rax|falign-|ftrivial-auto|enable-trivial-auto"
+    r"|fconserve-stack|fpatchable|fcf-protection)"
+)
+_FLAGS = (
+    *("-ffunction-sections", "-fdata-sections", "-mpopcnt", "-Wno-attributes"),
+    *("-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types"),
+    *(f'-DKBUILD_{name}="tree"' for name in ("MODFILE", "BASENAME", "MODNAME")),
+    "-D__KBUILD_MODNAME=tree",
+)
+
+
+def subsystems(tree: Tree) -> list[str]:
+    return [name for name in tree.subsystems() if (tree.root / ADAPTERS / name).is_dir()]
+
+
+def _compile_linux(
+    tree: Tree, linux: Linux, subsystem: str, compiler: Compiler, probed: files.Overlay
+) -> tuple[list[Object], tuple[str, ...]]:
+    prepared = headers.prepare(linux, compiler, (tree.root / ADAPTERS / "linux.config").read_text())
+    with linux.with_files(probed).mirrored() as root:
+        (root / headers.LINK).symlink_to(prepared.folder)
+        project = root / PROJECT_LINK
+        project.symlink_to(tree.root)
+        mirror = sources.Tree(root)
+        runtime, adapter = project / ADAPTERS / "runtime", project / ADAPTERS / subsystem
+        overlay = f"{PROJECT_LINK}/{ADAPTERS}/overlay"
+
+        def group(folders: Sequence[Path], asked_by: Sequence[Path]) -> Group:
+            listed = names.files_to_compile(linux, subsystem, folders)
+            # An adapter's own overlay/ is only for its files. The runtime is the same for all.
+            overlays = [f"-I{mirror.relative(each)}/overlay" for each in asked_by[1:]]
+            flags = [*overlays, f"-I{overlay}"]
+            flags += [flag for flag in prepared.flags if not _NOT_OURS.match(flag)]
+            flags += [
+                "-include",
+                f"{overlay}/forced.h",
+                "-include",
+                f"{PROJECT_LINK}/{LAYER}/probe.h",
+            ]
+            flags += ["-I.", "-idirafter", f"{PROJECT_LINK}/src/env", *_FLAGS, *builder.DEBUG_FLAGS]
+            flags += [*compiler.state_flags(), *compiler.checked_flags()]
+            flags += names.probe(linux, subsystem, asked_by)
+            includes = [root / overlay, project / LAYER, project / SCENARIOS, *asked_by]
+            includes += [project / SCENARIOS / subsystem] if asked_by[1:] else []
+            all_sources = [*sources_in(folders), *(root / name for name in listed)]
+            return Group(all_sources, includes, flags, _SUFFIX, HOOKS)
+
+        groups = [group([runtime], [runtime]), group([adapter], [runtime, adapter])]
+        try:
+            objects = building.compile_groups(mirror, compiler, groups)
+        except CompileError as error:
+            hint = error.hint.replace(f"{PROJECT_LINK}/", "")
+            first = next((line for line in hint.splitlines() if "error:" in line), "")
+            if first.removeprefix("./").startswith(f"{ADAPTERS}/"):
+                raise names.cannot_adapt(linux, subsystem, hint) from None
+            raise CompileError(error.problem, hint) from None
+        rules = group([adapter / "rules"], [runtime, adapter])
+        kept, notes = builder.compile_optional(mirror, compiler, [rules])
+    return [*objects, *kept], notes
+
+
+def build(
+    tree: Tree,
+    linux: Linux,
+    subsystem: str,
+    compiler: Compiler,
+    probed: files.Overlay | None = None,
+) -> Program:
+    """`probed` replaces files for the compiler, and Kbuild does not see it."""
+    if subsystem not in subsystems(tree):
+        raise BadInput(f"there is no adapter for {subsystem} in a Linux tree")
+    of_linux, notes = _compile_linux(tree, linux, subsystem, compiler, probed or {})
+
+    scenarios = tree.root / SCENARIOS / subsystem
+    includes = [tree.root / LAYER, tree.root / SCENARIOS, scenarios, tree.root / "src/env"]
+    groups = [
+        builder.shared_group(tree, compiler, includes, []),
+        Group(sources_in([scenarios]), includes, builder.driver_flags(compiler), IN_STATE),
+    ]
+    ours = [
+        *building.compile_groups(tree, compiler, groups),
+        *builder.build_explorer(tree, compiler),
+    ]
+    objects = [*of_linux, *ours, unmodelled.stubs(tree, compiler, of_linux, ours)]
+    linked = builder.link(
+        tree, compiler, ["-Wl,--gc-sections", *objects], [f"{ADAPTERS}/sections.ld"]
+    )
+    path, traps = unmodelled.with_traps(compiler, linked)
+    # An object's name is a digest of all that went into it.
+    digest = hashlib.sha256(" ".join(each.path.name for each in objects).encode()).hexdigest()
+    read = frozenset(name.removeprefix(f"{PROJECT_LINK}/") for name in builder.files_of(of_linux))
+    return Program(path, compiler, digest, read | builder.files_of(ours), notes, traps)

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Chooses between versions of Linux by the names that a tree has, as names.txt lists them."""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from schedlab.errors import BadInput
+from schedlab.linux.tree import Linux
+
+_COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
+
+
+def rows(listing: Path) -> Iterator[list[str]]:
+    """A list that does not exist is an empty one."""
+    lines = listing.read_text().splitlines() if listing.exists() else []
+    return (line.split() for line in lines if line.strip() and not line.startswith("#"))
+
+
+def cannot_adapt(linux: Linux, subsystem: str, hint: str) -> BadInput:
+    return BadInput(f"the adapter for {subsystem} does not fit this Linux {linux.version}", hint)
+
+
+def probe(linux: Linux, subsystem: str, folders: Sequence[Path]) -> list[str]:
+    """A definition of HAVE_NAME for each name that the folders ask about."""
+
+    @functools.cache
+    def words(path: str) -> set[bytes]:
+        content = linux.read(path)
+        return set(re.findall(rb"\w+", _COMMENT.sub(b" ", content.data))) if content else set()
+
+    flags, missing = [], []
+    for name, *paths in (row for folder in folders for row in rows(folder / "names.txt")):
+        word = name.removeprefix("!")
+        found = any(word.encode() in words(path) for path in paths)
+        flags.append(f"-DHAVE_{word}={int(found)}")
+        if not found and name != word:
+            missing.append(f"It needs {word} in {' or '.join(paths)}.")
+    if missing:
+        raise cannot_adapt(linux, subsystem, "\n".join(missing))
+    return flags
+
+
+def files_to_compile(linux: Linux, subsystem: str, folders: Sequence[Path]) -> list[str]:
+    """Those of the folders' linux-files.txt. A tree need not have one with a ? before it."""
+    found = []
+    for [name] in (row for folder in folders for row in rows(folder / "linux-files.txt")):
+        path = name.removeprefix("?")
+        if linux.read(path):
+            found.append(path)
+        elif path == name:
+            raise cannot_adapt(linux, subsystem, f"It needs {path}.")
+    return found
