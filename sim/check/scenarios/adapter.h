@@ -59,7 +59,10 @@ unsigned long adapter_task_affinity(const struct task_struct *task);
 struct mm_struct *adapter_task_mm(const struct task_struct *task);
 bool adapter_is_user_worker(const struct task_struct *task);
 
-/* The running context holds the runqueue lock that covers @task. */
+/* It is between two runqueues, so that neither lock covers it. */
+bool adapter_task_is_migrating(const struct task_struct *task);
+
+/* The running context holds the runqueue lock of @task's CPU. */
 bool adapter_holds_rq_of(const struct task_struct *task);
 bool adapter_work_is_pending(void);
 bool adapter_grace_period_is_over(void);

@@ -94,7 +94,8 @@ unsigned int model_task_guards(const struct task_struct *task)
 {
 	unsigned int number = check_task_number(task), cpu = check_this_cpu();
 	bool picked = false;
-	bool locked = adapter_holds_rq_of(task);
+	bool migrating = adapter_task_is_migrating(task);
+	bool locked = !migrating && adapter_holds_rq_of(task);
 	bool still = locked && check_cpu_current(adapter_task_cpu(task)) != task;
 
 	if (task == layer_current())
@@ -103,6 +104,8 @@ unsigned int model_task_guards(const struct task_struct *task)
 		/* A child that has not been woken. */
 		still |= !model_tasks[number].task;
 		picked = model_tasks[number].on_cpu == cpu + 1 && check_cpu_nesting(cpu) == 1;
+		/* No lock covers it, so whoever moves it has it alone. */
+		still |= picked && migrating;
 	}
 	return locked << TASK_GUARD_RQ | still << TASK_GUARD_STILL | picked << TASK_GUARD_PICKED;
 }

@@ -149,10 +149,14 @@ __peek unsigned long adapter_task_affinity(const struct task_struct *task)
 	return task->cpus_mask.bits[0];
 }
 
+__peek bool adapter_task_is_migrating(const struct task_struct *task)
+{
+	return task->on_rq == TASK_ON_RQ_MIGRATING;
+}
+
 __peek bool adapter_holds_rq_of(const struct task_struct *task)
 {
-	return task->on_rq != TASK_ON_RQ_MIGRATING &&
-	       tree_holds(&cpu_rq(adapter_task_cpu(task))->__lock);
+	return tree_holds(&cpu_rq(adapter_task_cpu(task))->__lock);
 }
 
 /* As with DEBUG_PREEMPT. A scenario's setup runs with nothing beside it. */

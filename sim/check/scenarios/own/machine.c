@@ -134,9 +134,14 @@ bool adapter_is_user_worker(const struct task_struct *task)
 	return task->flags & PF_USER_WORKER;
 }
 
+bool adapter_task_is_migrating(const struct task_struct *task)
+{
+	return task->migrating;
+}
+
 bool adapter_holds_rq_of(const struct task_struct *task)
 {
-	return !task->migrating && lockdep_is_held(&cpu_rq(task->cpu)->__lock);
+	return lockdep_is_held(&cpu_rq(task->cpu)->__lock);
 }
 
 bool adapter_work_is_pending(void)
