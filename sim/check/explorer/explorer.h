@@ -15,14 +15,8 @@
 
 extern char check_state_start[];
 
-struct image {
-	size_t size; /* a multiple of 8 */
-	size_t fixed_size; /* the statics and the arena; the live stacks follow */
-	u64 words[MAX_IMAGE_BYTES / 8];
-};
-
 struct check_memory {
-	char arena[ARENA_BYTES + MAX_IMAGE_BYTES];
+	char arena[ARENA_BYTES];
 	char stacks[MAX_CONTEXTS][STACK_BYTES];
 };
 
@@ -55,11 +49,24 @@ void stack_clear_unused(unsigned int context);
 void stack_note_depth(unsigned int bytes);
 void stack_clear_always(void);
 
-/* Lay the state out at check_state_start, until the next step, and return its size. */
-size_t state_gather(void);
+/* The statics and the arena, in whole chunks. */
+size_t state_fixed_size(void);
+
+/* image.c: copies of a state. */
+
+#define CHUNK_BYTES 32UL
+
+struct image {
+	size_t size; /* a multiple of 8 */
+	u64 words[MAX_IMAGE_BYTES / 8];
+};
+
+/* Equal states have equal images, whenever they are saved. */
 void state_save(struct image *image);
 void state_restore(const struct image *image);
-size_t state_fixed_size(void);
+
+/* The same, if nothing has changed the state since it was last saved or restored. */
+void state_switch(const struct image *image);
 
 /* guards.c: which accesses another context could come between. */
 

@@ -20,9 +20,9 @@ static struct vector prints, parents, table;
 static struct vector edge_ends, edge_targets, edge_actors;
 static size_t slot_mask;
 
-struct fingerprint state_fingerprint(size_t size)
+struct fingerprint state_fingerprint(const struct image *image)
 {
-	XXH128_hash_t hash = XXH3_128bits(check_state_start, size);
+	XXH128_hash_t hash = XXH3_128bits(image->words, image->size);
 
 	return (struct fingerprint){ hash.low64, hash.high64 };
 }

@@ -89,47 +89,6 @@ void stack_clear_unused(unsigned int context)
 
 size_t state_fixed_size(void)
 {
-	return check_memory.arena + arena_used - check_state_start;
-}
-
-size_t state_gather(void)
-{
-	char *end = check_memory.arena + arena_used;
-
-	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
-		size_t bytes = machine.contexts[i].stack_bytes;
-
-		if (!bytes)
-			continue;
-		if (end + bytes > check_state_start + MAX_IMAGE_BYTES)
-			machine_give_up(ESCAPE_LIMIT, "the state is too large");
-		end = mempcpy(end, stack_top(i) - bytes, bytes);
-	}
-	return end - check_state_start;
-}
-
-void state_save(struct image *image)
-{
-	image->size = state_gather();
-	image->fixed_size = state_fixed_size();
-	memcpy(image->words, check_state_start, image->size);
-}
-
-void state_restore(const struct image *image)
-{
-	const char *from = (const char *)image->words + image->fixed_size;
-
-	memcpy(check_state_start, image->words, image->fixed_size);
-	/* What was carved since the image was taken starts out as zeroes. */
-	if (image->fixed_size < state_fixed_size())
-		memset(check_state_start + image->fixed_size, 0,
-		       state_fixed_size() - image->fixed_size);
-
-	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
-		size_t bytes = machine.contexts[i].stack_bytes;
-
-		if (bytes)
-			memcpy(stack_top(i) - bytes, from, bytes);
-		from += bytes;
-	}
+	return (check_memory.arena + arena_used - check_state_start + CHUNK_BYTES - 1) &
+	       -CHUNK_BYTES;
 }

@@ -11,7 +11,8 @@
 /* After the reductions have learnt something, more is likely close by. */
 #define STATES_BEFORE_RESTART 20000
 
-static struct image root, parent;
+static struct image root, parent, child;
+static bool at_parent; /* no step has been made from it yet */
 static struct move moves[MAX_MOVES];
 
 /* What was running, for the way back from a violation. */
@@ -41,16 +42,16 @@ static u8 actor_of(const struct move *move)
 
 static u32 visit_state(u32 from)
 {
-	size_t size = state_gather();
-	struct fingerprint print = state_fingerprint(size);
 	bool added;
-	u32 state = graph_intern(print, from, &added);
+	u32 state;
 
+	state_save(&child);
+	state = graph_intern(state_fingerprint(&child), from, &added);
 	if (!added)
 		return state;
 
 	totals.states++;
-	frontier_push((const u64 *)check_state_start, size);
+	frontier_push(child.words, child.size);
 	totals.states_at_rest += machine_check_state();
 	return state;
 }
@@ -62,7 +63,9 @@ static void try_move(const struct move *move)
 		u8 actor;
 		u32 target;
 
-		state_restore(&parent);
+		if (!at_parent)
+			state_switch(&parent);
+		at_parent = false;
 		actor = move->owed ? actor_of(move) : 0;
 		totals.transitions++;
 		machine_step(&trying, STEP_EXPLORE);
@@ -77,7 +80,8 @@ static void expand(bool owed_only)
 {
 	unsigned int nr_moves;
 
-	state_restore(&parent);
+	state_switch(&parent);
+	at_parent = true;
 	nr_moves = machine_moves(moves);
 	check_not_deadlocked(moves, nr_moves);
 
@@ -146,7 +150,8 @@ static void retrace_step(struct trail *trail, u32 target, bool owed_only)
 		do {
 			state_restore(&parent);
 			machine_step(&step, STEP_EXPLORE);
-			if (graph_find(state_fingerprint(state_gather())) == target &&
+			state_save(&child);
+			if (graph_find(state_fingerprint(&child)) == target &&
 			    !(owed_only && machine.read_stale)) {
 				trail_append(trail, &step);
 				return;

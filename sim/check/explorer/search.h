@@ -52,7 +52,7 @@ struct edges {
 	u32 count;
 };
 
-struct fingerprint state_fingerprint(size_t size);
+struct fingerprint state_fingerprint(const struct image *image);
 void graph_reset(void);
 
 /* Returns the state's number. It is new if that is graph_size() - 1 and @added is set. */

@@ -67,7 +67,7 @@ static void replay_step(struct step *step)
 
 int trail_replay(const struct trail *trail, u32 *failed_at)
 {
-	static struct image loop_entry;
+	static struct image loop_entry, loop_end;
 	int escape = sigsetjmp(machine.escape, 0);
 
 	if (escape)
@@ -86,8 +86,9 @@ int trail_replay(const struct trail *trail, u32 *failed_at)
 	}
 	replay_step(NULL);
 
-	if (trail->loop_start < trail->length && state_gather() == loop_entry.size &&
-	    memcmp(check_state_start, loop_entry.words, loop_entry.size) == 0)
+	state_save(&loop_end);
+	if (trail->loop_start < trail->length && loop_end.size == loop_entry.size &&
+	    memcmp(loop_end.words, loop_entry.words, loop_entry.size) == 0)
 		fail_livelock();
 	return 0;
 }
