@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Guarded data is not a scheduling point. A guard is something that only one
- * context has at a time: a lock, a CPU with interrupts off, being a certain task,
+ * context has at a time: a lock, a CPU with interrupts off, being a certain context,
  * owning the stack, or one of the guards that follow a task from CPU to CPU. An
  * access is unseen if it has a guard in common with every access to that byte
  * that it conflicts with.
@@ -17,7 +17,9 @@
 #define GUARD_OWN_STACK	   (1ULL << MAX_LOCKS)
 #define GUARD_OF_TASK(set) ((u64)(set) << (MAX_LOCKS + 1))
 #define GUARD_CPU(cpu)	   (GUARD_OF_TASK(1) << NR_TASK_GUARDS << (cpu))
-#define GUARD_CONTEXT(n)   (GUARD_CPU(NR_CPUS) << (n))
+#define GUARD_CONTEXT(n)   (GUARD_CPU(machine.nr_cpus) << (n))
+/* What runs directly above a CPU's task, such as a switch. Without a spare bit it is no guard. */
+#define GUARD_NESTED(cpu) (GUARD_CONTEXT(machine.nr_tasks) << (cpu))
 
 _Static_assert(MAX_LOCKS + 1 + NR_TASK_GUARDS + NR_CPUS + CHECK_MAX_TASKS <= 64, "one word");
 
@@ -54,6 +56,8 @@ static u64 guards_held(uintptr_t address)
 		held |= GUARD_CPU(machine.cpu);
 	if (machine.context >= first_task)
 		held |= GUARD_CONTEXT(machine.context - first_task);
+	else if (this_cpu()->nesting == 1)
+		held |= GUARD_NESTED(machine.cpu);
 	if (stack_owner(address) == machine.context)
 		held |= GUARD_OWN_STACK;
 	if (object && object->is_task)
