@@ -103,6 +103,10 @@ class Change:
                 return built
         return self._build(subsystems)
 
+    def as_it_is(self, subsystem: str) -> Program:
+        """Without probes."""
+        return self._build([subsystem])[0]
+
     def on_base(self, search: Search) -> Search | None:
         """The same search without the change. Only a Linux tree has bugs to look for there."""
         return None
@@ -111,7 +115,7 @@ class Change:
         """The same failure in the code as it is, which is what --replay will run."""
         if not self._has_probes:
             return failed
-        [program] = self._build([failed.search.scenario.subsystem])
+        program = self.as_it_is(failed.search.scenario.subsystem)
         search = replace(failed.search, scenario=replace(failed.search.scenario, program=program))
         steps, loop_start = failed.raw["steps"], failed.raw.get("loop_start")
         again = explorer.run(replace(search, mode="replay"), steps, loop_start)

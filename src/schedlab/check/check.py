@@ -3,6 +3,7 @@
 
 import argparse
 import math
+import shlex
 import textwrap
 import time
 from collections.abc import Sequence
@@ -34,7 +35,7 @@ SEE_LIST = "See: schedlab check --list"
 SEARCH_OPTIONS = (
     *("subsystems", "scenario", "list", "deep", "tour", "cpus", "tasks", "memory", "random"),
     *("seed", "shard", "save", "keep_going", "ignore", "no_reduce", "O0"),
-    *("tree", "linux", "series", "against", "strict"),
+    "strict",
 )
 
 EXAMPLES = """\
@@ -272,7 +273,7 @@ def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
     for result, run in zip(results, runs, strict=True):
         if not result.has_story:
             continue
-        found = Counterexample.of(result, patch)
+        found = Counterexample.of(result, patch, linux)
         saved_as = files.write(found, always_save=True)
         run.update(counterexample=saved_as, story=[asdict(row) for row in found.story])
         if not arguments.json:
@@ -292,6 +293,9 @@ def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
             print(f"note: {tables.printable(note)}")
         for bug, shown in bugs.items():
             print(f"known: {bug.name} ({shown.invariant}): {bug.summary}")
+        if bugs and linux:
+            words = shlex.join(replace(linux.choice, against=None).words())
+            print(f"for a story: schedlab reproduce {next(iter(bugs)).name} {words}")
         _print_summary(verdict, results, unchecked, len(searches), time.monotonic() - started)
     return EXIT_CODES[verdict]
 

@@ -3,10 +3,12 @@
 
 import json
 from dataclasses import asdict, dataclass
+from dataclasses import fields as dataclass_fields
 from pathlib import Path
 
 from schedlab.documents import Fields
 from schedlab.errors import BadInput
+from schedlab.linux.tree import Choice, Linux
 from schedlab.patches import Patch
 
 from .explorer import MAX_CPUS, MAX_TASKS, Json, Result
@@ -35,9 +37,13 @@ class Counterexample:
     steps: list[Json]
     loop_start: int | None
     story: list[Row]  # so that it can still be read once the sources have moved on
+    # A file has these only if they differ.
+    strict: bool = True
+    exposed: tuple[str, ...] = ()
+    linux: Choice | None = None
 
     @staticmethod
-    def of(result: Result, patch: Patch | None) -> "Counterexample":
+    def of(result: Result, patch: Patch | None, linux: Linux | None = None) -> "Counterexample":
         search, program = result.search, result.search.scenario.program
         return Counterexample(
             scenario=search.scenario.name,
@@ -56,10 +62,16 @@ class Counterexample:
             steps=result.raw["steps"],
             loop_start=result.raw.get("loop_start"),
             story=tell(result),
+            strict=search.strict,
+            exposed=search.exposed,
+            linux=linux.choice if linux else None,
         )
 
     def as_text(self) -> str:
         document = {"format_version": FORMAT_VERSION, "kind": KIND, **asdict(self)}
+        for each in dataclass_fields(self):
+            if getattr(self, each.name) == each.default:
+                del document[each.name]
         return json.dumps(document, indent=1) + "\n"
 
 
@@ -82,6 +94,11 @@ def _step(fields: Fields, nr_cpus: int) -> Json:
 def _row(fields: Fields, nr_cpus: int) -> Row:
     cpu = fields.number("cpu", 0, nr_cpus - 1) if fields.has("cpu") else None
     return Row(cpu, fields.line("text"), fields.line("source"), fields.flag("detail"))
+
+
+def _choice(fields: Fields) -> Choice:
+    keys = [each.name for each in dataclass_fields(Choice)]
+    return Choice(**{key: fields.text(key) for key in keys if fields.has(key)})
 
 
 def load(path: Path) -> Counterexample:
@@ -109,4 +126,7 @@ def load(path: Path) -> Counterexample:
         steps=steps,
         loop_start=loop_start,
         story=[_row(each, cpus) for each in fields.objects("story")],
+        strict=fields.flag("strict") if fields.has("strict") else True,
+        exposed=fields.names("exposed") if fields.has("exposed") else (),
+        linux=_choice(fields.object("linux")) if fields.has("linux") else None,
     )

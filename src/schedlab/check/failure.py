@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
-from schedlab import outputs, ui
+from schedlab import cache, outputs, ui
 from schedlab.errors import BadInput
 
 from . import command, perfetto, story
@@ -28,7 +28,10 @@ def show(found: Counterexample, *, verbose: bool, saved_as: str | None = None) -
     print(f"      in {found.scenario}, with {size(found.cpus, found.tasks)} and {memory}\n")
     print(story.render(found.story, found.cpus, verbose=verbose) + "\n")
     if saved_as:
-        print(f"replay: schedlab check --replay {shlex.quote(saved_as)}")
+        words = ["schedlab", "check", "--replay", saved_as]
+        words += found.linux.words() if found.linux else []
+        words += ["--cc", found.compiler] if found.compiler != "gcc" else []
+        print(f"replay: {shlex.join(words)}")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -46,11 +49,22 @@ class Files:
         self.waiting = outputs.prepare(named, inputs)
         self._taken = {os.path.realpath(name) for name in named.values() if name}
         self._verbose, self._stdout = arguments.verbose, sys.stdout
+        self._tree: Path | None = arguments.tree
+
+    def _folder(self) -> Path:
+        """The working directory, unless that is in the user's tree, which is only read."""
+        if self._tree is None or not Path.cwd().is_relative_to(self._tree.resolve()):
+            return Path()
+        folder = cache.home() / "counterexamples"
+        with cache.writing_to(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+        return folder
 
     def _unused_name(self, scenario: str) -> str:
-        """In the working directory. An earlier counterexample is never overwritten."""
+        """An earlier counterexample is never overwritten."""
         numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-        names = (f"{scenario.replace('/', '-')}{each}.counterexample.json" for each in numbers)
+        stem = self._folder() / scenario.replace("/", "-")
+        names = (f"{stem}{each}.counterexample.json" for each in numbers)
         free = (name for name in names if not os.path.lexists(name))
         return next(name for name in free if os.path.realpath(name) not in self._taken)
 

@@ -2,30 +2,52 @@
 """`schedlab check --replay`: run a saved counterexample again."""
 
 import argparse
+import shlex
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from schedlab import documents, ui
 from schedlab.errors import BadInput
+from schedlab.linux import tree as linux_tree
+from schedlab.linux.tree import Linux
 from schedlab.patches import Patch
 
 from . import builder, command, counterexample, explorer, failure, sources
+from .change import Change
 from .counterexample import Counterexample
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, Result, Search
+from .linux.change import change_in
 
 
-def _run(saved: Counterexample, path: Path, patch: Patch | None, cc: str) -> Result:
+def _linux(
+    saved: Counterexample, arguments: argparse.Namespace, patch: Patch | None
+) -> Linux | None:
+    """A tree's Makefiles are run, so the file may name a release, but never a folder."""
+    if saved.linux is None or arguments.tree or arguments.linux:
+        return linux_tree.from_options(arguments, patch)
+    if saved.linux.linux is None:
+        raise BadInput(f"it is of a Linux tree, so give {shlex.join(saved.linux.words())}")
+    series = arguments.series or saved.linux.series
+    return linux_tree.select(version=saved.linux.linux, series=series, patch=patch)
+
+
+def _run(
+    saved: Counterexample, path: Path, patch: Patch | None, linux: Linux | None, cc: str
+) -> Result:
     # The file never chooses which program runs.
     compiler = builder.Compiler(cc, saved.optimisation)
     if compiler.version != saved.compiler_version:
         ui.say(f"{path} was made with --cc {saved.compiler}: {saved.compiler_version}")
 
-    subsystem = saved.scenario.partition("/")[0]
-    with sources.Tree().patched(patch, stored=bool(patch and patch.text == saved.patch)) as tree:
-        known = subsystem in tree.subsystems()
-        listed = (
-            explorer.scenarios(builder.build_subsystem(tree, subsystem, compiler)) if known else []
-        )
+    is_stored = bool(patch and patch.text == saved.patch)
+    with sources.Tree().patched(None if linux else patch, stored=is_stored) as tree:
+        if saved.scenario.partition("/")[0] not in tree.subsystems():
+            raise BadInput(f"there is no scenario {saved.scenario} any more")
+        return _run_steps(saved, path, change_in(tree, linux, compiler))
+
+
+def _run_steps(saved: Counterexample, path: Path, change: Change) -> Result:
+    listed = explorer.scenarios(change.as_it_is(saved.scenario.partition("/")[0]))
     scenario = next((each for each in listed if each.name == saved.scenario), None)
     if scenario is None:
         raise BadInput(f"there is no scenario {saved.scenario} any more")
@@ -34,6 +56,7 @@ def _run(saved: Counterexample, path: Path, patch: Patch | None, cc: str) -> Res
 
     search = Search(scenario, saved.cpus, saved.tasks, saved.memory, "replay")
     search = replace(search, budgeted=saved.budgeted, ignored=saved.ignored)
+    search = replace(search, strict=saved.strict, exposed=saved.exposed)
     return explorer.run(search, saved.steps, saved.loop_start)
 
 
@@ -54,9 +77,15 @@ def run(arguments: argparse.Namespace, files: failure.Files) -> int:
     if patch is None and saved.patch is not None:
         patch = Patch(f"the patch in {path}", saved.patch)
 
+    if saved.linux is None:
+        command.refuse_beside(
+            arguments, "--replay of our own sources", ("tree", "linux", "series", "against")
+        )
+
     shown, runs = saved, []
     try:
-        result = _run(saved, path, patch, arguments.cc)
+        linux = _linux(saved, arguments, patch)
+        result = _run(saved, path, patch, linux, arguments.cc)
     except BadInput as error:
         if arguments.patch:
             raise
@@ -68,7 +97,7 @@ def run(arguments: argparse.Namespace, files: failure.Files) -> int:
         steps = result.count("failed_at")
         runs = [{**result.as_json(), "verdict": verdict, "transitions": steps}]
         if result.has_story:
-            shown = Counterexample.of(result, patch)
+            shown = Counterexample.of(result, patch, linux)
 
     files.write(shown)
     if arguments.json:
@@ -80,5 +109,6 @@ def run(arguments: argparse.Namespace, files: failure.Files) -> int:
     failure.show(shown, verbose=arguments.verbose)
     if note:
         print(f"{command.paint_verdict(verdict, verdict)}: {note}")
-        print(f"To search the sources as they are: schedlab check --scenario {saved.scenario}")
+        words = ["--scenario", saved.scenario, *(saved.linux.words() if saved.linux else [])]
+        print(f"To search the sources as they are: schedlab check {shlex.join(words)}")
     return EXIT_CODES[verdict]

@@ -3,73 +3,49 @@
 
 import argparse
 import difflib
-import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from schedlab import documents
 from schedlab.building import CompileError
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
-from schedlab.layout import PROJECT
-from schedlab.patches import Patch, PatchError
+from schedlab.linux import tree as linux_tree
+from schedlab.linux.tree import Linux
+from schedlab.patches import PatchError
 
 from . import builder, command, explorer, failure, runner, sources
+from .bugs import BUGS, STOCK_BUGS, Bug
 from .counterexample import Counterexample
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Result, Search
+from .linux.change import change_in
 
-BUGS = PROJECT / "sim/check/bugs"
 SCENARIO_SECONDS = 600
 
 EXAMPLES = """\
   schedlab reproduce task-to-cpu-direct-handover
   schedlab reproduce mode-and-transit-in-two-words --memory sc
   schedlab reproduce --all --quick
+  schedlab reproduce --linux 7.3 failed-exec-returns-without-id
 
 Exit codes: 0 every bug was found, 1 one was not, 2 bad usage, 3 a search was cut short."""
 
 
-@dataclass(frozen=True)
-class Bug:
-    """A patch in BUGS/SUBSYSTEM: a summary line, `Key: value` lines, prose, and the diff."""
-
-    name: str
-    subsystem: str
-    summary: str
-    breaks: tuple[str, ...]
-    ignoring: tuple[str, ...]  # rules that break first, on the way to the harm
-    try_first: str  # it only saves time: every scenario is tried until one fails
-    patch: Patch
-
-    @staticmethod
-    def read(path: Path) -> "Bug":
-        patch = Patch.read(path)
-        header = patch.text.partition("\ndiff --git ")[0]
-        keys = dict(re.findall(r"^([A-Z][\w-]*): (.*)$", header, re.MULTILINE))
-        if "Breaks" not in keys:
-            raise BadInput(f"{path}: has no 'Breaks:' line to name the invariant")
-        return Bug(
-            name=path.stem,
-            subsystem=path.parent.name,
-            summary=header.partition("\n")[0],
-            breaks=tuple(re.findall(r"[\w-]+", keys["Breaks"])),
-            ignoring=tuple(re.findall(r"[\w-]+", keys.get("Ignoring", ""))),
-            try_first=keys.get("Try-first", ""),
-            patch=patch,
-        )
-
-    def shown_by(self, result: Result) -> bool:
-        return result.has_story and result.invariant in self.breaks
-
-
-def known_bugs() -> list[Bug]:
-    return [Bug.read(path) for path in sorted(BUGS.glob("*/*.patch"))]
+def known_bugs(linux: Linux | None = None) -> list[Bug]:
+    """On a Linux tree: the patches of its release, and the bugs that stock trees have."""
+    if linux is None:
+        return [Bug.read(path) for path in sorted(BUGS.glob("*/*.patch"))]
+    patches = map(Bug.read, sorted(BUGS.glob(f"linux-{linux.release}/*/*.patch")))
+    stock = map(Bug.read, sorted(STOCK_BUGS.glob("*/*.txt")))
+    return [*patches, *(bug for bug in stock if not bug.seen_in or linux.release in bug.seen_in)]
 
 
 def _parser() -> argparse.ArgumentParser:
-    description = "Put a known bug back into a copy of src/, and show its counterexample."
+    description = (
+        "Put a known bug back into a copy of src/ or of Linux, and show its counterexample."
+    )
     parser = command.new_parser("reproduce", description, EXAMPLES)
     which = parser.add_mutually_exclusive_group(required=True)
     which.add_argument("name", nargs="?", metavar="NAME", help="a bug, or cid, timer or tlb")
@@ -78,12 +54,15 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--quick", action="store_true", help="use only the scenarios of a bare `schedlab check`")
     add("--memory", choices=("sc", "weak"), help="as for `schedlab check`")
+    linux_tree.add_options(parser, against=False)
     failure.add_options(parser)
     return parser
 
 
-def _select(arguments: argparse.Namespace) -> list[Bug]:
-    bugs = known_bugs()
+def _select(arguments: argparse.Namespace, linux: Linux | None) -> list[Bug]:
+    bugs = known_bugs(linux)
+    if linux and not bugs:
+        raise BadInput(f"no bugs are listed for Linux {linux.release}")
     if arguments.name is not None:
         names = [bug.name for bug in bugs]
         bugs = [bug for bug in bugs if arguments.name in (bug.name, bug.subsystem)]
@@ -94,18 +73,21 @@ def _select(arguments: argparse.Namespace) -> list[Bug]:
     return command.share(bugs, arguments.shard, "bugs")
 
 
-def _search(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
-    with sources.Tree().patched(bug.patch) as tree:
-        program = builder.build_subsystem(tree, bug.subsystem, builder.Compiler(arguments.cc))
+def _search(
+    bug: Bug, program: builder.Program, arguments: argparse.Namespace, *, strict: bool
+) -> list[Result]:
     searches = [
         replace(
             Search.of(each),
             memory=arguments.memory or each.memory,
             seconds=SCENARIO_SECONDS,
             ignored=bug.ignoring,
+            strict=strict,
+            exposed=() if bug.patch else (bug.name,),
         )
         for each in explorer.scenarios(program)
-        if (each.tier != "deep" or not arguments.quick)
+        if not each.refusal
+        and (each.tier != "deep" or not arguments.quick)
         and (each.memory == "weak" or arguments.memory != "weak")
     ]
     megabytes = runner.memory_share(None, arguments.jobs, arguments.shard)
@@ -117,12 +99,18 @@ def _search(bug: Bug, arguments: argparse.Namespace) -> list[Result]:
     return results
 
 
-def _reproduce(bug: Bug, arguments: argparse.Namespace, files: failure.Files | None) -> Json:
+def _reproduce(
+    bug: Bug, linux: Linux | None, arguments: argparse.Namespace, files: failure.Files | None
+) -> Json:
     """With `files`, the story is told."""
     started = time.monotonic()
     results, problem = [], None
     try:
-        results = _search(bug, arguments)
+        linux = linux.patched(bug.patch) if linux and bug.patch else linux
+        with sources.Tree().patched(None if linux else bug.patch) as tree:
+            change = change_in(tree, linux, builder.Compiler(arguments.cc))
+            # In Linux, only a safety rule counts as finding a bug, as it does for `check`.
+            results = _search(bug, change.as_it_is(bug.subsystem), arguments, strict=not linux)
     except (PatchError, CompileError) as error:
         # An edit to src/ can outdate one patch, which must not end the others' searches.
         if files:
@@ -145,7 +133,7 @@ def _reproduce(bug: Bug, arguments: argparse.Namespace, files: failure.Files | N
         "problem": problem,
     }
     if hit and files:
-        found = Counterexample.of(hit, bug.patch)
+        found = Counterexample.of(hit, bug.patch, linux)
         saved_as = files.write(found)
         if not arguments.json:
             print(f"{bug.name}: {bug.summary}\n")
@@ -167,7 +155,8 @@ def _print_report(report: Json) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    bugs = _select(arguments)
+    linux = linux_tree.from_options(arguments, None)
+    bugs = _select(arguments, linux)
     if arguments.list:
         command.refuse_beside(arguments, "--list", ("save", "perfetto"))
         keys = ("name", "subsystem", "summary", "breaks")
@@ -180,9 +169,9 @@ def _run(arguments: argparse.Namespace) -> int:
         if getattr(arguments, option) is not None and not single:
             raise BadInput(f"--{option} needs the name of one bug")
     reports = []
-    with failure.files(arguments, [Path(bugs[0].patch.name)]) as files:
+    with failure.files(arguments, [Path(bug.patch.name) for bug in bugs if bug.patch]) as files:
         for bug in bugs:
-            reports.append(_reproduce(bug, arguments, files if single else None))
+            reports.append(_reproduce(bug, linux, arguments, files if single else None))
             if not arguments.json:
                 _print_report(reports[-1])
 

@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from schedlab import files, options, programs
@@ -21,15 +21,35 @@ _REGULAR_FILE = "100"  # how git's mode for one begins
 
 
 @dataclass(frozen=True)
+class Choice:
+    """The options that chose a tree."""
+
+    tree: str | None = None
+    linux: str | None = None
+    series: str | None = None
+    against: str | None = None
+
+    def words(self) -> list[str]:
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        return [word for name, value in given.items() for word in (f"--{name}", value)]
+
+
+@dataclass(frozen=True)
 class Linux:
     root: Path  # only ever read
     overlay: files.Overlay = field(default_factory=dict)  # what differs from the files there
     changes: Mapping[str, Change] = field(default_factory=dict)
     series: tuple[str, ...] = ()
+    choice: Choice = Choice()
 
     @property
     def version(self) -> str:
         return source.version(self.root)
+
+    @property
+    def release(self) -> str:
+        """Such as 7.3, for every 7.3.y."""
+        return ".".join(self.version.split(".")[:2])
 
     def read(self, name: str) -> files.Content | None:
         return self.overlay[name] if name in self.overlay else files.read(self.root / name)
@@ -100,7 +120,7 @@ def _with_series(linux: Linux, names: str) -> Linux:
         with linux.base().mirrored() as folder:
             base = patching.result(folder, patches)
         changes |= {name: Change(base[name], overlay[name]) for name in shared}
-    return Linux(linux.root, overlay, changes, series)
+    return replace(linux, overlay=overlay, changes=changes, series=series)
 
 
 def select(
@@ -114,7 +134,8 @@ def select(
     """The change is `patch`, or the diff from `against`, or else the uncommitted edits."""
     if patch and against:
         raise BadInput("--patch and --against both name the change", "Leave out one of them.")
-    linux = Linux(tree.resolve() if tree else releases.unpacked(version or ""))
+    root = tree.resolve() if tree else releases.unpacked(version or "")
+    linux = Linux(root, choice=Choice(str(root) if tree else None, version, series, against))
     source.version(linux.root)
     is_checkout = (linux.root / ".git").exists()
     if against and not is_checkout:
@@ -126,7 +147,7 @@ def select(
     return linux.patched(patch) if patch else linux
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_options(parser: argparse.ArgumentParser, *, against: bool = True) -> None:
     """All but --patch, which a command has for the project's own sources too."""
     add = parser.add_mutually_exclusive_group().add_argument
     add("--tree", action=options.Once, type=Path, metavar="DIR", help="a Linux tree, as it stands")
@@ -134,7 +155,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--series", action=options.Once, metavar="LIST", help="our series on top of it, or all"
     )
-    options.add_against(parser)
+    if against:
+        options.add_against(parser)
+    else:
+        parser.set_defaults(against=None)
 
 
 def from_options(arguments: argparse.Namespace, patch: Patch | None) -> Linux | None:

@@ -20,6 +20,13 @@ from . import build
 _NOT_CODE = re.compile(r"(Documentation|LICENSES|tools|samples)/|(MAINTAINERS|CREDITS|README)$|\.")
 
 
+def change_in(tree: Tree, linux: Linux | None, compiler: Compiler) -> change.Change:
+    """Without a Linux tree, that of the project's own sources."""
+    if linux:
+        return LinuxChange(tree, linux, compiler)
+    return change.Change(tree, compiler, change.own_edits(tree))
+
+
 class LinuxChange(change.Change):
     def __init__(self, tree: Tree, linux: Linux, compiler: Compiler) -> None:
         edits = [
