@@ -24,3 +24,11 @@ foreach(uses ${subsystems})
   target_compile_options(check_${name} PRIVATE -Wno-missing-field-initializers)
   schedlab_target_components(check_${name} env ${components})
 endforeach()
+
+# The scenarios' side of a Linux tree's TLB adapter.
+file(GLOB sources CONFIGURE_DEPENDS scenarios/tlb/tree/*.c)
+add_library(check_tlb_tree OBJECT ${sources})
+target_include_directories(check_tlb_tree PRIVATE layer scenarios scenarios/tlb scenarios/tlb/tree
+  ${PROJECT_SOURCE_DIR}/src/env ${PROJECT_SOURCE_DIR}/src/model/mm
+  ${PROJECT_SOURCE_DIR}/src/model/mmu)
+target_compile_options(check_tlb_tree PRIVATE -Wno-missing-field-initializers)

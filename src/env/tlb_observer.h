@@ -12,7 +12,7 @@ struct __call_single_data;
 struct flush_tlb_info;
 struct mm_struct;
 
-/* Every member must be set. */
+/* Each member is optional. */
 struct tlb_observer {
 	/* The initiator. flush_begin() has the caller's arguments, or no mm and no range. */
 	void (*flush_begin)(struct mm_struct *mm, unsigned long start, unsigned long end,
@@ -48,10 +48,10 @@ struct tlb_observer {
 /* NULL after boot. */
 extern const struct tlb_observer *tlb_observer;
 
-#define tlb_observe(point, ...)                           \
-	do {                                              \
-		if (LAYER_DEBUG && tlb_observer)          \
-			tlb_observer->point(__VA_ARGS__); \
+#define tlb_observe(point, ...)                                         \
+	do {                                                            \
+		if (LAYER_DEBUG && tlb_observer && tlb_observer->point) \
+			tlb_observer->point(__VA_ARGS__);               \
 	} while (0)
 
 /* The observer's notes on a task's flush. All zero between flushes. */

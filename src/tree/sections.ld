@@ -11,7 +11,7 @@ SECTIONS
 {
 	env_percpu : ALIGN(64) {
 		__start_env_percpu = .;
-		*(.tree_percpu.*)
+		*(.tree_percpu.* env_percpu)
 		__stop_env_percpu = .;
 	}
 }

@@ -20,10 +20,6 @@ struct entry_set {
 	u64 gen;
 };
 
-struct revocation {
-	unsigned int page, rights;
-};
-
 /* Ranges with a larger stride are for huge pages, of which the model has none. */
 static unsigned int pages_in_range(const pgd_t *pgd, unsigned long start, unsigned long end,
 				   unsigned int stride_shift)
@@ -106,41 +102,17 @@ void watch_flush_end(void)
 	*flush = (struct flush_watch){};
 }
 
-static void expire_revoked(struct mmu_tlb *tlb, const void *arg)
-{
-	const struct revocation *revoked = arg;
-
-	if (tlb->entries[revoked->page] & revoked->rights)
-		tlb->overdue |= BIT(revoked->page);
-}
-
 void watch_rights_revoked(struct mm_struct *mm, unsigned int page, unsigned int rights)
 {
-	struct revocation revoked = { page, rights };
-
-	mmu_visit_cached(mm->pgd, expire_revoked, &revoked);
-}
-
-static void expire_frame(struct mmu_tlb *tlb, const void *arg)
-{
-	const unsigned int *frame = arg;
-
-	for (unsigned int i = 0; i < MMU_NR_ENTRIES; i++) {
-		if (tlb->entries[i] && pte_frame(tlb->entries[i]) == *frame)
-			tlb->overdue |= BIT(i);
-	}
+	mmu_forbid_page(mm->pgd, page, rights);
 }
 
 void watch_frame_freed(struct mm_struct *mm, unsigned int frame)
 {
-	mmu_visit_cached(mm->pgd, expire_frame, &frame);
+	mmu_forbid_frame(mm->pgd, frame);
 }
 
 void watch_mm_freed(struct mm_struct *mm)
 {
-	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++) {
-		if (per_cpu(mmu_cpu, cpu).pgd == mm->pgd)
-			env_violation("NO-FREED-WALK", "an mm is freed while CPU%u's CR3 names it",
-				      cpu);
-	}
+	mmu_forbid_pgd(mm->pgd);
 }

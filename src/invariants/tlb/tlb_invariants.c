@@ -86,34 +86,25 @@ static void check_loaded_mm(unsigned int cpu)
 	check_not_ahead(cpu, hw->asid, mm);
 }
 
-/* A CPU may touch any page that it has the right to, so holding an entry is as bad as using it. */
 static void check_reachable(unsigned int cpu)
 {
 	const struct mmu_cpu *hw = per_cpu_ptr(&mmu_cpu, cpu);
 	bool in_switch = per_cpu(cpu_watch, cpu).in_switch;
 	bool leaving = in_switch && !in_mask(cpu, mm_of(hw->pgd));
 	bool runs_user_code = !in_switch && !per_cpu(cpu_tlbstate_shared, cpu).is_lazy;
-	unsigned int overdue = hw->tlbs[hw->asid].overdue;
 
-	if (runs_user_code && (overdue & MMU_PAGE_BITS))
-		env_violation("NO-STALE-USE", "CPU%u can use a removed translation of page %u", cpu,
-			      __ffs(overdue));
-	if (hw->tlbs[MMU_GLOBAL].overdue)
-		env_violation("NO-STALE-USE", "CPU%u can use a removed kernel translation", cpu);
-	if ((overdue & MMU_TABLE_BIT) && (walks_are_strict || !leaving))
-		env_violation("NO-FREED-WALK", "CPU%u can walk a table that was removed", cpu);
+	mmu_check_reachable(cpu, (runs_user_code ? MMU_PAGE_BITS : 0) |
+					 (walks_are_strict || !leaving ? MMU_TABLE_BIT : 0));
 }
 
 void tlb_check_cpu(unsigned int cpu)
 {
 	const struct cpu_watch *watch = per_cpu_ptr(&cpu_watch, cpu);
-	const struct mmu_cpu *hw = per_cpu_ptr(&mmu_cpu, cpu);
 	bool online = cpu_online_mask->bits[BIT_WORD(cpu)] & BIT_MASK(cpu);
 
 	if (!online)
 		return;
-	if (!hw->stopped)
-		check_reachable(cpu);
+	check_reachable(cpu);
 	if (watch->in_switch || watch->in_handler)
 		return;
 

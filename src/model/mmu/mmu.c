@@ -267,3 +267,72 @@ void mmu_free_frame(pgd_t *pgd, unsigned int frame)
 	WARN_ON_ONCE(!(pgd->frames_in_use & BIT(frame)));
 	pgd->frames_in_use &= ~BIT(frame);
 }
+
+void mmu_invalidate(unsigned int cpu, unsigned int asid, unsigned int entries)
+{
+	for (unsigned int i = 0; i < MMU_NR_ENTRIES; i++) {
+		if (entries & BIT(i))
+			drop_entry(&per_cpu(mmu_cpu, cpu).tlbs[asid], i);
+	}
+	speculate(cpu);
+}
+
+struct revocation {
+	unsigned int page, rights;
+};
+
+static void expire_revoked(struct mmu_tlb *tlb, const void *arg)
+{
+	const struct revocation *revoked = arg;
+
+	if (tlb->entries[revoked->page] & revoked->rights)
+		tlb->overdue |= BIT(revoked->page);
+}
+
+void mmu_forbid_page(const pgd_t *pgd, unsigned int page, unsigned int rights)
+{
+	struct revocation revoked = { page, rights };
+
+	mmu_visit_cached(pgd, expire_revoked, &revoked);
+}
+
+static void expire_frame(struct mmu_tlb *tlb, const void *arg)
+{
+	const unsigned int *frame = arg;
+
+	for (unsigned int i = 0; i < MMU_NR_ENTRIES; i++) {
+		if (tlb->entries[i] && pte_frame(tlb->entries[i]) == *frame)
+			tlb->overdue |= BIT(i);
+	}
+}
+
+void mmu_forbid_frame(const pgd_t *pgd, unsigned int frame)
+{
+	mmu_visit_cached(pgd, expire_frame, &frame);
+}
+
+void mmu_forbid_pgd(const pgd_t *pgd)
+{
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++) {
+		if (per_cpu(mmu_cpu, cpu).pgd == pgd)
+			env_violation("NO-FREED-WALK", "an mm is freed while CPU%u's CR3 names it",
+				      cpu);
+	}
+}
+
+/* A CPU may touch any page that it has the right to, so holding an entry is as bad as using it. */
+void mmu_check_reachable(unsigned int cpu, unsigned int entries)
+{
+	const struct mmu_cpu *hw = per_cpu_ptr(&mmu_cpu, cpu);
+	unsigned int overdue = hw->tlbs[hw->asid].overdue & entries;
+
+	if (hw->stopped)
+		return;
+	if (overdue & MMU_PAGE_BITS)
+		env_violation("NO-STALE-USE", "CPU%u can use a removed translation of page %u", cpu,
+			      __ffs(overdue));
+	if (hw->tlbs[MMU_GLOBAL].overdue)
+		env_violation("NO-STALE-USE", "CPU%u can use a removed kernel translation", cpu);
+	if (overdue & MMU_TABLE_BIT)
+		env_violation("NO-FREED-WALK", "CPU%u can walk a table that was removed", cpu);
+}

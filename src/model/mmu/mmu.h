@@ -96,4 +96,15 @@ void mmu_free_frame(pgd_t *pgd, unsigned int frame);
 void mmu_visit_cached(const pgd_t *pgd, void (*visit)(struct mmu_tlb *tlb, const void *arg),
 		      const void *arg);
 
+/* Part of an instruction, of any CPU: @cpu drops the set @entries of one ASID, or MMU_GLOBAL. */
+void mmu_invalidate(unsigned int cpu, unsigned int asid, unsigned int entries);
+
+/* From now on, what CPUs have cached of these is overdue. No CR3 may name a forbidden @pgd. */
+void mmu_forbid_page(const pgd_t *pgd, unsigned int page, unsigned int rights);
+void mmu_forbid_frame(const pgd_t *pgd, unsigned int frame);
+void mmu_forbid_pgd(const pgd_t *pgd);
+
+/* NO-STALE-USE and NO-FREED-WALK, for the kernel's pages and the set @entries of the loaded ASID. */
+void mmu_check_reachable(unsigned int cpu, unsigned int entries);
+
 #endif /* _ENV_MMU_MMU_H */

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What happens to a CPU: deep idle, its hardware's whims, and the host. */
-#include <mmu.h>
-
 #include "tlb_model.h"
 
 static enum op_chance can_leave_mm(unsigned int arg)
 {
-	return model_cpu_is_idle() && per_cpu(cpu_tlbstate, check_this_cpu()).loaded_mm != &init_mm;
+	return model_cpu_is_idle() && !per_cpu(mmu_cpu, check_this_cpu()).pgd->kernel;
 }
 
 static void enter_deep_idle(unsigned int arg)
 {
-	leave_mm();
+	tlb_adapter_leave_mm();
 }
 
 const struct check_op op_leave_mm = {
@@ -52,13 +50,9 @@ const struct check_op op_evict = {
 	.run = evict,
 };
 
-/* Other CPUs run between these steps, and nothing of the guest's runs on this one. */
 static void preempt_vcpu(unsigned int arg)
 {
-	local_irq_disable();
-	kvm_host_preempt_vcpu();
-	kvm_host_resume_vcpu();
-	local_irq_enable();
+	tlb_adapter_preempt_vcpu();
 }
 
 const struct check_op op_preempt_vcpu = {

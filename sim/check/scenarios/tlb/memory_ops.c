@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What tasks do to address spaces. An operation's argument names an mm and a page. */
-#include <mm_model.h>
-
 #include "tlb_model.h"
 
 #define OWN_MM	      0 /* or one more than the number of a space */
@@ -26,18 +24,19 @@ static unsigned int pick_page(unsigned int arg)
 
 static struct mm_struct *mm_of(unsigned int arg)
 {
-	return OWNER_OF(arg) == OWN_MM ? current->mm : tlb_world.spaces[OWNER_OF(arg) - 1];
+	return OWNER_OF(arg) == OWN_MM ? tlb_adapter_mm(layer_current()) :
+					 tlb_world.spaces[OWNER_OF(arg) - 1];
 }
 
 /* The setup gives a bystander no CPU to come back to. */
 static bool can_act(void)
 {
-	return model_current_is_alive() && current->cpus_mask.bits[0];
+	return model_current_is_alive() && adapter_task_affinity(layer_current());
 }
 
 static bool is_kthread(void)
 {
-	return current->flags & PF_KTHREAD;
+	return !tlb_adapter_mm(layer_current());
 }
 
 static enum op_chance can_touch_page(unsigned int arg)
@@ -69,7 +68,7 @@ static enum op_chance is_user_task(unsigned int arg)
 /* Pages to flush: more than one, on either side of the ceiling. */
 static unsigned long choose_span(void)
 {
-	return check_choose(2) ? tlb_single_page_flush_ceiling + 1 : 2;
+	return check_choose(2) ? tlb_adapter_ceiling() + 1 : 2;
 }
 
 /* With nothing racing, a call leaves the entries that its caller asked for. */
@@ -175,7 +174,7 @@ static void vunmap_wide(unsigned int arg)
 
 static void exec(unsigned int arg)
 {
-	do_execve(false);
+	adapter_exec(false);
 }
 
 static void exit_task(unsigned int arg)

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The starting state, and the rules that every state is held to. */
-#include <mm_model.h>
-#include <tlb_invariants.h>
-
 #include "tlb_model.h"
 
 struct tlb_world tlb_world;
@@ -35,18 +32,11 @@ static unsigned int spawn_thread(struct builder *builder, unsigned int space)
 
 	if (!*leader) {
 		*leader = model_tasks[number].task;
-		tlb_world.spaces[space] = (*leader)->mm;
-		age_by_reclaim((*leader)->mm, builder->start->reclaimed);
-		map_pages((*leader)->mm);
+		tlb_world.spaces[space] = tlb_adapter_mm(*leader);
+		age_by_reclaim(tlb_world.spaces[space], builder->start->reclaimed);
+		map_pages(tlb_world.spaces[space]);
 	}
 	return number;
-}
-
-static void allow_cpus(unsigned int number, unsigned long bits)
-{
-	struct cpumask mask = { { bits } };
-
-	set_cpus_allowed_ptr(model_tasks[number].task, &mask);
 }
 
 static void run_new_task(struct builder *builder, char letter)
@@ -65,40 +55,37 @@ static void run_new_task(struct builder *builder, char letter)
 
 	model_switch_to(number);
 	if (bystander)
-		allow_cpus(number, 0);
+		adapter_set_affinity(model_tasks[number].task, 0);
 	else
-		allow_cpus(number, builder->start->migration ? ~0UL : BIT(check_this_cpu()));
+		adapter_set_affinity(model_tasks[number].task,
+				     builder->start->migration ? ~0UL : BIT(check_this_cpu()));
 }
 
 static void run_history(struct builder *builder, unsigned int cpu)
 {
 	layer_enter_cpu(cpu);
-	/* Left until first use, the order of these allocations would tell equal states apart. */
-	if (!builder->start->cold)
-		smpcfd_prepare_cpu(cpu);
-
+	tlb_adapter_prepare_cpu(builder->start);
 	for (const char *letter = builder->start->cpus[cpu] ?: "A"; *letter; letter++) {
 		if (*letter == '-')
 			model_switch_to(IDLE_TASK);
 		else if (model_can_spawn())
 			run_new_task(builder, *letter);
 	}
+	tlb_adapter_finish_cpu(builder->start);
 }
 
 void __tlb_start(const struct tlb_start *start)
 {
 	struct builder builder = { .start = start };
 
-	model_boot();
+	tlb_adapter_boot(start);
 	tlb_world.nr_mapped = start->pages ?: 1;
 	tlb_world.nr_pages = tlb_world.nr_mapped + start->spare_page;
-	if (tlb_world.nr_pages > MMU_NR_PAGES || tlb_set_nr_asids(start->asids ?: TLB_NR_DYN_ASIDS))
-		env_fatal("SETUP", "the hardware has too few pages or ASIDs");
+	if (tlb_world.nr_pages > MMU_NR_PAGES)
+		env_fatal("SETUP", "the hardware has too few pages");
 
-	tlb_invariants_start(false);
-	check_percpu_full = start->no_memory;
-	if (start->guest)
-		kvm_guest_init();
+	if (&tlb_rules)
+		tlb_rules.start();
 	if (!start->cold)
 		mmu_fill_eagerly();
 	map_pages(&init_mm);
@@ -106,60 +93,86 @@ void __tlb_start(const struct tlb_start *start)
 	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
 		run_history(&builder, cpu);
 	while (model_can_spawn())
-		allow_cpus(spawn_thread(&builder, 0), ~0UL);
+		adapter_set_affinity(model_tasks[spawn_thread(&builder, 0)].task, ~0UL);
 
 	for (unsigned int space = 0; builder.has_kthread && space < NR_SPACES; space++) {
 		if (tlb_world.spaces[space])
-			mmget(tlb_world.spaces[space]);
+			tlb_adapter_hold(tlb_world.spaces[space]);
 	}
+}
+
+/* A system call may touch user memory too. A switch, a handler and a kernel thread do not. */
+static const struct mm_struct *mm_in_use(unsigned int cpu)
+{
+	if (check_cpu_nesting(cpu) || check_cpu_irqs_disabled(cpu))
+		return NULL;
+	return tlb_adapter_mm(check_cpu_current(cpu));
+}
+
+static void check_cpu(unsigned int cpu)
+{
+	const struct mm_struct *mm = mm_in_use(cpu);
+
+	if (mm && per_cpu(mmu_cpu, cpu).pgd != mm->pgd)
+		env_violation("OWN-TABLES", "CPU%u runs a task on the tables of another mm", cpu);
+	/* The hardware walks tables whatever the CPU runs. */
+	mmu_check_reachable(cpu, (mm ? MMU_PAGE_BITS : 0) |
+					 (tlb_adapter_is_leaving(cpu) ? 0 : MMU_TABLE_BIT));
 }
 
 static void check_each_step(void)
 {
-	tlb_check_all_cpus();
-	tlb_check_no_waste();
-	tlb_note_reached();
+	if (&tlb_rules)
+		tlb_rules.each_step();
+	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++) {
+		if (adapter_online_cpus() & BIT(cpu))
+			check_cpu(cpu);
+	}
+}
+
+static void check_frames(const pgd_t *pgd)
+{
+	unsigned int mapped = 0;
+
+	for (unsigned int i = 0; i < MMU_NR_ENTRIES; i++)
+		mapped |= pgd->entries[i] ? BIT(pgd->entries[i] >> PTE_FRAME_SHIFT) : 0;
+	if (mapped != pgd->frames_in_use)
+		env_violation("AS-ASKED", "frames %#x are mapped, and %#x allocated", mapped,
+			      pgd->frames_in_use);
 }
 
 static void check_at_rest(void)
 {
-	tlb_check_quiescent();
-	for (unsigned int number = 0; number < check_nr_tasks(); number++) {
-		const struct task_struct *task = model_tasks[number].task;
+	if (&tlb_rules)
+		tlb_rules.at_rest();
+	for_each_model_task(number)
+	{
+		const struct mm_struct *mm = tlb_adapter_mm(model_tasks[number].task);
 
-		if (task && task->mm)
-			tlb_check_mm(task->mm);
+		if (mm)
+			check_frames(mm->pgd);
 	}
-	tlb_check_no_waste_at_rest();
 }
 
-/* The generations of each CPU's slots, and which pages they hold, mixed into one number. */
 static u64 outcome(void)
 {
-	u64 code = 0;
-
-	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++) {
-		const struct tlb_state *state = per_cpu_ptr(&cpu_tlbstate, cpu);
-
-		code = code * 31 + state->loaded_mm_asid;
-		for (unsigned int asid = 0; asid < TLB_NR_DYN_ASIDS; asid++) {
-			code = code * 31 + state->ctxs[asid].tlb_gen;
-			for (unsigned int page = 0; page < tlb_world.nr_pages; page++)
-				code = code * 3 + !!per_cpu(mmu_cpu, cpu).tlbs[asid].entries[page];
-		}
-	}
-	return code;
+	return &tlb_rules ? tlb_rules.outcome() : 0;
 }
 
 static const struct lock_rule lock_order[] = {
 	{ .name = "vma_locks[page]" },
 	{ .name = "ptl" },
+	{ .name = "alloc_lock" },
 	{ .name = "pi_lock", .irqs_off = "IRQS-OFF" },
 	{ .name = "rq->__lock", .irqs_off = "IRQS-OFF" },
 	{ 0 },
 };
 
-static const struct check_op *const kernel_ops[] = { &op_resume, &op_take_ipi, NULL };
+static const struct check_op *const kernel_ops[] = { &op_resume, &op_take_ipi, &op_reap, NULL };
+
+/* One flush or IPI too many is safe. */
+static const char *const policy_rules[] = { "MASK-EXACT", "GEN-CURRENT", "NO-SELF-IPI",
+					    "RANGE-BOUNDED", NULL };
 
 const struct check_subsystem tlb_subsystem = {
 	.lock_order = lock_order,
@@ -167,6 +180,8 @@ const struct check_subsystem tlb_subsystem = {
 	.each_step = check_each_step,
 	.at_rest = check_at_rest,
 	.outcome = outcome,
-	.model = "flush_tlb_func.c and the descriptor are what the kernel compiles; the rest of "
-		 "the shootdown (dispatch, wait, switch) and the hardware are a model",
+	.model = tlb_adapter_model,
+	.policy_rules = policy_rules,
+	.refusal = tlb_adapter_refusal,
+	.can_reach = tlb_adapter_can_reach,
 };

@@ -3,10 +3,9 @@
 #ifndef _CHECK_TLB_TLB_MODEL_H
 #define _CHECK_TLB_TLB_MODEL_H
 
-#include <asm/tlbflush.h>
-
-#include <env.h>
 #include <tasks.h>
+
+#include "tlb_adapter.h"
 
 #define NR_SPACES 3 /* A, B and C */
 
@@ -23,6 +22,7 @@
  * @migration:	Tasks may run on any CPU, not only their first
  * @guest:	Flush as a KVM guest does
  * @cold:	TLBs are empty, and change by op_fill and op_evict. No CPU has csds yet.
+ * @broadcast:	The CPUs have INVLPGB, which only a Linux tree uses
  * @no_memory:	No CPU can allocate its csds
  *
  * Unless it is @cold, a TLB holds all that it can at every moment.
@@ -36,6 +36,7 @@ struct tlb_start {
 	bool migration;
 	bool guest;
 	bool cold;
+	bool broadcast;
 	bool no_memory;
 };
 
@@ -66,10 +67,7 @@ extern const struct check_op op_vunmap, op_vunmap_wide, op_exec, op_exit;
 extern const struct check_op op_leave_mm;
 extern const struct check_op op_fill, op_evict, op_preempt_vcpu;
 
-/* Report to check_reach() the situations that this state shows. */
-void tlb_note_reached(void);
-
-void tlb_check_no_waste(void);
-void tlb_check_no_waste_at_rest(void);
+/* Only in a Linux tree. */
+extern const struct check_op op_use_global_asid;
 
 #endif /* _CHECK_TLB_TLB_MODEL_H */

@@ -102,10 +102,13 @@ def build(
     of_linux, notes = _compile_linux(tree, linux, subsystem, compiler, probed or {})
 
     scenarios = tree.root / SCENARIOS / subsystem
+    # What a tree needs on the scenarios' side of the seam, and the models that it uses.
+    ours_too = [scenarios / "tree", *tree.components(sources.uses(scenarios / "tree"))]
     includes = [tree.root / LAYER, tree.root / SCENARIOS, scenarios, tree.root / "src/env"]
+    flags = builder.driver_flags(compiler)
     groups = [
         builder.shared_group(tree, compiler, includes, []),
-        Group(sources_in([scenarios]), includes, builder.driver_flags(compiler), IN_STATE),
+        Group(sources_in([scenarios, *ours_too]), [*ours_too, *includes], flags, IN_STATE),
     ]
     ours = [
         *building.compile_groups(tree, compiler, groups),

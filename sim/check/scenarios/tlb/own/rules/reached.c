@@ -2,7 +2,7 @@
 /* The situations that scenarios claim to cover, read from the validators' notes. */
 #include <tlb_watch.h>
 
-#include "tlb_model.h"
+#include "rules.h"
 
 static void note_flush(const struct model_task *model)
 {

@@ -2,7 +2,7 @@
 /* One flush too many is always safe. These rules keep the code from getting by on that. */
 #include <shootdown.h>
 
-#include "tlb_model.h"
+#include "rules.h"
 
 static bool in_mask(const struct mm_struct *mm, unsigned int cpu)
 {
@@ -69,24 +69,8 @@ static void check_cpu_at_rest(unsigned int cpu)
 			      cpu);
 }
 
-static void check_frames(const pgd_t *pgd)
-{
-	unsigned int mapped = 0;
-
-	for (unsigned int i = 0; i < MMU_NR_ENTRIES; i++)
-		mapped |= pgd->entries[i] ? BIT(pgd->entries[i] >> PTE_FRAME_SHIFT) : 0;
-	if (mapped != pgd->frames_in_use)
-		env_violation("AS-ASKED", "frames %#x are mapped, and %#x allocated", mapped,
-			      pgd->frames_in_use);
-}
-
 void tlb_check_no_waste_at_rest(void)
 {
-	for_each_model_task(number)
-	{
-		if (model_tasks[number].task->mm)
-			check_frames(model_tasks[number].task->mm->pgd);
-	}
 	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
 		check_cpu_at_rest(cpu);
 }
