@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A fair class that may pick any task with any slice, timer interrupts, and hotplug. */
-#include <linux/tick.h>
-
-#include <hrtick.h>
-
+/* A fair class that may pick any task with any slice, and hotplug. */
 #include "timer_model.h"
 
-/* Where rounding makes a device fire early, only the handler's own time ends the repeats. */
-#define HANDLER_NS 50
+/* How far an hrtick may be from the end of its slice, whatever it filters or clamps. */
+#define SLICE_TOLERANCE_NS (STEP / 2)
 
 /* What a schedule() does before its pick. */
 enum errand {
@@ -21,7 +17,8 @@ static u8 errands[NR_CPUS];
 /* A bit for each task. Its runqueue's lock covers it. */
 static unsigned int runnable;
 
-static struct callback_head works[CHECK_MAX_TASKS];
+/* In a serial scenario, of a task that was picked beside a competitor. Else zero. */
+static ktime_t slice_ends[NR_CPUS];
 
 static unsigned int home_of(unsigned int number)
 {
@@ -49,85 +46,97 @@ static s64 choose_slice(void)
 	return world->slices ? lengths[choose_bit(world->slices)] : STEP;
 }
 
-static void set_runnable(struct rq *rq, unsigned int number, bool on)
+static unsigned int nr_queued(unsigned int cpu)
+{
+	return __builtin_popcount(runnable & tasks_of(cpu));
+}
+
+static bool runs_idle(unsigned int cpu)
+{
+	return timer_adapter_curr(cpu) == adapter_idle_task(cpu);
+}
+
+static void set_runnable(unsigned int cpu, unsigned int number, bool on)
 {
 	runnable = on ? runnable | BIT(number) : runnable & ~BIT(number);
-	WRITE_ONCE(rq->nr_running, __builtin_popcount(runnable & tasks_of(rq->cpu)));
+	timer_adapter_set_nr_queued(cpu, nr_queued(cpu));
 }
 
-static void enqueue_task(struct rq *rq, unsigned int number)
+static void enqueue_task(unsigned int cpu, unsigned int number)
 {
-	set_runnable(rq, number, true);
-	if (rq->curr == rq->idle)
-		resched_curr(rq);
+	set_runnable(cpu, number, true);
+	if (runs_idle(cpu))
+		timer_adapter_resched(cpu);
 	else
-		hrtick_fair_enqueue(rq, choose_slice(), rq->nr_running);
+		timer_adapter_slice(cpu, SLICE_ENQUEUE, choose_slice());
 }
 
-static void dequeue_task(struct rq *rq, unsigned int number)
+static void dequeue_task(unsigned int cpu, unsigned int number)
 {
-	set_runnable(rq, number, false);
-	if (rq->curr != rq->idle)
-		hrtick_fair_dequeue(rq, STEP, rq->nr_running);
+	slice_ends[cpu] = 0;
+	set_runnable(cpu, number, false);
+	if (!runs_idle(cpu))
+		timer_adapter_slice(cpu, SLICE_DEQUEUE, STEP);
 }
 
 /* As sched_balance_newidle(), it drops the lock, and may come back with a task. */
-static void balance(struct rq *rq)
+static void balance(unsigned int cpu)
 {
 	unsigned int elsewhere;
 
-	raw_spin_rq_unlock(rq);
-	raw_spin_rq_lock(rq);
-	elsewhere = tasks_of(rq->cpu) & ~runnable;
+	timer_adapter_unlock_rq(cpu);
+	timer_adapter_lock_rq(cpu);
+	elsewhere = tasks_of(cpu) & ~runnable;
 	if (elsewhere)
-		enqueue_task(rq, choose_bit(elsewhere));
+		enqueue_task(cpu, choose_bit(elsewhere));
 }
 
-static struct task_struct *pick_next_task(struct rq *rq)
+struct task_struct *timer_pick_next_task(void)
 {
-	enum errand errand = errands[rq->cpu];
+	unsigned int cpu = check_this_cpu();
+	enum errand errand = errands[cpu];
 	struct task_struct *next;
+	bool repick;
+	s64 left;
 
-	errands[rq->cpu] = ERRAND_NONE;
+	errands[cpu] = ERRAND_NONE;
+	slice_ends[cpu] = 0;
 	if (errand == ERRAND_SLEEP)
-		dequeue_task(rq, model_current());
+		dequeue_task(cpu, model_current());
 	else if (errand == ERRAND_BALANCE)
-		balance(rq);
-	if (!rq->nr_running)
-		return rq->idle;
+		balance(cpu);
+	if (!nr_queued(cpu))
+		return adapter_idle_task(cpu);
 
-	tick_nohz_set_stopped(false);
-	next = model_tasks[choose_bit(runnable & tasks_of(rq->cpu))].task;
-	if (next == rq->curr) {
+	timer_adapter_set_tick_stopped(false);
+	next = model_tasks[choose_bit(runnable & tasks_of(cpu))].task;
+	repick = next == timer_adapter_curr(cpu);
+	if (repick)
 		check_reach("a repick");
-		hrtick_fair_repick(rq, choose_slice(), rq->nr_running);
-	} else {
-		hrtick_fair_pick(rq, choose_slice(), rq->nr_running);
-	}
+	left = choose_slice();
+	if (check_is_serial() && world->slices && nr_queued(cpu) > 1)
+		slice_ends[cpu] = (ktime_t)check_now + max_t(s64, left, 0);
+	timer_adapter_slice(cpu, repick ? SLICE_REPICK : SLICE_PICK, left);
 	return next;
 }
 
-static void task_tick(struct rq *rq, struct task_struct *curr, int queued)
+void timer_slice_ended(void)
 {
-	lockdep_assert_rq_held(rq);
-	if (queued)
-		resched_curr(rq);
+	check_reach("hrtick_expiries");
+	slice_ends[check_this_cpu()] = 0;
+	timer_adapter_resched(check_this_cpu());
 }
 
 void cpus_setup(void)
 {
-	static const struct sched_class fair_class = { pick_next_task, task_tick };
-
-	env_sched_class = &fair_class;
-	hrtick_set_enabled(world->slices);
 	for (unsigned int number = 0; number < check_nr_tasks(); number++) {
-		struct rq *rq = cpu_rq(home_of(number));
+		unsigned int cpu = home_of(number);
 
-		layer_enter_cpu(rq->cpu);
-		model_spawn(current, rq->nr_running ? SPAWN_THREAD : SPAWN_PROCESS);
-		if (!rq->nr_running) {
-			set_runnable(rq, number, true);
-			schedule();
+		layer_enter_cpu(cpu);
+		model_spawn(layer_current(), nr_queued(cpu) ? SPAWN_THREAD : SPAWN_PROCESS);
+		if (!nr_queued(cpu)) {
+			set_runnable(cpu, number, true);
+			timer_adapter_schedule();
 		}
 	}
 }
@@ -135,24 +144,29 @@ void cpus_setup(void)
 void cpus_check_at_rest(void)
 {
 	for (unsigned int cpu = 0; world->slices && cpu < check_nr_cpus(); cpu++) {
-		const struct rq *rq = cpu_rq(cpu);
+		struct timer_view hrtick = timer_adapter_view(HRTICK_OF(cpu));
+		ktime_t end = slice_ends[cpu];
 
-		if (rq->nr_running > 1 && timer_is_at_rest(&rq->hrtick_timer))
+		if (nr_queued(cpu) > 1 && (!hrtick.queued || hrtick.cpu != cpu))
 			env_violation("slice-bounded", "a task waits on CPU %u, with no hrtick",
 				      cpu);
+		if (end && (hrtick.hard > end + SLICE_TOLERANCE_NS ||
+			    hrtick.hard < end - SLICE_TOLERANCE_NS))
+			env_violation("slice-bounded", "a slice on CPU %u ends at %lld, not %lld",
+				      cpu, hrtick.hard, end);
 	}
 }
 
 static bool can_change(unsigned int number)
 {
-	return number < check_nr_tasks() && cpu_online(check_this_cpu()) &&
-	       cpu_online(home_of(number));
+	return number < check_nr_tasks() && is_online(check_this_cpu()) &&
+	       is_online(home_of(number));
 }
 
 static bool is_waiting(unsigned int number)
 {
 	return (runnable & BIT(number)) &&
-	       cpu_rq(home_of(number))->curr != model_tasks[number].task;
+	       timer_adapter_curr(home_of(number)) != model_tasks[number].task;
 }
 
 static enum op_chance wake_enabled(unsigned int number)
@@ -162,12 +176,14 @@ static enum op_chance wake_enabled(unsigned int number)
 
 static void wake(unsigned int number)
 {
-	struct rq *rq = cpu_rq(home_of(number));
+	unsigned int cpu = home_of(number);
 
-	raw_spin_rq_lock_irq(rq);
+	local_irq_disable();
+	timer_adapter_lock_rq(cpu);
 	if (!(runnable & BIT(number)))
-		enqueue_task(rq, number);
-	raw_spin_rq_unlock_irq(rq);
+		enqueue_task(cpu, number);
+	timer_adapter_unlock_rq(cpu);
+	local_irq_enable();
 }
 
 const struct check_op op_wake = {
@@ -186,12 +202,14 @@ static enum op_chance dequeue_enabled(unsigned int number)
 
 static void dequeue(unsigned int number)
 {
-	struct rq *rq = cpu_rq(home_of(number));
+	unsigned int cpu = home_of(number);
 
-	raw_spin_rq_lock_irq(rq);
+	local_irq_disable();
+	timer_adapter_lock_rq(cpu);
 	if (is_waiting(number))
-		dequeue_task(rq, number);
-	raw_spin_rq_unlock_irq(rq);
+		dequeue_task(cpu, number);
+	timer_adapter_unlock_rq(cpu);
+	local_irq_enable();
 }
 
 const struct check_op op_dequeue = {
@@ -204,9 +222,9 @@ const struct check_op op_dequeue = {
 };
 
 /* No task leaves its CPU in the middle of an operation: the timers' run with preemption off. */
-static bool current_rests(void)
+bool current_rests(void)
 {
-	return check_task_activity(current) == TASK_RESTING;
+	return check_task_activity(layer_current()) == TASK_RESTING;
 }
 
 static enum op_chance task_may_schedule(unsigned int arg)
@@ -216,34 +234,34 @@ static enum op_chance task_may_schedule(unsigned int arg)
 
 static void yield(unsigned int arg)
 {
-	schedule();
+	timer_adapter_schedule();
 }
 
 static void go_to_sleep(unsigned int arg)
 {
 	errands[check_this_cpu()] = ERRAND_SLEEP;
-	schedule();
+	timer_adapter_schedule();
 }
 
 static void schedule_and_balance(unsigned int arg)
 {
 	errands[check_this_cpu()] = ERRAND_BALANCE;
-	schedule();
+	timer_adapter_schedule();
 }
 
 static enum op_chance reschedule_enabled(unsigned int arg)
 {
-	return (current->thread_flags & _TIF_NEED_RESCHED) && current_rests() ? OP_MUST : OP_NO;
+	return timer_adapter_needs_resched() && current_rests() ? OP_MUST : OP_NO;
 }
 
 static enum op_chance return_enabled(unsigned int arg)
 {
-	return (current->thread_flags & _TIF_NOTIFY_RESUME) && current_rests() ? OP_MUST : OP_NO;
+	return timer_adapter_has_task_work() && current_rests() ? OP_MUST : OP_NO;
 }
 
 static void return_to_user(unsigned int arg)
 {
-	syscall_exit_to_user_mode();
+	timer_adapter_return_to_user();
 }
 
 #define SCHEDULE_OP(op_name, op_enabled, op_run)                                          \
@@ -258,93 +276,23 @@ const struct check_op op_reschedule = SCHEDULE_OP("reschedule", reschedule_enabl
 const struct check_op op_return_to_user = SCHEDULE_OP("return to user mode", return_enabled,
 						      return_to_user);
 
-static void run_task_work(struct callback_head *work)
-{
-	check_reach("task work");
-	work->func = NULL;
-}
-
-void add_task_work(void)
-{
-	unsigned int number = model_current();
-
-	if (number == IDLE_TASK || works[number].func)
-		return;
-	works[number].func = run_task_work;
-	task_work_add(current, &works[number]);
-}
-
-static enum irq_origin choose_origin(void)
-{
-	if (check_cpu_nesting(check_this_cpu()) > 1 || !current_rests())
-		return IRQ_FROM_KERNEL;
-	if (model_current() == IDLE_TASK || !world->every_way_out)
-		return env_resting_origin();
-	return choose_bit(BIT(IRQ_FROM_USER) | BIT(IRQ_FROM_KERNEL) | BIT(IRQ_FROM_GUEST));
-}
-
-bool device_has_fired(void)
-{
-	return clock_hw_expiry(check_this_cpu()) <= check_now;
-}
-
-void take_timer_interrupt(unsigned int arg)
-{
-	static const char *const ways_out[] = {
-		[IRQ_FROM_USER] = "to user mode",
-		[IRQ_FROM_KERNEL] = "to the kernel",
-		[IRQ_FROM_IDLE] = "to the idle loop",
-		[IRQ_FROM_GUEST] = "to a guest",
-	};
-	enum irq_origin from = choose_origin();
-
-	check_reach(ways_out[from]);
-	clock_hw_ack(check_this_cpu());
-	env_interrupt(LOCAL_TIMER_VECTOR, from);
-	if (clock_rounds() && device_has_fired())
-		pass_time(HANDLER_NS);
-}
-
-static enum op_chance interrupt_enabled(unsigned int arg)
-{
-	return device_has_fired() ? OP_MUST : OP_NO;
-}
-
-const struct check_op op_timer_interrupt = {
-	.name = "timer interrupt",
-	.kind = OP_INTERRUPT,
-	.enabled = interrupt_enabled,
-	.run = take_timer_interrupt,
-};
-
-static enum op_chance tick_enabled(unsigned int arg)
-{
-	return world->low_resolution && cpu_online(check_this_cpu());
-}
-
-const struct check_op op_tick = {
-	.name = "periodic tick",
-	.kind = OP_INTERRUPT,
-	.enabled = tick_enabled,
-	.run = take_timer_interrupt,
-};
-
 static enum op_chance hotplug_enabled(unsigned int up)
 {
 	unsigned int cpu = check_this_cpu();
 
-	if (!cpu_online(cpu))
+	if (!is_online(cpu))
 		return up;
-	return !up && idle_rq(cpu_rq(cpu)) && cpumask_weight(cpu_online_mask) > 1;
+	return !up && runs_idle(cpu) && !nr_queued(cpu) && adapter_online_cpus() != BIT(cpu);
 }
 
 /* The CPU is not prepared again on its way up, as when an unplug is rolled back. */
 static void hotplug(unsigned int up)
 {
+	forget_back_off();
 	if (up)
-		env_cpu_online();
+		adapter_cpu_online();
 	else
-		env_cpu_offline();
+		adapter_cpu_offline();
 }
 
 static const char *hotplug_name(unsigned int up)

@@ -58,17 +58,6 @@ CHECK_SCENARIO(weak_moving) = {
 	.covers = { "remote_starts", "expiries" },
 };
 
-CHECK_SCENARIO(source_race) = {
-	.name = "timer/source-race",
-	.about = "an interrupt reads the time in the middle of a change of clock source",
-	.subsystem = &timer_subsystem,
-	.cpus = 1,
-	.tasks = 1,
-	.setup = one_waiting,
-	.ops = { { &op_change_source, 1 }, { &op_time, 1 } },
-	.covers = { "indirect_counter_reads", "expiries" },
-};
-
 TIMER_WORLD(one_moving, .nr_timers = 1, .timers = { { MONO, .due = 2 } },
 	    .requests = BIT(IN_ONE) | BIT(IN_THREE));
 

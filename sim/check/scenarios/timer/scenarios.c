@@ -2,12 +2,6 @@
 /* One operation at a time, which is cheap and finds the mistakes in logic. races.c has the rest. */
 #include "timer_model.h"
 
-static const struct clock_hw_config countdown = {
-	.counter = { .hz = 2400000000, .bits = 64 },
-	.device = CLOCK_HW_COUNTDOWN,
-	.countdown = { .hz = 25000000, .bits = 32 },
-};
-
 TIMER_WORLD(one_queue, .nr_timers = 3, .timers = { { MONO }, { MONO, .due = 2 }, { MONO } },
 	    .requests = BIT(IN_ONE) | BIT(IN_THREE) | BIT(WITH_SLACK));
 
@@ -54,6 +48,22 @@ CHECK_SCENARIO(callbacks) = {
 		 { &op_callback_starts, 1 },
 		 { &op_callback_cancels, 1 } },
 	.covers = { "cancels", "retries", "a softirq callback" },
+};
+
+TIMER_WORLD(short_cuts, .nr_timers = 3,
+	    .timers = { { MONO, .from_user = true }, { MONO, LAZY, .due = 2 }, { REAL, SOFT, .from_user = true } },
+	    .requests = BIT(OVERDUE) | BIT(IN_ONE) | BIT(WITH_SLACK));
+
+CHECK_SCENARIO(lazy) = {
+	.name = "timer/lazy",
+	.about = "a lazy timer moves both ways, beside starts that may refuse an expired timer",
+	.subsystem = &timer_subsystem,
+	.cpus = 1,
+	.tasks = 1,
+	.serial = true,
+	.setup = short_cuts,
+	.ops = { { &op_start, 2 }, { &op_cancel, 1 }, { &op_time, 2 }, { &op_sleep, 1 }, { &op_nohz, 1 } },
+	.covers = { "lazy_skips", "a softirq callback" },
 };
 
 TIMER_WORLD(due_together, .nr_timers = 3,
@@ -165,41 +175,6 @@ CHECK_SCENARIO(clock_set) = {
 	.setup = wall_clocks,
 	.ops = { { &op_set_clock, 2 }, { &op_start, 1 }, { &op_time, 2 } },
 	.covers = { "retriggers", "empty_interrupts" },
-};
-
-TIMER_WORLD(one_timer, .nr_timers = 1, .timers = { { MONO } },
-	    .requests = BIT(OVERDUE) | BIT(IN_TWO));
-
-CHECK_SCENARIO(sources) = {
-	.name = "timer/sources",
-	.about = "changes of clock source and NTP steering under a coupled device",
-	.subsystem = &timer_subsystem,
-	.cpus = 1,
-	.tasks = 1,
-	.serial = true,
-	.setup = one_timer,
-	.ops = { { &op_change_source, 2 },
-		 { &op_steer, 1 },
-		 { &op_update_time, 1 },
-		 { &op_start, 2 },
-		 { &op_time, 2 } },
-	.covers = { "coupled_programs", "indirect_counter_reads", "empty_interrupts" },
-};
-
-TIMER_WORLD(older_hardware, .nr_timers = 2,
-	    .timers = { { MONO }, { REAL, LAZY | HRTIMER_MODE_REL } },
-	    .requests = BIT(OVERDUE) | BIT(IN_TWO) | BIT(ENDLESS_SLACK), .hardware = &countdown);
-
-CHECK_SCENARIO(relative_device) = {
-	.name = "timer/countdown",
-	.about = "a device that takes a delay, with a minimum and with rounding",
-	.subsystem = &timer_subsystem,
-	.cpus = 1,
-	.tasks = 1,
-	.serial = true,
-	.setup = older_hardware,
-	.ops = { { &op_start, 3 }, { &op_cancel, 1 }, { &op_time, 3 } },
-	.covers = { "expiries", "empty_interrupts", "clockevent_stops" },
 };
 
 TIMER_WORLD(two_kinds, .nr_timers = 2, .timers = { { MONO, .due = 2 }, { REAL, SOFT } },

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Booting a scenario's machine, and the invariants that no trace point checks. */
-#include <clock_invariants.h>
-
+/* Booting a scenario's machine, and when each rule is checked. */
 #include "timer_model.h"
 
 /* Late enough for a timer to be overdue. */
@@ -13,19 +11,11 @@ void timer_world_boot(const struct timer_world *chosen)
 {
 	world = chosen;
 	check_now = BOOT_TIME;
-	if (world->hardware && clock_hw_select(world->hardware))
-		env_fatal("SETUP", "there is no such hardware");
-	model_boot();
-	if (world->low_resolution)
-		hrtimer_disable_highres();
-	timer_invariants_watch(TIMER_WATCH_EVERY_UNLOCK);
-	watch_clock_invariants();
-	if (world->strict)
-		effects_setup();
+	timer_adapter_boot();
 
 	/* No two clocks agree, so that taking one for another shows. */
-	timekeeping_set_offsets(50 * STEP, 20 * STEP, 80 * STEP);
-	clock_was_set(CLOCK_SET_WALL | CLOCK_SET_BOOT);
+	timer_adapter_set_offsets(50 * STEP, 20 * STEP, 80 * STEP);
+	timer_adapter_clock_was_set(true);
 	cpus_setup();
 	timers_setup();
 }
@@ -39,38 +29,23 @@ unsigned int choose_bit(unsigned int mask)
 
 static void check_each_step(void)
 {
-	check_clock_matches_source();
-	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++) {
-		if (hrtimer_window_open(per_cpu_ptr(&hrtimer_bases, cpu)) &&
-		    !check_cpu_irqs_disabled(cpu))
-			check_reach("interrupts on in a window");
-	}
-}
-
-static void check_timer(const struct hrtimer *timer)
-{
-	timer_check_timer(timer);
-	timer_check_punctual(timer);
+	timer_rule(each_step);
+	devices_check_each_step();
 }
 
 static void check_at_rest(void)
 {
-	timer_check_all();
+	timer_rule(at_rest);
 	timers_check_at_rest();
 	cpus_check_at_rest();
-	for (unsigned int number = 0; number < world->nr_timers; number++)
-		check_timer(&timers[number]);
-	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
-		check_timer(&cpu_rq(cpu)->hrtick_timer);
-	if (world->strict)
-		effects_check_at_rest();
+	devices_check_at_rest();
 }
 
-static u64 mix_timer(u64 code, const struct hrtimer *timer)
+static u64 mix_timer(u64 code, unsigned int number)
 {
-	if (!timer->is_queued)
-		return code * 31;
-	return (code * 31 + timer->node.expires) * 31 + timer->base->cpu_base->cpu;
+	struct timer_view view = timer_adapter_view(number);
+
+	return view.queued ? (code * 31 + view.hard) * 31 + view.cpu : code * 31;
 }
 
 /* The time, where each timer waits and for when, and the devices, mixed into one number. */
@@ -79,31 +54,29 @@ static u64 outcome(void)
 	u64 code = check_now;
 
 	for (unsigned int number = 0; number < world->nr_timers; number++)
-		code = mix_timer(code, &timers[number]);
+		code = mix_timer(code, number);
 	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
-		code = mix_timer(code, &cpu_rq(cpu)->hrtick_timer) * 31 + clock_hw_expiry(cpu);
+		code = mix_timer(code, HRTICK_OF(cpu)) * 31 + timer_adapter_device_expiry(cpu);
 	return code;
 }
 
-static const struct lock_rule lock_order[] = {
-	{ .name = "clocksource_mutex" },
-	{ .name = "pi_lock", .irqs_off = "IRQS-OFF" },
-	{ .name = "rq->__lock", .irqs_off = "IRQS-OFF" },
-	{ .name = "cpu_base->lock", .irqs_off = "lock-irqs-off" },
-	{ .name = "tk->lock", .irqs_off = "IRQS-OFF" },
-	{ 0 },
+/* When the device is written, where a timer goes and what is cached. No timer need be late. */
+static const char *const policy_rules[] = {
+	"DEVICE-FOLLOWS", "PLACEMENT", "NO-WASTE", "MECHANISM", "base-cache-exact",
+	"window-quiet", "one-update-per-schedule", NULL,
 };
 
 static const struct check_op *const kernel_ops[] = { &op_timer_interrupt, &op_take_ipi,
 						     &op_reschedule, &op_return_to_user, NULL };
 
 const struct check_subsystem timer_subsystem = {
-	.lock_order = lock_order,
+	.lock_order = timer_adapter_lock_order,
 	.kernel_ops = kernel_ops,
 	.each_step = check_each_step,
 	.at_rest = check_at_rest,
 	.outcome = outcome,
-	.model = "the linked queue, the decisions and the coupled conversion are what the kernel "
-		 "compiles; the hrtimer core, the timekeeper, the entry code and the scheduler "
-		 "are a model",
+	.model = timer_adapter_model,
+	.policy_rules = policy_rules,
+	.refusal = timer_adapter_refusal,
+	.can_reach = timer_adapter_can_reach,
 };

@@ -3,17 +3,14 @@
 #ifndef _CHECK_TIMER_MODEL_H
 #define _CHECK_TIMER_MODEL_H
 
-#include <linux/hrtimer.h>
+#include <linux/atomic.h>
+#include <linux/ktime.h>
+#include <linux/minmax.h>
+#include <linux/preempt.h>
 
-#include <clock_hw.h>
-#include <env.h>
 #include <tasks.h>
-#include <timer_invariants.h>
 
-/* Expiries lie on a grid, which makes for ties and for few instants. */
-#define STEP (100 * NSEC_PER_USEC)
-
-#define MAX_TIMERS 3
+#include "timer_adapter.h"
 
 /* What a start may ask for. */
 enum request {
@@ -40,60 +37,20 @@ enum slice {
 /* A start's argument names a timer and a request. */
 #define NR_STARTS (MAX_TIMERS * NR_REQUESTS)
 
-enum source {
-	SOURCE_BOOT,
-	SOURCE_REFINED,
-	SOURCE_NARROW,
-	SOURCE_OTHER,
-	NR_SOURCES
-};
-
 /* For a scenario's .without. */
 #define FEATURE_BIT(name, key, help) | BIT(FEAT_##name)
 #define EVERY_MECHANISM		     (0 TIMER_FEATURES(FEATURE_BIT))
 
 /* For the initialiser of a struct timer_kind. */
-#define MONO .clock = CLOCK_MONOTONIC
-#define REAL .clock = CLOCK_REALTIME
-#define BOOT .clock = CLOCK_BOOTTIME
-#define TAI  .clock = CLOCK_TAI
-#define SOFT .mode = HRTIMER_MODE_SOFT
-#define LAZY .mode = HRTIMER_MODE_LAZY_REARM
-
-struct timer_kind {
-	clockid_t clock;
-	enum hrtimer_mode mode;
-	unsigned int due; /* if not zero, it starts out on the last CPU, this many steps ahead */
-};
-
-/**
- * struct timer_world - What a scenario's operations have to choose from
- * @nr_timers:		They are called A, B and C
- * @timers:		Their clocks and modes
- * @requests:		A bit for each enum request
- * @slices:		A bit for each enum slice. With none, the hrtick is off.
- * @every_way_out:	A task may also be interrupted in the kernel or in a guest
- * @low_resolution:	Only op_tick runs timers
- * @strict:		The rules of effects.c hold too. For serial scenarios.
- * @hardware:		Optional: another counter or event device
- *
- * Tasks are bound in pairs to the CPUs, from the last one down. The first of a
- * pair starts out running, and the second asleep.
- */
-struct timer_world {
-	unsigned int nr_timers;
-	struct timer_kind timers[MAX_TIMERS];
-	unsigned int requests;
-	unsigned int slices;
-	bool every_way_out;
-	bool low_resolution;
-	bool strict;
-	const struct clock_hw_config *hardware;
-};
+#define MONO .clock = TIMER_MONOTONIC
+#define REAL .clock = TIMER_REALTIME
+#define BOOT .clock = TIMER_BOOTTIME
+#define TAI .clock = TIMER_TAI
+#define SOFT .soft = true
+#define LAZY .lazy = true
 
 /* timer_model.c */
 extern const struct check_subsystem timer_subsystem;
-extern const struct timer_world *world;
 
 void timer_world_boot(const struct timer_world *chosen);
 
@@ -110,14 +67,24 @@ void timer_world_boot(const struct timer_world *chosen);
 /* Within an operation: the search tries each bit of @mask. Returns its number. */
 unsigned int choose_bit(unsigned int mask);
 
-/* timers.c */
-extern struct hrtimer timers[MAX_TIMERS];
+#define is_online(cpu) ((adapter_online_cpus() & BIT(cpu)) != 0)
 
+/* The hrticks are among them. */
+#define for_each_queued_timer(number) \
+	for (unsigned int number = 0; number < HRTICK_OF(check_nr_cpus()); number++) \
+		if (timer_is_queued(number))
+
+/* timers.c */
 void timers_setup(void);
 void timers_check_at_rest(void);
+bool timer_is_queued(unsigned int number);
+const char *timer_name(unsigned int number);
 
 /* The hard expiry in MONOTONIC time. */
-ktime_t timer_deadline(const struct hrtimer *timer);
+ktime_t timer_deadline(unsigned int number);
+
+/* The first deadline of @cpu's timers, from number @from on, or KTIME_MAX. */
+ktime_t first_deadline(unsigned int cpu, unsigned int from);
 
 extern const struct check_op op_start, op_start_in_interrupt, op_cancel, op_ask;
 
@@ -131,55 +98,29 @@ extern const struct check_op op_nohz;
 /* cpus.c */
 void cpus_setup(void);
 void cpus_check_at_rest(void);
-bool device_has_fired(void);
-void take_timer_interrupt(unsigned int arg);
-void add_task_work(void);
+bool current_rests(void);
 
-extern const struct check_op op_wake, op_dequeue, op_sleep, op_yield, op_balance, op_tick;
+extern const struct check_op op_wake, op_dequeue, op_sleep, op_yield, op_balance;
 
 /* Linux stops the machine for this, so it is for serial scenarios. */
 extern const struct check_op op_hotplug;
 
 /* What the kernel does unasked. */
-extern const struct check_op op_timer_interrupt, op_reschedule, op_return_to_user;
+extern const struct check_op op_reschedule, op_return_to_user;
+
+/* devices.c */
+void devices_check_each_step(void);
+void devices_check_at_rest(void);
+void forget_back_off(void);
+bool device_has_fired(void);
+void take_timer_interrupt(unsigned int arg);
+
+extern const struct check_op op_timer_interrupt, op_tick;
 
 /* clocks.c */
 void pass_time(u64 ns);
-
-/* The clock is steered, or its source's cycles do not fit the grid. */
-bool clock_rounds(void);
+bool clock_went_back(void);
 
 extern const struct check_op op_time, op_time_almost, op_set_clock;
-
-/* Not beside another CPU: the readers of what these change use plain accesses. */
-extern const struct check_op op_change_source, op_steer, op_update_time;
-
-/* Defines op_watched_NAME, which begins like op_NAME and runs watched_NAME(). */
-#define WATCHED_OP(id, op_name, op_nr_args)                  \
-	static enum op_chance id##_enabled(unsigned int arg) \
-	{                                                    \
-		return op_##id.enabled(arg);                 \
-	}                                                    \
-	static const char *id##_name(unsigned int arg)       \
-	{                                                    \
-		return op_##id.arg_name(arg);                \
-	}                                                    \
-	const struct check_op op_watched_##id = {            \
-		.name = op_name,                             \
-		.kind = OP_TASK,                             \
-		.nr_args = op_nr_args,                       \
-		.enabled = id##_enabled,                     \
-		.run = watched_##id,                         \
-		.arg_name = id##_name,                       \
-	}
-
-/* effects.c, for a strict world */
-void effects_setup(void);
-void effects_check_at_rest(void);
-
-extern const struct check_op op_watched_start, op_watched_cancel, op_watched_nohz, op_size_slice;
-
-/* timekeeper.c, for a serial scenario with no timers */
-extern const struct check_op op_wait, op_steer_to_limit, op_watched_change_source, op_keep_source;
 
 #endif /* _CHECK_TIMER_MODEL_H */

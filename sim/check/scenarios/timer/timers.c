@@ -1,16 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The users of a few timers: what they ask for, and what their callbacks do. */
-#include <linux/container_of.h>
-#include <linux/irq_work.h>
-#include <linux/minmax.h>
-#include <linux/tick.h>
-
 #include "timer_model.h"
 
-/* One for each pass of an interrupt. */
-#define OVERRUNS_TO_HANG 3
-
-/* That many of these outlast the longest back-off. */
+/* Three of these outlast the longest back-off. */
 #define STALL_NS (50 * NSEC_PER_MSEC)
 
 enum deed {
@@ -29,23 +21,22 @@ struct user {
 	u8 repeats; /* how many of them */
 	u8 starts; /* in flight */
 	u8 lone_cancels; /* a bit for each CPU whose cancel has not overlapped with a start */
+	u8 cancels; /* in flight */
+	u8 askers; /* a bit for each CPU whose hrtimer_active() has to say yes */
 	bool waits; /* for a callback, since a start or a restart */
+	bool cancelled; /* and no start has overlapped with that, or come since */
+	bool running;
 	bool forwarding; /* it stands for the lock by which a user keeps starts out meanwhile */
 };
 
-struct handler {
-	struct irq_work work;
-	u8 start; /* op_start's argument, plus one */
-};
-
-struct hrtimer timers[MAX_TIMERS];
 static struct user users[MAX_TIMERS];
-static DEFINE_PER_CPU(struct handler, handlers);
+
+/* For each CPU's raised interrupt: op_start's argument, plus one. */
+static u8 raised_starts[NR_CPUS];
 
 static const struct {
 	int steps;
 	u64 slack;
-	enum hrtimer_mode mode;
 } requests[NR_REQUESTS] = {
 	[OVERDUE] = { .steps = -1 },
 	[IN_ONE] = { .steps = 1 },
@@ -53,8 +44,8 @@ static const struct {
 	[IN_THREE] = { .steps = 3 },
 	[WITH_SLACK] = { .steps = 1, .slack = 2 * STEP },
 	[ENDLESS_SLACK] = { .steps = 1, .slack = KTIME_MAX },
-	[PINNED] = { .steps = 1, .mode = HRTIMER_MODE_PINNED },
-	[RELATIVE] = { .steps = 2, .mode = HRTIMER_MODE_REL },
+	[PINNED] = { .steps = 1 },
+	[RELATIVE] = { .steps = 2 },
 };
 
 #define START_NAMES(timer)                                                            \
@@ -70,100 +61,131 @@ static const char *start_name(unsigned int arg)
 	return names[arg];
 }
 
-static const char *timer_name(unsigned int number)
+const char *timer_name(unsigned int number)
 {
-	static const char *const names[MAX_TIMERS] = { "A", "B", "C" };
+	static const char *const names[] = { "A", "B", "C", "hrtick" };
 
-	return names[number % MAX_TIMERS];
+	return names[min_t(unsigned int, number, MAX_TIMERS)];
 }
 
-static ktime_t clock_offset(const struct hrtimer *timer)
+static ktime_t clock_offset(unsigned int number)
 {
-	static const unsigned int bases[] = {
-		[CLOCK_MONOTONIC] = HRTIMER_BASE_MONOTONIC,
-		[CLOCK_REALTIME] = HRTIMER_BASE_REALTIME,
-		[CLOCK_BOOTTIME] = HRTIMER_BASE_BOOTTIME,
-		[CLOCK_TAI] = HRTIMER_BASE_TAI,
-	};
-	const struct timer_kind *kind = &world->timers[timer - timers];
+	const struct timer_kind *kind;
 
-	/* No setting of the clock may change an interval. */
-	if (kind->clock == CLOCK_REALTIME && (kind->mode & HRTIMER_MODE_REL))
+	if (number >= MAX_TIMERS)
 		return 0;
-	return timer_clock_offset(bases[kind->clock]);
+	kind = &world->timers[number];
+	/* No setting of the clock may change an interval. */
+	if (kind->clock == TIMER_REALTIME && kind->relative)
+		return 0;
+	return timer_adapter_offset(kind->clock);
 }
 
-static ktime_t clock_now(const struct hrtimer *timer)
+static ktime_t clock_now(unsigned int number)
 {
-	return (ktime_t)check_now + clock_offset(timer);
+	return (ktime_t)check_now + clock_offset(number);
 }
 
-ktime_t timer_deadline(const struct hrtimer *timer)
+bool timer_is_queued(unsigned int number)
 {
-	return max_t(ktime_t, timer->node.expires - clock_offset(timer), 0);
+	return (number < world->nr_timers || number >= MAX_TIMERS) &&
+	       timer_adapter_view(number).queued;
+}
+
+ktime_t timer_deadline(unsigned int number)
+{
+	return max_t(ktime_t, timer_adapter_view(number).hard - clock_offset(number), 0);
+}
+
+ktime_t first_deadline(unsigned int cpu, unsigned int from)
+{
+	ktime_t first = KTIME_MAX;
+
+	for_each_queued_timer(number)
+	{
+		if (number >= from && timer_adapter_view(number).cpu == cpu)
+			first = min(first, timer_deadline(number));
+	}
+	return first;
 }
 
 static void begin_start(unsigned int number)
 {
 	users[number].starts++;
 	users[number].waits = true;
+	users[number].cancelled = false;
 	users[number].lone_cancels = 0;
-	timer_unordered_begin(&timers[number]);
+	timer_rule(enter, number, false);
 }
 
 static void end_start(unsigned int number)
 {
 	/* Pairs with ask() and cancel(): they know of the starts that have ended. */
 	smp_mb();
-	timer_unordered_end(&timers[number]);
+	timer_rule(leave, number);
 	users[number].starts--;
 }
 
 /* With no race and no rounding, there is one right result. */
 static bool is_exact(void)
 {
-	return check_is_serial() && !clock_rounds();
+	return check_is_serial() && !timer_adapter_clock_rounds();
 }
 
-static void check_expiry(const struct hrtimer *timer, ktime_t soft, u64 slack)
+static void check_expiry(unsigned int number, ktime_t soft, u64 slack)
 {
-	ktime_t hard = timer->node.expires;
+	struct timer_view view = timer_adapter_view(number);
 	bool saturates = slack > (u64)(KTIME_MAX - soft);
 
-	if (timer->_softexpires != soft ||
-	    (saturates ? hard < KTIME_MAX - NSEC_PER_SEC : hard != soft + (ktime_t)slack))
+	if (view.soft != soft ||
+	    (saturates ? view.hard < KTIME_MAX - NSEC_PER_SEC : view.hard != soft + (ktime_t)slack))
 		env_violation("AS-ASKED", "timer %s is set for %lld to %lld, not from %lld",
-			      timer_name(timer - timers), timer->_softexpires, hard, soft);
+			      timer_name(number), view.soft, view.hard, soft);
 }
 
-static bool is_here(const struct hrtimer *timer)
+static bool is_here(unsigned int number)
 {
-	return timer->base->cpu_base == per_cpu_ptr(&hrtimer_bases, check_this_cpu());
+	return timer_adapter_view(number).cpu == check_this_cpu();
 }
 
-static void check_start(const struct hrtimer *timer, enum request request)
+static void check_start(unsigned int number, enum request request)
 {
-	check_expiry(timer, clock_now(timer) + requests[request].steps * STEP,
+	check_expiry(number, clock_now(number) + requests[request].steps * STEP,
 		     requests[request].slack);
-	if (request == PINNED && !is_here(timer) && cpu_online(check_this_cpu()))
-		env_violation("AS-ASKED", "pinned timer %s is on another CPU",
-			      timer_name(timer - timers));
+	if (request == PINNED && !is_here(number) && is_online(check_this_cpu()))
+		env_violation("AS-ASKED", "pinned timer %s is on another CPU", timer_name(number));
+}
+
+static void check_not_early(unsigned int number)
+{
+	ktime_t soft = timer_adapter_view(number).soft;
+
+	if (soft > clock_now(number) && !timer_adapter_clock_rounds() && !clock_went_back())
+		env_violation("never-early", "timer %s for %lld expires at %lld",
+			      timer_name(number), soft, clock_now(number));
 }
 
 static void start_timer(unsigned int number, enum request request)
 {
-	struct hrtimer *timer = &timers[number];
-	enum hrtimer_mode mode = requests[request].mode | world->timers[number].mode;
-	ktime_t from = mode & HRTIMER_MODE_REL ? 0 : clock_now(timer);
+	struct timer_start start = {
+		.expiry = requests[request].steps * STEP,
+		.slack = requests[request].slack,
+		.relative = request == RELATIVE || world->timers[number].relative,
+		.pinned = request == PINNED,
+	};
 
 	if (users[number].forwarding)
 		return;
+	if (!start.relative)
+		start.expiry += clock_now(number);
 	begin_start(number);
-	hrtimer_start_range_ns(timer, from + requests[request].steps * STEP,
-			       requests[request].slack, mode);
+	if (!timer_adapter_start(number, start)) {
+		users[number].waits = false;
+		check_not_early(number);
+	}
 	end_start(number);
 	if (is_exact())
-		check_start(timer, request);
+		check_start(number, request);
 }
 
 static enum op_chance start_enabled(unsigned int arg)
@@ -190,30 +212,27 @@ const struct check_op op_start = {
 	.arg_name = start_name,
 };
 
-static void run_handler(struct irq_work *work)
+void timer_raised_interrupt(void)
 {
-	struct handler *handler = container_of(work, struct handler, work);
-	unsigned int arg = handler->start - 1;
+	unsigned int cpu = check_this_cpu(), arg = raised_starts[cpu] - 1;
 
-	if (check_cpu_nesting(check_this_cpu()) > 1)
+	if (check_cpu_nesting(cpu) > 1)
 		check_reach("a nested interrupt");
-	handler->start = 0;
+	raised_starts[cpu] = 0;
 	start(arg);
 }
 
 static enum op_chance raise_enabled(unsigned int arg)
 {
-	return start_enabled(arg) && !per_cpu(handlers, check_this_cpu()).start;
+	return start_enabled(arg) && !raised_starts[check_this_cpu()];
 }
 
 /* The interrupt can then arrive at any later point. */
 static void raise_interrupt(unsigned int arg)
 {
-	struct handler *handler = per_cpu_ptr(&handlers, check_this_cpu());
-
-	handler->start = arg + 1;
+	raised_starts[check_this_cpu()] = arg + 1;
 	local_irq_disable();
-	irq_work_queue(&handler->work);
+	timer_adapter_raise_interrupt();
 	local_irq_enable();
 }
 
@@ -228,7 +247,7 @@ const struct check_op op_start_in_interrupt = {
 
 static enum op_chance timer_enabled(unsigned int number)
 {
-	return number < world->nr_timers && cpu_online(check_this_cpu());
+	return number < world->nr_timers && is_online(check_this_cpu());
 }
 
 static void check_answer(unsigned int number, int answer, int expected)
@@ -238,53 +257,76 @@ static void check_answer(unsigned int number, int answer, int expected)
 			      timer_name(number), answer, expected);
 }
 
-/* What hrtimer_try_to_cancel() has to return. */
-static int cancel_result(const struct hrtimer *timer)
+/* Returns what hrtimer_try_to_cancel() has to, if nothing races with it. */
+static int begin_cancel(struct user *user)
 {
-	return timer_is_running(timer) ? -1 : timer->shadow.owed;
+	user->cancels++;
+	user->askers = 0;
+	return user->running ? -1 : user->waits;
 }
 
 static void try_to_cancel(unsigned int number)
 {
-	int expected = cancel_result(&timers[number]), answer;
+	int expected = begin_cancel(&users[number]), answer;
 
 	smp_mb();
-	answer = hrtimer_try_to_cancel(&timers[number]);
+	answer = timer_adapter_try_to_cancel(number);
 	check_answer(number, answer, expected);
 	if (answer > 0)
 		users[number].waits = false;
+	users[number].cancels--;
 }
 
 static void cancel(unsigned int number)
 {
 	struct user *user = &users[number];
 	unsigned int self = BIT(check_this_cpu());
-	int expected = cancel_result(&timers[number]);
+	int expected;
 
 	preempt_disable();
-	smp_mb();
+	/* A start that ends after this barrier may be missed. */
 	if (!user->starts)
 		user->lone_cancels |= self;
-	if (expected < 0)
+	expected = begin_cancel(user);
+	smp_mb();
+	if (user->running)
 		check_reach("a cancel during the callback");
 
-	timer_unordered_begin(&timers[number]);
-	check_answer(number, hrtimer_cancel(&timers[number]), expected);
+	timer_rule(enter, number, true);
+	check_answer(number, timer_adapter_cancel(number), expected);
 	user->waits = false;
-	timer_unordered_end(&timers[number]);
-	if ((user->lone_cancels & self) && !timer_is_at_rest(&timers[number]))
-		env_violation("active-is-truthful", "timer %s is active after hrtimer_cancel()",
-			      timer_name(number));
+	user->cancels--;
+	timer_rule(leave, number);
+	if (user->lone_cancels & self) {
+		if (user->running || timer_is_queued(number))
+			env_violation("active-is-truthful",
+				      "timer %s is active after hrtimer_cancel()", timer_name(number));
+		user->cancelled = !check_is_serial();
+	}
 	user->lone_cancels &= ~self;
 	preempt_enable();
 }
 
-/* The validators judge the answer. */
+/* Nothing in flight can hide the timer, or take it away. */
+static bool is_undisturbed(const struct user *user)
+{
+	return !user->starts && !user->cancels;
+}
+
 static void ask(unsigned int number)
 {
+	struct user *user = &users[number];
+	unsigned int self = BIT(check_this_cpu());
+
 	preempt_disable();
+	if (is_undisturbed(user) && (user->waits || user->running))
+		user->askers |= self;
 	smp_mb();
-	hrtimer_active(&timers[number]);
+	if (!timer_adapter_active(number) && (user->askers & self))
+		env_violation("active-is-truthful",
+			      "timer %s stayed queued or running, and is called inactive",
+			      timer_name(number));
+	user->askers &= ~self;
 	preempt_enable();
 }
 
@@ -298,22 +340,19 @@ const struct check_op op_cancel = TIMER_OP("cancel", OP_TASK, timer_enabled, can
 const struct check_op op_ask = TIMER_OP("hrtimer_active", OP_TASK, timer_enabled, ask);
 
 /* A timer that somebody else has started, or is starting, keeps the expiry that it has. */
-static void forward(struct hrtimer *timer, struct user *user)
+static void forward(unsigned int number)
 {
-	ktime_t soft = timer->_softexpires, hard = timer->node.expires, now = clock_now(timer);
-	ktime_t periods = now < hard ? 0 : (now - hard) / STEP + 1;
+	struct timer_view view = timer_adapter_view(number);
+	ktime_t now = clock_now(number);
+	ktime_t periods = now < view.hard ? 0 : (now - view.hard) / STEP + 1;
+	struct user *user = &users[number];
 
-	if (user->starts || timer->is_queued)
+	if (user->starts || view.queued)
 		return;
 	user->forwarding = true;
-	hrtimer_forward(timer, now, STEP);
-	check_expiry(timer, soft + periods * STEP, hard - soft);
+	timer_adapter_forward(number, now, STEP);
+	check_expiry(number, view.soft + periods * STEP, view.hard - view.soft);
 	user->forwarding = false;
-}
-
-static void preempt_current(void)
-{
-	set_thread_flag(TIF_NEED_RESCHED);
 }
 
 static void act_on_others(enum deed deed)
@@ -329,59 +368,103 @@ static void act_on_others(enum deed deed)
 		try_to_cancel(check_choose(world->nr_timers));
 		break;
 	case DEED_ADD_WORK:
-		add_task_work();
+		if (model_current() != IDLE_TASK)
+			timer_adapter_add_task_work();
 		if (check_choose(2))
-			preempt_current();
+			timer_adapter_preempt_current();
 		break;
 	default:
-		preempt_current();
+		timer_adapter_preempt_current();
 	}
 }
 
-static enum hrtimer_restart callback(struct hrtimer *timer)
+/* Returns true to be restarted. */
+static bool do_deed(unsigned int number)
 {
-	struct user *user = &users[timer - timers];
+	struct user *user = &users[number];
 	enum deed deed = user->deed;
 
-	user->waits = false;
-	if (world->timers[timer - timers].mode & HRTIMER_MODE_SOFT) {
-		check_reach("a softirq callback");
-		lockdep_assert_irqs_enabled();
-	} else {
-		lockdep_assert_irqs_disabled();
-	}
 	if (deed == DEED_NONE)
-		return HRTIMER_NORESTART;
+		return false;
 	if (!--user->repeats)
 		user->deed = DEED_NONE;
 
 	if (deed != DEED_RESTART && deed < DEED_OVERRUN) {
 		act_on_others(deed);
-		return HRTIMER_NORESTART;
+		return false;
 	}
-	forward(timer, user);
+	forward(number);
 	if (deed != DEED_RESTART)
 		pass_time(deed == DEED_STALL ? STALL_NS : 2 * STEP);
 	user->waits = true;
-	return HRTIMER_RESTART;
+	return true;
+}
+
+static void check_callback(unsigned int number)
+{
+	const struct user *user = &users[number];
+
+	if (user->running)
+		env_violation("fires-once", "timer %s runs twice at once", timer_name(number));
+	if (user->cancelled || (check_is_serial() && !user->waits))
+		env_violation("fires-once", "timer %s runs, and is cancelled or has run already",
+			      timer_name(number));
+	/* A start may have changed the expiry since the timer left its queue. */
+	if (!user->starts && !timer_is_queued(number))
+		check_not_early(number);
+	if (world->timers[number].soft) {
+		check_reach("a softirq callback");
+		lockdep_assert_irqs_enabled();
+	} else {
+		lockdep_assert_irqs_disabled();
+	}
+}
+
+bool timer_callback(unsigned int number)
+{
+	struct user *user = &users[number];
+	bool restarts;
+
+	check_reach("expiries");
+	check_callback(number);
+	user->waits = false;
+	user->running = true;
+	timer_adapter_in_callback();
+	restarts = do_deed(number);
+	user->running = false;
+	if (!user->waits || !is_undisturbed(user))
+		user->askers = 0;
+	return restarts;
 }
 
 static enum op_chance deed_enabled(unsigned int number)
 {
-	const struct hrtimer *timer = &timers[number];
-
-	return number < world->nr_timers && device_has_fired() && timer->is_queued &&
-	       is_here(timer) && timer->_softexpires <= clock_now(timer) &&
+	return number < world->nr_timers && device_has_fired() && timer_is_queued(number) &&
+	       is_here(number) && timer_adapter_view(number).soft <= clock_now(number) &&
 	       users[number].deed == DEED_NONE;
+}
+
+static void interrupt_with(unsigned int number, enum deed deed, unsigned int repeats)
+{
+	struct user *user = &users[number];
+
+	user->deed = deed;
+	user->repeats = repeats;
+	take_timer_interrupt(0);
+	/* A hang ends with the interrupt that has given up on it. */
+	if (deed >= DEED_OVERRUN && user->repeats < repeats && !world->timers[number].soft) {
+		user->deed = DEED_NONE;
+		user->repeats = 0;
+	}
 }
 
 #define DEED_OP(op, op_name, op_deed, times)      \
 	static void op##_run(unsigned int number) \
 	{                                         \
-		users[number].deed = op_deed;     \
-		users[number].repeats = times;    \
-		take_timer_interrupt(0);          \
-	}                                         \
+		enum deed deed = op_deed; \
+ \
+		interrupt_with(number, deed, times); \
+	} \
 	const struct check_op op = TIMER_OP(op_name, OP_INTERRUPT, deed_enabled, op##_run)
 
 DEED_OP(op_callback_restarts, "restarting callback", DEED_RESTART, 1);
@@ -391,22 +474,14 @@ DEED_OP(op_callback_wakes, "waking callback", DEED_WAKE, 1);
 DEED_OP(op_callback_adds_work, "work-adding callback", DEED_ADD_WORK, 1);
 DEED_OP(op_callback_overruns, "slow callback", DEED_OVERRUN, 1 + check_choose(2));
 DEED_OP(op_callback_hangs, "hanging callback", check_choose(2) ? DEED_STALL : DEED_OVERRUN,
-	OVERRUNS_TO_HANG);
-
-static ktime_t deadline_here(const struct hrtimer *timer, ktime_t deadline)
-{
-	return timer->is_queued && is_here(timer) ? deadline : KTIME_MAX;
-}
+	timer_adapter_overruns_to_hang);
 
 /* The idle governor's question. Only with no race is there one right answer. */
 static void ask_next_event(void)
 {
-	const struct hrtimer *hrtick = &this_rq()->hrtick_timer;
-	ktime_t expected = deadline_here(hrtick, hrtick->node.expires);
-	ktime_t answer = (ktime_t)hrtimer_next_event_without(&timers[0]);
+	ktime_t expected = first_deadline(check_this_cpu(), 1);
+	ktime_t answer = timer_adapter_next_event_without_tick();
 
-	for (const struct hrtimer *timer = &timers[1]; timer < timers + world->nr_timers; timer++)
-		expected = min(expected, deadline_here(timer, timer_deadline(timer)));
 	if (check_is_serial() && answer != (world->low_resolution ? KTIME_MAX : expected))
 		env_violation("NEXT-EVENT", "the next event is at %lld, not %lld", expected,
 			      answer);
@@ -414,21 +489,20 @@ static void ask_next_event(void)
 
 static void restart_tick(void)
 {
-	struct hrtimer *tick = &timers[0];
 	/* A stopped tick may be set for the end of the idle time, long after the last one. */
-	ktime_t last = check_choose(2) ? 0 : tick->_softexpires, now = clock_now(tick);
+	ktime_t last = check_choose(2) ? 0 : timer_adapter_view(0).soft, now = clock_now(0);
 
 	begin_start(0);
-	tick_nohz_restart(tick, last, now, STEP);
+	timer_adapter_restart_tick(last, now, STEP);
 	end_start(0);
 	if (is_exact())
-		check_expiry(tick, last > now ? last : now + STEP - (now - last) % STEP, 0);
+		check_expiry(0, last > now ? last : now + STEP - (now - last) % STEP, 0);
 }
 
 static enum op_chance nohz_enabled(unsigned int restart)
 {
-	return model_current() == IDLE_TASK && cpu_online(check_this_cpu()) &&
-	       !users[0].forwarding && restart == tick_nohz_tick_stopped();
+	return model_current() == IDLE_TASK && is_online(check_this_cpu()) &&
+	       !users[0].forwarding && restart == timer_adapter_tick_is_stopped();
 }
 
 static void nohz(unsigned int restart)
@@ -438,7 +512,7 @@ static void nohz(unsigned int restart)
 		restart_tick();
 	} else {
 		ask_next_event();
-		tick_nohz_set_stopped(true);
+		timer_adapter_set_tick_stopped(true);
 	}
 	local_irq_enable();
 }
@@ -460,26 +534,24 @@ const struct check_op op_nohz = {
 void timers_check_at_rest(void)
 {
 	for (unsigned int number = 0; number < world->nr_timers; number++) {
-		if (users[number].waits && !timers[number].shadow.owed)
+		if (users[number].waits && !timer_is_queued(number))
 			env_violation("fires-once", "timer %s will never run", timer_name(number));
+		if (check_is_serial() && !users[number].waits && timer_is_queued(number))
+			env_violation("fires-once", "timer %s is queued, and nobody waits for it",
+				      timer_name(number));
 	}
 }
 
 void timers_setup(void)
 {
-	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
-		per_cpu(handlers, cpu).work = IRQ_WORK_INIT_HARD(run_handler);
-
 	layer_enter_cpu(check_nr_cpus() - 1);
 	for (unsigned int number = 0; number < world->nr_timers; number++) {
-		const struct timer_kind *kind = &world->timers[number];
-		struct hrtimer *timer = &timers[number];
+		unsigned int due = world->timers[number].due;
+		struct timer_start start = { clock_now(number) + due * STEP, .pinned = true };
 
-		hrtimer_init(timer, kind->clock, kind->mode);
-		timer->function = callback;
-		users[number].waits = kind->due;
-		if (kind->due)
-			hrtimer_start(timer, clock_now(timer) + kind->due * STEP,
-				      (kind->mode & HRTIMER_MODE_SOFT) | HRTIMER_MODE_ABS_PINNED);
+		timer_adapter_setup(number);
+		users[number].waits = due;
+		if (due)
+			timer_adapter_start(number, start);
 	}
 }

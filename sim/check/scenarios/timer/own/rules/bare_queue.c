@@ -4,7 +4,7 @@
 
 #include <queue_invariants.h>
 
-#include "timer_model.h"
+#include "timer_own.h"
 
 #define NR_NODES 7
 

@@ -10,7 +10,7 @@
 #include <clock_hooks.h>
 #include <timer_watch.h>
 
-#include "timer_model.h"
+#include "timer_own.h"
 
 #define FILTER_NS	(5 * NSEC_PER_USEC)
 #define PASSES_TO_HANG	3
@@ -49,7 +49,7 @@ static bool is_own_hrtick(const struct hrtimer *timer)
 static bool world_has(enum hrtimer_mode mode)
 {
 	for (unsigned int number = 0; number < world->nr_timers; number++) {
-		if (world->timers[number].mode & mode)
+		if (timer_mode(number) & mode)
 			return true;
 	}
 	return false;
@@ -246,14 +246,14 @@ static bool device_may_be_early(void)
 
 static void check_armed_for_first(unsigned int cpu)
 {
-	bool exact = env_feat(COUPLED_CLOCKEVENT) && !clock_rounds();
+	bool exact = env_feat(COUPLED_CLOCKEVENT) && !timer_adapter_clock_rounds();
 	ktime_t first = KTIME_MAX, armed = device_of(cpu)->next_event;
 
 	if (world->low_resolution || watch_of(cpu)->backoff != BACKOFF_NONE)
 		return;
 	for (unsigned int number = 0; number < world->nr_timers; number++) {
 		if (timers[number].is_queued)
-			first = min(first, timer_deadline(&timers[number]));
+			first = min(first, timer_deadline(number));
 	}
 	if (exact ? armed != first : armed < first)
 		env_violation("DEVICE-FOLLOWS", "the device is armed for %lld, not %lld", armed,
@@ -289,7 +289,7 @@ static void run_and_check_writes(const struct check_op *op, unsigned int arg)
 	unsigned int cpu = check_this_cpu();
 	ktime_t before = device_of(cpu)->next_event;
 	unsigned int writes = run_tallied(op, arg).writes;
-	bool rounds = clock_rounds() || !env_feat(COUPLED_CLOCKEVENT);
+	bool rounds = timer_adapter_clock_rounds() || !env_feat(COUPLED_CLOCKEVENT);
 
 	if (writes > (rounds || device_of(cpu)->next_event != before))
 		env_violation("NO-WASTE", "%u writes take the device from %lld to %lld", writes,
@@ -331,7 +331,7 @@ static void watched_start(unsigned int arg)
 	ktime_t armed = base_of(cpu)->expires_next;
 
 	run_and_check_writes(&op_start, arg);
-	if (timer_deadline(timer) < armed)
+	if (timer_deadline(timer - timers) < armed)
 		cpu = check_this_cpu();
 	if (base_of(check_this_cpu())->online && timer->base->cpu_base != base_of(cpu))
 		env_violation("PLACEMENT", "a timer goes to CPU %u, not to CPU %u",

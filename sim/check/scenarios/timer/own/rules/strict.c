@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Small searches of one operation at a time, which also judge the effect of each. */
-#include "timer_model.h"
+#include "timer_own.h"
 
 #define STRICT_SCENARIO(nr_cpus, nr_tasks) \
 	.subsystem = &timer_subsystem, .cpus = nr_cpus, .tasks = nr_tasks, .serial = true
@@ -147,7 +147,7 @@ CHECK_SCENARIO(back_off) = {
 };
 
 TIMER_WORLD(only_ticks, .strict = true, .nr_timers = 2,
-	    .timers = { { REAL, .due = 2 }, { REAL, .mode = HRTIMER_MODE_REL } },
+	    .timers = { { REAL, .due = 2 }, { REAL, .relative = true } },
 	    .requests = BIT(IN_ONE), .low_resolution = true);
 
 CHECK_SCENARIO(periodic) = {

@@ -4,7 +4,7 @@
 
 #include <clock_hooks.h>
 
-#include "timer_model.h"
+#include "timer_own.h"
 
 /* The factors are right to about two parts in a million. */
 #define TOLERANCE_SHIFT 19
