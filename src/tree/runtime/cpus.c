@@ -49,7 +49,13 @@ static void send_call_ipis(const struct cpumask *mask)
 		send_call_ipi(cpu);
 }
 
+/* The scenarios take a task's flag for the interrupt. */
+static void send_reschedule(int cpu)
+{
+}
+
 struct smp_ops smp_ops = {
+	.smp_send_reschedule = send_reschedule,
 	.send_call_func_single_ipi = send_call_ipi,
 	.send_call_func_ipi = send_call_ipis,
 };

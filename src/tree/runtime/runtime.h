@@ -37,6 +37,8 @@
  * @mm_replaced:	The task has another mm or none, and still holds the old one
  * @exec_end:		bprm_execve() returns
  * @exit:		do_exit(), before exit_mm()
+ * @pick:		The scheduling class picks, for tree_schedule()
+ * @slice_ended:	The hrtick has fired. With this hook, the feature HRTICK is on.
  * @picked:		The scheduling class has picked @next, with the runqueue locked
  * @interrupt:		The handler of a vector from ADAPTER_NR_IPIS on
  * @irq_exit:		The way out of any interrupt. Interrupts are still off.
@@ -59,6 +61,8 @@ struct tree_hooks {
 	void (*mm_replaced)(void);
 	void (*exec_end)(bool failed);
 	void (*exit)(void);
+	struct task_struct *(*pick)(void);
+	void (*slice_ended)(void);
 	void (*picked)(struct task_struct *next);
 	void (*interrupt)(unsigned int vector);
 	void (*irq_exit)(bool to_kernel);
@@ -75,6 +79,10 @@ extern const struct tree_hooks tree_hooks;
 
 /* The end of a system call. It does nothing in a kernel thread. */
 void tree_return_to_user(void);
+
+/* For an adapter that has @pick and @slice_ended. */
+void tree_schedule(void);
+void tree_hrtick_init(unsigned int cpu);
 
 /* Between the files of the runtime. */
 struct task_struct *tree_new_task(unsigned long affinity);

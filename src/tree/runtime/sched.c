@@ -4,6 +4,18 @@
  * the scenario names. No stack is switched: __schedule() runs above the tasks,
  * and returns with the next one as current.
  */
+#if HAVE_const_debug
+#include <kernel/sched/sched.h>
+
+#include "runtime.h"
+
+/* Without SCHED_DEBUG this tree's features are constants. */
+#undef sched_feat
+#define sched_feat(x)                                       \
+	((sysctl_sched_features & BIT(__SCHED_FEAT_##x)) || \
+	 (__SCHED_FEAT_##x == __SCHED_FEAT_HRTICK && tree_hooks.slice_ended))
+#endif
+
 #include <kernel/sched/core.c>
 
 #include "runtime.h"
@@ -18,7 +30,7 @@ static __peek struct task_struct *swap_named_task(struct task_struct *task)
 
 static struct task_struct *pick_named_task(void)
 {
-	struct task_struct *next = swap_named_task(NULL);
+	struct task_struct *next = swap_named_task(NULL) ?: tree_hooks.pick();
 
 	tree_hook(picked, next);
 	return next;
@@ -39,6 +51,12 @@ static bool agree(void)
 	return true;
 }
 
+static void task_tick(struct rq *rq, struct task_struct *curr, int queued)
+{
+	if (queued)
+		tree_hook(slice_ended);
+}
+
 /* The casts let one function serve whatever arguments a version passes. */
 const struct sched_class fair_sched_class = {
 	.enqueue_task = (void *)agree,
@@ -46,6 +64,7 @@ const struct sched_class fair_sched_class = {
 	.wakeup_preempt = (void *)agree,
 	.put_prev_task = (void *)agree,
 	.set_next_task = (void *)agree,
+	.task_tick = task_tick,
 };
 
 struct task_struct *__switch_to_asm(struct task_struct *prev, struct task_struct *next)
@@ -120,6 +139,25 @@ void adapter_switch_to(struct task_struct *next)
 	preempt_enable();
 	if (check_task_activity(next) == TASK_RESTING)
 		tree_return_to_user();
+}
+
+/* With preemption off, once. */
+void tree_schedule(void)
+{
+	struct task_struct *prev = current;
+
+	__schedule(SM_PREEMPT);
+	forget_statistics(this_rq(), prev, current);
+}
+
+void tree_hrtick_init(unsigned int cpu)
+{
+#if !HAVE_const_debug
+	sysctl_sched_features |= BIT(__SCHED_FEAT_HRTICK);
+#endif
+#if HAVE_hrtick_rq_init
+	hrtick_rq_init(cpu_rq(cpu));
+#endif
 }
 
 void adapter_set_affinity(struct task_struct *task, unsigned long cpus)

@@ -30,7 +30,7 @@ static void note_back_off(unsigned int cpu, u64 took)
 	back_off->longest = max(back_off->longest, took);
 	if (fires > check_now + back_off->longest + LATENESS_NS)
 		return;
-	check_reach("a back-off");
+	check_reach("hangs");
 	back_off->until = fires;
 }
 
@@ -139,6 +139,9 @@ static void tick(unsigned int arg)
 
 	take_timer_interrupt(0);
 	first = first_deadline(check_this_cpu(), 0);
+	/* Timers that another CPU has handed over are seen when its call arrives. */
+	if (check_irq_raised(check_this_cpu(), ADAPTER_CALL_FUNCTION))
+		return;
 	if (check_is_serial() && first <= (ktime_t)check_now)
 		env_violation("armed-in-time", "a tick at %llu leaves a timer that is due at %lld",
 			      check_now, first);

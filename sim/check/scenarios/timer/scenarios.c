@@ -51,7 +51,9 @@ CHECK_SCENARIO(callbacks) = {
 };
 
 TIMER_WORLD(short_cuts, .nr_timers = 3,
-	    .timers = { { MONO, .from_user = true }, { MONO, LAZY, .due = 2 }, { REAL, SOFT, .from_user = true } },
+	    .timers = { { MONO, .from_user = true },
+			{ MONO, LAZY, .due = 2 },
+			{ REAL, SOFT, .from_user = true } },
 	    .requests = BIT(OVERDUE) | BIT(IN_ONE) | BIT(WITH_SLACK));
 
 CHECK_SCENARIO(lazy) = {
@@ -62,7 +64,11 @@ CHECK_SCENARIO(lazy) = {
 	.tasks = 1,
 	.serial = true,
 	.setup = short_cuts,
-	.ops = { { &op_start, 2 }, { &op_cancel, 1 }, { &op_time, 2 }, { &op_sleep, 1 }, { &op_nohz, 1 } },
+	.ops = { { &op_start, 2 },
+		 { &op_cancel, 1 },
+		 { &op_time, 2 },
+		 { &op_sleep, 1 },
+		 { &op_nohz, 1 } },
 	.covers = { "lazy_skips", "a softirq callback" },
 };
 

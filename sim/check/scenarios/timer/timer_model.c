@@ -62,8 +62,14 @@ static u64 outcome(void)
 
 /* When the device is written, where a timer goes and what is cached. No timer need be late. */
 static const char *const policy_rules[] = {
-	"DEVICE-FOLLOWS", "PLACEMENT", "NO-WASTE", "MECHANISM", "base-cache-exact",
-	"window-quiet", "one-update-per-schedule", NULL,
+	"DEVICE-FOLLOWS",
+	"PLACEMENT",
+	"NO-WASTE",
+	"MECHANISM",
+	"base-cache-exact",
+	"window-quiet",
+	"one-update-per-schedule",
+	NULL,
 };
 
 static const struct check_op *const kernel_ops[] = { &op_timer_interrupt, &op_take_ipi,

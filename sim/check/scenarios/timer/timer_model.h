@@ -45,7 +45,7 @@ enum slice {
 #define MONO .clock = TIMER_MONOTONIC
 #define REAL .clock = TIMER_REALTIME
 #define BOOT .clock = TIMER_BOOTTIME
-#define TAI .clock = TIMER_TAI
+#define TAI  .clock = TIMER_TAI
 #define SOFT .soft = true
 #define LAZY .lazy = true
 
@@ -70,7 +70,7 @@ unsigned int choose_bit(unsigned int mask);
 #define is_online(cpu) ((adapter_online_cpus() & BIT(cpu)) != 0)
 
 /* The hrticks are among them. */
-#define for_each_queued_timer(number) \
+#define for_each_queued_timer(number)                                                \
 	for (unsigned int number = 0; number < HRTICK_OF(check_nr_cpus()); number++) \
 		if (timer_is_queued(number))
 

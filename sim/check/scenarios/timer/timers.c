@@ -300,7 +300,8 @@ static void cancel(unsigned int number)
 	if (user->lone_cancels & self) {
 		if (user->running || timer_is_queued(number))
 			env_violation("active-is-truthful",
-				      "timer %s is active after hrtimer_cancel()", timer_name(number));
+				      "timer %s is active after hrtimer_cancel()",
+				      timer_name(number));
 		user->cancelled = !check_is_serial();
 	}
 	user->lone_cancels &= ~self;
@@ -458,13 +459,13 @@ static void interrupt_with(unsigned int number, enum deed deed, unsigned int rep
 	}
 }
 
-#define DEED_OP(op, op_name, op_deed, times)      \
-	static void op##_run(unsigned int number) \
-	{                                         \
-		enum deed deed = op_deed; \
- \
+#define DEED_OP(op, op_name, op_deed, times)         \
+	static void op##_run(unsigned int number)    \
+	{                                            \
+		enum deed deed = op_deed;            \
+                                                     \
 		interrupt_with(number, deed, times); \
-	} \
+	}                                            \
 	const struct check_op op = TIMER_OP(op_name, OP_INTERRUPT, deed_enabled, op##_run)
 
 DEED_OP(op_callback_restarts, "restarting callback", DEED_RESTART, 1);

@@ -210,7 +210,7 @@ void timer_adapter_set_nr_queued(unsigned int cpu, unsigned int nr_queued)
 
 void timer_adapter_slice(unsigned int cpu, enum slice_event event, s64 left)
 {
-	static void (*const hooks[])(struct rq *rq, s64 slice_left, unsigned int nr_queued) = {
+	static void (*const hooks[])(struct rq * rq, s64 slice_left, unsigned int nr_queued) = {
 		[SLICE_PICK] = hrtick_fair_pick,
 		[SLICE_REPICK] = hrtick_fair_repick,
 		[SLICE_ENQUEUE] = hrtick_fair_enqueue,
@@ -231,8 +231,9 @@ static unsigned int timer_cpu(const struct hrtimer *timer)
 
 struct timer_view timer_adapter_view(unsigned int number)
 {
-	const struct hrtimer *timer =
-		number < MAX_TIMERS ? &timers[number] : &cpu_rq(number - MAX_TIMERS)->hrtick_timer;
+	const struct hrtimer *timer = number < MAX_TIMERS ?
+					      &timers[number] :
+					      &cpu_rq(number - MAX_TIMERS)->hrtick_timer;
 
 	return (struct timer_view){
 		.queued = timer->is_queued,

@@ -147,8 +147,8 @@ CHECK_SCENARIO(back_off) = {
 };
 
 TIMER_WORLD(only_ticks, .strict = true, .nr_timers = 2,
-	    .timers = { { REAL, .due = 2 }, { REAL, .relative = true } },
-	    .requests = BIT(IN_ONE), .low_resolution = true);
+	    .timers = { { REAL, .due = 2 }, { REAL, .relative = true } }, .requests = BIT(IN_ONE),
+	    .low_resolution = true);
 
 CHECK_SCENARIO(periodic) = {
 	.name = "timer/periodic",
