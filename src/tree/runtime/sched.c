@@ -5,6 +5,8 @@
  * and returns with the next one as current.
  */
 #if HAVE_const_debug
+#include <linux/mmu_context.h>
+
 #include <kernel/sched/sched.h>
 
 #include "runtime.h"

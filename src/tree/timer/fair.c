@@ -3,6 +3,8 @@
  * A model of where the fair class calls the core's hrtick: on every pick, and on
  * an enqueue while none is active. The runqueue's own counts stay zero.
  */
+#include <linux/mmu_context.h>
+
 #include <kernel/sched/sched.h>
 
 #include "timer_tree.h"
