@@ -6,30 +6,60 @@
 #include "explorer.h"
 #include "json.h"
 
-#define MAX_RACES 1024
+#define MAX_RACES 4096UL
 #define MAX_NOTES 32
 #define MAX_BUGS  32
 
-/* The return addresses of two accesses, the lower first. */
+/* A hash table, in which a free slot has no @first. */
 static struct race {
-	uintptr_t first, second;
-} races[MAX_RACES];
+	uintptr_t first, second; /* the return addresses of the accesses, the lower first */
+	const char *type; /* of the object; NULL for a variable */
+	uintptr_t offset; /* in the object; or the variable's address; or zero on a stack */
+} races[2 * MAX_RACES];
 static struct env_violation notes[MAX_NOTES];
 static const char *avoided[MAX_BUGS];
 static unsigned int nr_races, nr_notes, nr_avoided;
 
+/* All objects of a type count as one, and so do all CPUs' copies of a variable. */
+static void locate(struct race *race, uintptr_t address)
+{
+	uintptr_t in_units = address - (uintptr_t)percpu_unit(0);
+	const struct object *object;
+
+	if (!in_state(address))
+		return;
+	if (shadow_of(address)->object) {
+		object = heap_object_at(shadow_of(address)->object - 1);
+		race->type = object->type;
+		race->offset = address - (uintptr_t)object->start;
+		if (object->percpu)
+			race->offset %= percpu_unit_bytes();
+	} else if (in_units < machine.nr_cpus * percpu_unit_bytes()) {
+		race->offset = address - layer_percpu_offset(in_units / percpu_unit_bytes());
+	} else if (address - (uintptr_t)&check_memory >= sizeof(check_memory)) {
+		race->offset = address;
+	}
+}
+
 void findings_add_race(const struct frame *one, const struct frame *other)
 {
 	bool in_order = one->pc < other->pc;
-	struct race race = { in_order ? one->pc : other->pc, in_order ? other->pc : one->pc };
+	struct race race = { .first = in_order ? one->pc : other->pc,
+			     .second = in_order ? other->pc : one->pc };
+	size_t slot;
 
-	for (unsigned int i = 0; i < nr_races; i++) {
-		if (races[i].first == race.first && races[i].second == race.second)
+	locate(&race, one->a > other->a ? one->a : other->a);
+	for (slot = race.first * 31 + race.second + race.offset;; slot++) {
+		slot %= 2 * MAX_RACES;
+		if (!races[slot].first)
+			break;
+		if (memcmp(&races[slot], &race, sizeof(race)) == 0)
 			return;
 	}
 	if (nr_races == MAX_RACES)
 		machine_give_up(ESCAPE_LIMIT, "there are too many data races");
-	races[nr_races++] = race;
+	races[slot] = race;
+	nr_races++;
 }
 
 static bool is_policy(const char *rule)
@@ -74,11 +104,17 @@ bool findings_avoid(const char *bug)
 void findings_print(void)
 {
 	json_open("races", '[');
-	for (unsigned int i = 0; i < nr_races; i++) {
-		json_open(NULL, '[');
+	for (unsigned int i = 0; i < 2 * MAX_RACES; i++) {
+		if (!races[i].first)
+			continue;
+		json_open(NULL, '{');
+		json_open("pcs", '[');
 		json_number(NULL, races[i].first);
 		json_number(NULL, races[i].second);
 		json_close(']');
+		json_string("type", races[i].type ?: "");
+		json_number("offset", races[i].offset);
+		json_close('}');
 	}
 	json_close(']');
 

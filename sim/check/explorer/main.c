@@ -42,8 +42,6 @@ enum {
 
 extern const struct scenario *const __start_check_scenarios[], *const __stop_check_scenarios[];
 /* Weak, since a program has none unless its sources were changed. */
-extern struct check_probe __start_check_probes[] __attribute__((weak));
-extern struct check_probe __stop_check_probes[] __attribute__((weak));
 
 #define for_each_scenario(s) \
 	for ((s) = __start_check_scenarios; (s) < __stop_check_scenarios; (s)++)

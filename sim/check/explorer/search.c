@@ -6,7 +6,6 @@
 
 #define STATES_PER_POLL	     1024
 #define FIRST_LIVENESS_CHECK 4096
-#define MAX_ACTORS	     256
 
 /* After the reductions have learnt something, more is likely close by. */
 #define STATES_BEFORE_RESTART 20000
@@ -21,8 +20,7 @@ static struct step trying;
 static bool in_step;
 static struct vector cycle;
 
-/* Who an owed move is a turn of. Fairness is judged for each of these. */
-static u8 actor_of(const struct move *move)
+u8 actor_of(const struct move *move)
 {
 	static struct move actors[MAX_ACTORS];
 	static unsigned int nr_actors = MAX_CONTEXTS;

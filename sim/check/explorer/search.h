@@ -18,6 +18,10 @@ struct vector {
 void *vector_push(struct vector *vector, size_t bytes);
 void vector_free(struct vector *vector);
 
+/* A program that has no probes has neither. */
+extern struct check_probe __start_check_probes[] __attribute__((weak));
+extern struct check_probe __stop_check_probes[] __attribute__((weak));
+
 struct limits {
 	double seconds; /* zero for none */
 	size_t bytes;
@@ -76,6 +80,11 @@ void frontier_push(const u64 *words, size_t size);
 bool frontier_pop(struct image *image);
 
 /* liveness.c */
+
+#define MAX_ACTORS 256
+
+/* Who an owed move is a turn of. Fairness is judged for each of these. */
+u8 actor_of(const struct move *move);
 
 /* The states of a fair cycle, from its shallowest state round to that again. Or nothing. */
 struct vector liveness_find_cycle(void);

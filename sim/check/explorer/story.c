@@ -23,16 +23,47 @@ struct entry {
 	bool visible, stale, updates, unpublished;
 };
 
+struct probe_hit {
+	size_t after_entry;
+	unsigned int number;
+};
+
+#define PROBE_COLLECTED 2
+
 extern char __start_env_percpu[], __stop_env_percpu[];
 
 bool story_on;
-static struct vector entries;
+static struct vector entries, probe_hits;
 static bool plain_write_open;
+
+/*
+ * A probe sets its flag to one. Those that are found so have run since the last
+ * entry, or before the story, if there is none yet.
+ */
+static void collect_probes(void)
+{
+	size_t nr_entries = entries.used / sizeof(struct entry);
+
+	for (struct check_probe *probe = __start_check_probes; probe < __stop_check_probes;
+	     probe++) {
+		struct probe_hit *hit;
+
+		if (probe->ran != 1)
+			continue;
+		probe->ran = PROBE_COLLECTED;
+		if (!nr_entries)
+			continue;
+		hit = vector_push(&probe_hits, sizeof(*hit));
+		*hit = (struct probe_hit){ nr_entries - 1, probe->number };
+	}
+}
 
 static struct entry *add_entry(enum entry_kind kind)
 {
-	struct entry *entry = vector_push(&entries, sizeof(*entry));
+	struct entry *entry;
 
+	collect_probes();
+	entry = vector_push(&entries, sizeof(*entry));
 	entry->kind = kind;
 	entry->cpu = machine.cpu;
 	entry->context = machine.context;
@@ -191,6 +222,22 @@ static void print_memory_map(void)
 	json_close(']');
 }
 
+static void print_probe_hits(void)
+{
+	const struct probe_hit *hits;
+
+	collect_probes();
+	hits = (const struct probe_hit *)probe_hits.data;
+	json_open("probes", '[');
+	for (size_t i = 0; i < probe_hits.used / sizeof(*hits); i++) {
+		json_open(NULL, '[');
+		json_number(NULL, hits[i].after_entry);
+		json_number(NULL, hits[i].number);
+		json_close(']');
+	}
+	json_close(']');
+}
+
 void story_print(void)
 {
 	json_open("story", '{');
@@ -198,6 +245,7 @@ void story_print(void)
 	for (size_t i = 0; i < entries.used / sizeof(struct entry); i++)
 		print_entry((const struct entry *)entries.data + i);
 	json_close(']');
+	print_probe_hits();
 	print_contexts();
 	print_memory_map();
 	json_close('}');

@@ -46,7 +46,32 @@ void fail_livelock(void)
 	machine_fail("PROGRESS", "livelock: every CPU gets its turn, and the loop never ends");
 }
 
-static void replay_step(struct step *step)
+/* What tells a livelock from a state that merely comes round again. */
+struct loop {
+	bool could_move[MAX_ACTORS], moved[MAX_ACTORS];
+	bool needs_help; /* from the workload, or from a stale read */
+};
+
+static void note_turn(struct loop *loop, const struct move *moves, unsigned int nr_moves,
+		      const struct move *taken)
+{
+	for (unsigned int i = 0; i < nr_moves; i++) {
+		if (moves[i].owed)
+			loop->could_move[actor_of(&moves[i])] = true;
+	}
+	if (taken->owed)
+		loop->moved[actor_of(taken)] = true;
+	else
+		loop->needs_help = true;
+}
+
+static bool is_fair(const struct loop *loop)
+{
+	return !loop->needs_help && memcmp(loop->could_move, loop->moved, sizeof(loop->moved)) == 0;
+}
+
+/* @loop is NULL on the way to one. */
+static void replay_step(struct step *step, struct loop *loop)
 {
 	static struct move moves[MAX_MOVES];
 	unsigned int nr_moves = machine_moves(moves), i = 0;
@@ -61,19 +86,25 @@ static void replay_step(struct step *step)
 	if (i == nr_moves)
 		machine_give_up(ESCAPE_MISMATCH, "the step is not possible here");
 	step->move.owed = moves[i].owed;
+	if (loop)
+		note_turn(loop, moves, nr_moves, &moves[i]);
 	machine_step(step, STEP_REPLAY);
+	if (loop && machine.read_stale)
+		loop->needs_help = true;
 	machine_check_state();
 }
 
 int trail_replay(const struct trail *trail, u32 *failed_at)
 {
 	static struct image loop_entry, loop_end;
+	static struct loop loop;
 	int escape = sigsetjmp(machine.escape, 0);
 
 	if (escape)
 		return escape;
 
 	*failed_at = 0;
+	loop = (struct loop){ 0 };
 	state_restore(&boot_image);
 	machine_check_state();
 	for (u32 i = 0; i < trail->length; i++) {
@@ -82,15 +113,17 @@ int trail_replay(const struct trail *trail, u32 *failed_at)
 			story_loop();
 		}
 		*failed_at = i + 1;
-		replay_step(&trail->steps[i]);
+		replay_step(&trail->steps[i], i >= trail->loop_start ? &loop : NULL);
 	}
-	replay_step(NULL);
+	replay_step(NULL, NULL);
 
 	state_save(&loop_end);
-	if (trail->loop_start < trail->length && loop_end.size == loop_entry.size &&
-	    memcmp(loop_end.words, loop_entry.words, loop_entry.size) == 0)
-		fail_livelock();
-	return 0;
+	if (trail->loop_start >= trail->length || loop_end.size != loop_entry.size ||
+	    memcmp(loop_end.words, loop_entry.words, loop_entry.size) != 0)
+		return 0;
+	if (!is_fair(&loop))
+		machine_give_up(ESCAPE_MISMATCH, "the loop is not fair, so it is no livelock");
+	fail_livelock();
 }
 
 /* Takes @candidate over if it breaks @invariant too. */

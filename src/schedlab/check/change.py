@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The change that a verdict must cover: --patch, and the checkout's uncommitted edits."""
 
+import difflib
 import os
 import re
 from collections.abc import Sequence
@@ -71,6 +72,11 @@ def own_edits(tree: Tree) -> list[Edit]:
     ]
 
 
+def _replayed(failed: Result, program: Program) -> Result:
+    search = replace(failed.search.with_program(program), mode="replay")
+    return explorer.run(search, failed.raw["steps"], failed.raw.get("loop_start"))
+
+
 class Change:
     """The searches run on a copy of `tree` that has probes in the changed code."""
 
@@ -78,6 +84,11 @@ class Change:
         self._tree, self._compiler = tree, compiler
         self._probes = Probes(edits)
         self._has_probes = False
+        self.notes: list[str] = []
+
+    @property
+    def has_code(self) -> bool:
+        return any(self._probes.hunks.values())
 
     def _programs(self, subsystems: Sequence[str], *, probed: bool) -> list[Program]:
         with self._tree.copied() if probed else nullcontext(self._tree) as tree:
@@ -93,7 +104,7 @@ class Change:
         return sorted(built, key=lambda program: program.files.isdisjoint(self._probes.hunks))
 
     def build(self, subsystems: Sequence[str]) -> list[Program]:
-        if any(self._probes.hunks.values()):
+        if self.has_code:
             try:
                 built = self._build(subsystems, probed=True)
             except CompileError:
@@ -102,6 +113,10 @@ class Change:
                 self._has_probes = True
                 return built
         return self._build(subsystems)
+
+    def build_what_it_touches(self) -> list[Program]:
+        """Our own subsystems are all searched: they are quick, and share src/env."""
+        return self.build(self._tree.subsystems())
 
     def as_it_is(self, subsystem: str) -> Program:
         """Without probes."""
@@ -116,15 +131,54 @@ class Change:
         if not self._has_probes:
             return failed
         program = self.as_it_is(failed.search.scenario.subsystem)
-        search = replace(failed.search, scenario=replace(failed.search.scenario, program=program))
-        steps, loop_start = failed.raw["steps"], failed.raw.get("loop_start")
-        again = explorer.run(replace(search, mode="replay"), steps, loop_start)
+        search = failed.search.with_program(program)
+        again = _replayed(failed, program)
         if not again.has_story:
             # A probe can keep two accesses apart that the compiler otherwise merges.
             again = explorer.run(search)
         if not again.has_story:
             return failed
         return replace(again, search=search, raw=failed.raw | again.raw)
+
+    def _probes_in_story(self, failed: Result) -> dict[int, list[int]]:
+        """Those that run after each entry of its story, when its steps are taken with probes."""
+        try:
+            [program] = self._build([failed.search.scenario.subsystem], probed=True)
+        except CompileError:
+            return {}
+        probed = _replayed(failed, program)
+        if not probed.has_story:
+            return {}
+        story = probed.raw["story"]
+        theirs, ours = (
+            [(entry["cpu"], entry["context"], entry.get("call")) for entry in each["entries"]]
+            for each in (story, failed.raw["story"])
+        )
+        # A probe can keep an access that is otherwise merged, so the entries are matched up.
+        blocks = difflib.SequenceMatcher(None, theirs, ours, autojunk=False).get_opcodes()
+        place = {
+            index: first + index - start if tag == "equal" else max(first - 1, 0)
+            for tag, start, end, first, _ in blocks
+            for index in range(start, end)
+        }
+        after: dict[int, list[int]] = {}
+        for index, number in story["probes"]:
+            after.setdefault(place[index], []).append(number)
+        return after
+
+    def with_changed_lines(self, failed: Result) -> Result:
+        """Its story learns which lines are new, and where each of them ran."""
+        if not self.has_code:
+            return failed
+        sites = {number: (path, need) for (path, _), (number, need) in self._probes.sites.items()}
+        edits = {edit.path: edit for edit in self._probes.edits}
+        entries = [dict(entry) for entry in failed.raw["story"]["entries"]]
+        for index, numbers in self._probes_in_story(failed).items():
+            lines = sorted({(sites[number][0], sites[number][1].line) for number in numbers})
+            entries[index]["then"] = [(f"{p}:{n}", edits[p].quote(n)) for p, n in lines]
+        changed = {f"{edit.path}:{line}" for edit in edits.values() for line in edit.new_lines}
+        story = failed.raw["story"] | {"entries": entries, "changed": changed}
+        return replace(failed, raw=failed.raw | {"story": story})
 
     def unchecked(self, searches: Sequence[Search], results: Sequence[Result]) -> list[Unchecked]:
         searched = {search.scenario.program for search in searches}

@@ -3,57 +3,59 @@
 
 import argparse
 import math
-import shlex
-import textwrap
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
-from schedlab import documents, options, tables
-from schedlab.errors import BadInput
+from schedlab import options, ui
+from schedlab.errors import BadInput, CommandError
 from schedlab.files import own_scratch
 from schedlab.linux import tree as linux_tree
 from schedlab.patches import Patch
 
-from . import builder, command, explorer, failure, replay, runner, sources
-from .change import Change, own_edits
+from . import builder, command, explorer, failure, replay, report, runner, sources
+from .change import Change
 from .counterexample import Counterexample
-from .coverage.probes import Unchecked
-from .explorer import EXIT_CODES, FAIL, INCOMPLETE, KNOWN, PASS, TIERS, Result, Scenario, Search
-from .linux import build as linux_build
-from .linux import known
-from .linux.change import LinuxChange
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, TIERS, Result, Scenario, Search
+from .linux import known, races
+from .linux.change import change_in
 
 # A quick scenario takes seconds. A change or a larger size can make it endless.
 QUICK_SCENARIO_SECONDS = 180
 RANDOM_CPUS, RANDOM_TASKS = 4, 6
-FINGERPRINT_BITS = 128
-LINE_WIDTH = 96
+BISECT_SKIP = 125
 SEE_LIST = "See: schedlab check --list"
 # A replayed file says what is run, and how. The limits are harmless: it ends at once.
 SEARCH_OPTIONS = (
     *("subsystems", "scenario", "list", "deep", "tour", "cpus", "tasks", "memory", "random"),
     *("seed", "shard", "save", "keep_going", "ignore", "no_reduce", "O0"),
-    "strict",
+    *("strict", "ktap"),
 )
 
 EXAMPLES = """\
-  schedlab check                          the quick tier of all three subsystems
+  schedlab check --tree ~/linux           your Linux tree, and its uncommitted edits
+  schedlab check --linux 7.3 --patch posted.mbox
+  schedlab check                          our own sources: the quick tier of all three
   schedlab check cid --patch my.diff      check a change, leaving the checkout alone
   schedlab check tlb --cpus 6 --random 60
   parallel schedlab check --deep --jobs 1 --shard {}/4 ::: 1 2 3 4
 
-Exit codes: 0 pass, 1 a violation, 2 bad usage or input, 3 incomplete: a search was cut short,
-or some of the change (--patch, and uncommitted edits of src/) did not run."""
+Exit codes: 0 pass or known, 1 a violation, 2 bad usage or input, 3 incomplete: a search was
+cut short, or some of the change (--patch, --against or uncommitted edits) did not run."""
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = command.new_parser(
-        "check", "Explore every interleaving of the code in src/.", EXAMPLES
+        "check", "Explore every interleaving of the code in a Linux tree, or in src/.", EXAMPLES
     )
     add = parser.add_argument
-    add("subsystems", nargs="*", metavar="cid|timer|tlb", help="default: all")
+    add(
+        "subsystems",
+        nargs="*",
+        metavar="cid|timer|tlb",
+        help="default: all, or those that the change to a Linux tree touches",
+    )
     add("--scenario", action="append", metavar="NAME", help="only this one; may be repeated")
     add("--list", action="store_true", help="list the scenarios, and run none")
     tier = parser.add_mutually_exclusive_group()
@@ -70,6 +72,12 @@ def _parser() -> argparse.ArgumentParser:
     options.add_patch(parser)
     linux_tree.add_options(parser)
     add("--strict", action="store_true", help="fail on a policy rule or a known bug of Linux too")
+    add(
+        "--bisect",
+        action="store_true",
+        help="exit with 125 in place of 2 and 3, for git bisect run",
+    )
+    add("--ktap", action="store_true", help="print the results as KTAP")
     add("--random", type=command.seconds, metavar="SECONDS", help="random runs, with no budgets")
     add("--seed", type=options.whole_number(0, 2**40), metavar="N", help="for --random")
     add("--replay", action=options.Once, type=Path, metavar="FILE", help="run a counterexample")
@@ -141,31 +149,11 @@ def _plan(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Search]
     ]
 
 
-def _print_result(result: Result) -> None:
-    search = result.search
-    size = f"{failure.size(search.cpus, search.tasks)}, {search.memory}"
-    count, unit = ("transitions", "steps") if search.mode == "random" else ("states", "states")
-    verdict = command.paint_verdict(f"{result.verdict:10}", result.verdict)
-    work = f"{result.count(count):>11,} {unit:6} {result.seconds:5.1f} s"
-    print(f"{verdict} {search.scenario.name:26} {size:22} {work}")
-    notes = [search.bounds()]
-    if result.raw.get("history_capped"):
-        notes[0] += "; history capped at 3 stores a location"
-    if result.detail and not result.has_story:
-        notes.append(result.detail)
-    print("".join(f"           {note}\n" for note in notes), end="", flush=True)
-
-
-def _verdict(results: Sequence[Result], unchecked: Sequence[Unchecked], *, has_known: bool) -> str:
-    searched = runner.overall_verdict(results)
-    if searched != PASS:
-        return searched
-    return INCOMPLETE if unchecked else KNOWN if has_known else PASS
-
-
 def _notes(chosen: Sequence[Scenario], results: Sequence[Result]) -> list[str]:
     notes = [note for each in chosen for note in each.program.notes]
-    notes += [f"{each.name} is left out: {each.refusal}" for each in chosen if each.refusal]
+    for refusal in filter(None, (each.refusal for each in chosen)):
+        names = [each.name for each in chosen if each.refusal == refusal]
+        notes.append(f"{', '.join(names)} {'are' if names[1:] else 'is'} left out: {refusal}")
     broken = {rule: text for each in results for rule, text in each.raw.get("notes", {}).items()}
     notes += [f"the policy rule {rule} is broken: {text}" for rule, text in broken.items()]
     return list(dict.fromkeys(notes))
@@ -177,41 +165,6 @@ def _served(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Scena
         if each.refusal and (arguments.scenario or not served):
             raise BadInput(f"{each.name} cannot run on this code: {each.refusal}", SEE_LIST)
     return served
-
-
-def _print_summary(
-    verdict: str,
-    results: Sequence[Result],
-    unchecked: Sequence[Unchecked],
-    planned: int,
-    seconds: float,
-) -> None:
-    states = sum(result.count("states") for result in results)
-    models = {r.search.scenario.subsystem: r.search.scenario.model for r in results}
-    for subsystem, model in models.items():
-        print(textwrap.fill(f"{subsystem}: {model}.", LINE_WIDTH, subsequent_indent="  "))
-
-    for each in unchecked:
-        print(f"unchecked: {tables.printable(each.file)}:{each.line}: {each.reason}")
-
-    short = (
-        "everything was searched"
-        if runner.overall_verdict(results) != PASS
-        else "all changed code ran"
-    )
-    other = "other " if any(result.search.ignored for result in results) else ""
-    meaning = {
-        PASS: f"no {other}rule is broken within the bounds above (*: any number of times)",
-        KNOWN: "no rule is broken within the bounds above, except by the known bugs",
-        FAIL: "a rule is broken",
-        INCOMPLETE: f"no {other}rule was found broken, but not {short}",
-    }
-    print(f"{command.paint_verdict(verdict, verdict)}: {meaning[verdict]}")
-    print(f"{len(results)} of {planned} searches, {states:,} states, {seconds:.1f} s", end="")
-    if verdict == PASS and states:
-        risk = sum(result.count("states") ** 2 for result in results) / 2 ** (FINGERPRINT_BITS + 1)
-        print(f"; chance that a hash collision hid a state: below {risk:.0e}", end="")
-    print()
 
 
 def _named_subsystems(arguments: argparse.Namespace) -> list[str]:
@@ -230,11 +183,32 @@ def _run_searches(
     arguments: argparse.Namespace, searches: list[Search], *, quietly: bool = False
 ) -> list[Result]:
     megabytes = runner.memory_share(arguments.memory_limit, arguments.jobs, arguments.shard)
+    is_silent = quietly or arguments.json or arguments.ktap
     return runner.Runner(arguments.jobs, arguments.time_limit, megabytes).run(
         searches,
         stop_at=lambda result: result.has_story and not arguments.keep_going,
-        report=lambda result: None if arguments.json or quietly else _print_result(result),
+        report=lambda result: None if is_silent else report.print_result(result),
     )
+
+
+def _scenarios(arguments: argparse.Namespace, tree: sources.Tree, change: Change) -> list[Scenario]:
+    named = _named_subsystems(arguments)
+    subsystems = tree.select_subsystems(named)
+    built = change.build(subsystems) if named or arguments.list else change.build_what_it_touches()
+    if not built:
+        return []
+    if arguments.ignore:
+        tree.require_rules(arguments.ignore, {name for each in built for name in each.files})
+    return _choose(arguments, [each for program in built for each in explorer.scenarios(program)])
+
+
+def _print_scenarios(arguments: argparse.Namespace, chosen: list[Scenario]) -> None:
+    keys = ("name", "about", "tier", "cpus", "tasks", "memory", "serial", "budgets", "refusal")
+    entries = [{key: getattr(each, key) for key in keys} for each in chosen]
+    for entry in entries:
+        if entry["refusal"] and not arguments.json:
+            entry["about"] = f"left out: {entry['refusal']}"
+    command.print_list(arguments, "scenarios", entries, ("name", "tier", "about"))
 
 
 def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
@@ -242,72 +216,74 @@ def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
     patch = Patch.read(arguments.patch) if arguments.patch else None
     linux = linux_tree.from_options(arguments, patch)
     compiler = builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1")
+
+    def run_quietly(search: Search) -> Result:
+        return _run_searches(arguments, [search], quietly=True)[0]
+
     with sources.Tree().patched(None if linux else patch) as tree:
-        named = _named_subsystems(arguments)
-        if linux:
-            change: Change = LinuxChange(tree, linux, compiler)
-            named = named or linux_build.subsystems(tree)
-        else:
-            change = Change(tree, compiler, own_edits(tree))
-        built = change.build(tree.select_subsystems(named))
-        chosen = _choose(arguments, [s for program in built for s in explorer.scenarios(program)])
-        if arguments.ignore:
-            tree.require_rules(arguments.ignore, {name for each in built for name in each.files})
+        change = change_in(tree, linux, compiler)
+        chosen = _scenarios(arguments, tree, change)
         if arguments.list:
-            keys = ("name", "about", "tier", "cpus", "tasks", "memory", "serial", "budgets")
-            entries = [{key: getattr(each, key) for key in keys} for each in chosen]
-            command.print_list(arguments, "scenarios", entries, ("name", "tier", "about"))
+            _print_scenarios(arguments, chosen)
             return 0
-        searches = _plan(arguments, _served(arguments, chosen))
+        searches = _plan(arguments, _served(arguments, chosen)) if chosen else []
         results = _run_searches(arguments, searches)
-        bugs, further = known.confirm(
-            results if runner.overall_verdict(results) != FAIL else [],
-            lambda search: _run_searches(arguments, [search], quietly=True)[0],
-            change.on_base,
-        )
-        results += [*further, *(bugs.values() if arguments.strict else [])]
+        unstarted = len(searches) - len(results)
+        unbroken = results if runner.overall_verdict(results) != FAIL else []
+        bugs, further = known.confirm(unbroken, run_quietly, change.on_base)
+        new_races = races.notes(unbroken, run_quietly, change.on_base) if change.has_code else []
+        results = [*results, *further, *(bugs.values() if arguments.strict else [])]
         unchecked = change.unchecked(searches, results)
-        results = [change.without_probes(each) if each.has_story else each for each in results]
+        notes = [*change.notes, *_notes(chosen, results), *new_races]
 
-    runs = [result.as_json() for result in results]
-    for result, run in zip(results, runs, strict=True):
-        if not result.has_story:
-            continue
-        found = Counterexample.of(result, patch, linux)
-        saved_as = files.write(found, always_save=True)
-        run.update(counterexample=saved_as, story=[asdict(row) for row in found.story])
-        if not arguments.json:
-            print()
-            failure.show(found, verbose=arguments.verbose, saved_as=saved_as)
+        runs = []
+        for result in results:
+            if not result.has_story:
+                runs.append(report.Run(result))
+                continue
+            plain = change.without_probes(result)
+            found = Counterexample.of(change.with_changed_lines(plain), patch, linux)
+            runs.append(report.Run(plain, found, files.write(found, always_save=True)))
 
-    verdict, notes = _verdict(results, unchecked, has_known=bool(bugs)), _notes(chosen, results)
+    choice, seconds = linux.choice if linux else None, time.monotonic() - started
+    outcome = report.Report(runs, unstarted, unchecked, bugs, notes, choice, seconds)
     if arguments.json:
-        listed = [{"name": bug.name, "invariant": shown.invariant} for bug, shown in bugs.items()]
-        missed = [asdict(each) for each in unchecked]
-        documents.print_json(
-            {"verdict": verdict, "runs": runs, "unchecked": missed, "known": listed, "notes": notes}
-        )
+        report.print_json(outcome)
     else:
-        print()
-        for note in notes:
-            print(f"note: {tables.printable(note)}")
-        for bug, shown in bugs.items():
-            print(f"known: {bug.name} ({shown.invariant}): {bug.summary}")
-        if bugs and linux:
-            words = shlex.join(replace(linux.choice, against=None).words())
-            print(f"for a story: schedlab reproduce {next(iter(bugs)).name} {words}")
-        _print_summary(verdict, results, unchecked, len(searches), time.monotonic() - started)
-    return EXIT_CODES[verdict]
+        show = report.print_ktap if arguments.ktap else report.print_text
+        show(outcome, verbose=arguments.verbose)
+    return EXIT_CODES[outcome.verdict]
 
 
-@own_scratch()
-def main(argv: Sequence[str]) -> int:
+def _run(argv: Sequence[str]) -> int:
     arguments = _parser().parse_args(argv)
     if arguments.replay:
         command.refuse_beside(arguments, "--replay", SEARCH_OPTIONS)
     if arguments.list:
-        command.refuse_beside(arguments, "--list", ("save", "perfetto"))
+        command.refuse_beside(arguments, "--list", ("save", "perfetto", "ktap", "bisect"))
+    if arguments.ktap:
+        command.refuse_beside(arguments, "--ktap", ("json",))
     if arguments.seed is not None and not arguments.random:
         raise BadInput("--seed needs --random")
     with failure.files(arguments, [arguments.patch, arguments.replay]) as files:
         return (replay.run if arguments.replay else _check)(arguments, files)
+
+
+def _run_for_bisect(argv: Sequence[str]) -> int:
+    """Only a broken rule may mark a commit as bad."""
+    try:
+        status = _run(argv)
+    except SystemExit as usage:
+        return BISECT_SKIP if usage.code else 0
+    except OSError as error:
+        ui.error("schedlab check", str(error))
+        return BISECT_SKIP
+    except CommandError as error:
+        error.exit_code = BISECT_SKIP
+        raise
+    return BISECT_SKIP if status == EXIT_CODES[INCOMPLETE] else status
+
+
+@own_scratch()
+def main(argv: Sequence[str]) -> int:
+    return _run_for_bisect(argv) if "--bisect" in argv else _run(argv)

@@ -6,7 +6,7 @@ import select
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from schedlab import programs
@@ -85,6 +85,9 @@ class Search:
     @staticmethod
     def of(scenario: Scenario) -> "Search":
         return Search(scenario, scenario.cpus, scenario.tasks, scenario.memory)
+
+    def with_program(self, program: Program) -> "Search":
+        return replace(self, scenario=replace(self.scenario, program=program))
 
     @property
     def as_written(self) -> bool:

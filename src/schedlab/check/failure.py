@@ -22,16 +22,23 @@ def size(cpus: int, tasks: int) -> str:
     return f"{cpus} CPU{'s' * (cpus != 1)}, {tasks} task{'s' * (tasks != 1)}"
 
 
-def show(found: Counterexample, *, verbose: bool, saved_as: str | None = None) -> None:
+def as_text(found: Counterexample, *, verbose: bool, saved_as: str | None = None) -> str:
     memory = "weak memory" if found.memory == "weak" else "sequential consistency"
-    print(f"{command.paint_verdict('FAIL', FAIL)}  {found.invariant}: {found.detail}")
-    print(f"      in {found.scenario}, with {size(found.cpus, found.tasks)} and {memory}\n")
-    print(story.render(found.story, found.cpus, verbose=verbose) + "\n")
+    lines = [
+        f"{command.paint_verdict('FAIL', FAIL)}  {found.invariant}: {found.detail}",
+        f"      in {found.scenario}, with {size(found.cpus, found.tasks)} and {memory}\n",
+        story.render(found.story, found.cpus, verbose=verbose) + "\n",
+    ]
     if saved_as:
         words = ["schedlab", "check", "--replay", saved_as]
         words += found.linux.words() if found.linux else []
         words += ["--cc", found.compiler] if found.compiler != "gcc" else []
-        print(f"replay: {shlex.join(words)}")
+        lines.append(f"replay: {shlex.join(words)}")
+    return "\n".join(lines)
+
+
+def show(found: Counterexample, *, verbose: bool, saved_as: str | None = None) -> None:
+    print(as_text(found, verbose=verbose, saved_as=saved_as))
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -57,7 +57,8 @@ def _run_steps(saved: Counterexample, path: Path, change: Change) -> Result:
     search = Search(scenario, saved.cpus, saved.tasks, saved.memory, "replay")
     search = replace(search, budgeted=saved.budgeted, ignored=saved.ignored)
     search = replace(search, strict=saved.strict, exposed=saved.exposed)
-    return explorer.run(search, saved.steps, saved.loop_start)
+    result = explorer.run(search, saved.steps, saved.loop_start)
+    return change.with_changed_lines(result) if result.has_story else result
 
 
 def _why_not(saved: Counterexample, result: Result) -> str:

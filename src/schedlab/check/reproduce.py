@@ -111,6 +111,8 @@ def _reproduce(
             change = change_in(tree, linux, builder.Compiler(arguments.cc))
             # In Linux, only a safety rule counts as finding a bug, as it does for `check`.
             results = _search(bug, change.as_it_is(bug.subsystem), arguments, strict=not linux)
+            if files:
+                results = [change.with_changed_lines(r) if bug.shown_by(r) else r for r in results]
     except (PatchError, CompileError) as error:
         # An edit to src/ can outdate one patch, which must not end the others' searches.
         if files:

@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A counterexample as people read it: one column for each CPU, with names and source lines."""
 
+import itertools
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import PurePath
 
+from schedlab import tables
+
 from .explorer import Json, Result
+from .linux import areas
 from .linux.build import ADAPTERS, PROJECT_LINK
 
 # The calls of sim/check/layer/call.h.
@@ -18,6 +23,7 @@ Call = IntEnum(
     start=0,
 )
 _FENCES = {2: "smp_rmb()", 3: "smp_wmb()", 5: "smp_mb()"}
+_ACCESSES = tuple(call for call in Call if call <= Call.CMPXCHG)
 _LOCKS = (Call.SPIN_LOCK, Call.MUTEX_LOCK)
 _ALWAYS_SHOWN = (Call.SWITCH, Call.RAISE_IRQ, Call.RELAX, Call.FREE, Call.CHOOSE, Call.HARDWARE)
 
@@ -26,7 +32,10 @@ _FLAGS = {r"cid.*\.(cid|mode)$": {1 << 31: "UNSET", 1 << 30: "ONCPU", 1 << 29: "
 _OVERLAY = f"{PROJECT_LINK}/{ADAPTERS}/overlay/"
 _KTIME_MAX = 2**63 - 1
 _PRIMITIVES = ("src/env/linux/", "sim/check/layer/", "include/", "arch/x86/include/", _OVERLAY)
-_LISTS = "src/env/linux/list.h"
+_LISTS = ("src/env/linux/list.h", "include/linux/list.h")
+_WORD = 8
+# What gcc and clang fill a variable with before its first store.
+_FILLS = (0xFE, 0xAA)
 _BACKGROUND = (
     "src/env/",
     "src/model/mmu/",
@@ -44,9 +53,42 @@ class Row:
     detail: bool = False  # shown only on request
 
 
-def _source(lines: list[str]) -> str:
+@dataclass(frozen=True, order=True)
+class Frame:
+    function: str
+    line: str  # FILE:NUMBER
+
+
+def is_ours(line: str) -> bool:
+    """As opposed to Linux's."""
+    return line.startswith(("src/", "sim/", PROJECT_LINK))
+
+
+def caller(frames: list[Frame]) -> Frame:
     """The caller of a primitive says more than its body."""
-    return next((line for line in lines if not line.startswith(_PRIMITIVES)), lines[-1])
+    for frame in frames:
+        if not frame.line.startswith(_PRIMITIVES) or _owners(frame):
+            return frame
+    return frames[-1]
+
+
+def _owners(frame: Frame) -> set[str]:
+    return areas.owners(frame.line.partition(":")[0], frame.function)
+
+
+def _shared_words(entries: list[Json]) -> set[int]:
+    """Those that one context writes or locks and another uses, in this story."""
+    uses = [each for each in entries if each.get("call") in (*_ACCESSES, *_LOCKS)]
+    users: dict[int, set[str]] = {}
+    for each in uses:
+        users.setdefault(each["a"] // _WORD, set()).add(each["context"])
+    writes = (e for e in uses if "stored" in e or e["call"] in (Call.PLAIN_WRITE, *_LOCKS))
+    return {word for word in (each["a"] // _WORD for each in writes) if len(users[word]) > 1}
+
+
+def _is_repeated(row: Row, rows: list[Row]) -> bool:
+    shown = (each for each in reversed(rows) if not each.detail)
+    return row in itertools.takewhile(lambda each: each.source == row.source, shown)
 
 
 class _Writer:
@@ -55,10 +97,20 @@ class _Writer:
         from .symbols import Symbols
 
         self.story: Json = result.raw["story"]
+        self.subsystem = result.search.scenario.subsystem
+        self.is_weak = result.search.memory == "weak"
+        self.has_races = not result.search.scenario.serial
         self.symbols = Symbols(result.search.scenario.program, self.story, result.search.cpus)
         stopped = [each["stopped_at"] for each in self.story["contexts"] if "stopped_at" in each]
         calls = [each for each in self.story["entries"] if "pc" in each] + stopped
-        self.lines = self.symbols.source_lines(each["pc"] for each in calls)
+        self.frames = self.symbols.frames(each["pc"] for each in calls)
+        self.changed: Collection[str] = self.story.get("changed", ())
+        self.shared = _shared_words(self.story["entries"])
+
+    def source(self, call: Json) -> str:
+        frames = self.frames[call["pc"]]
+        inner = frames[: frames.index(caller(frames)) + 1]
+        return next((each for each in inner if each.line in self.changed), inner[-1]).line
 
     def place(self, address: int, *, to_leaf: bool = True) -> str:
         return self.symbols.name(address, to_leaf=to_leaf) or f"{address:#x}"
@@ -66,6 +118,8 @@ class _Writer:
     def value(self, place: str, size: int, value: int) -> str:
         if size == 8 and (target := self.symbols.name(value, to_leaf=False)):
             return f"&{target}"
+        if size == 8 and (function := self.symbols.function_at(value)):
+            return function
         for pattern, flags in _FLAGS.items():
             names = [name for bit, name in flags.items() if value & bit]
             if re.search(pattern, place) and names:
@@ -109,20 +163,53 @@ class _Writer:
             Call.SWITCH: f"now runs {self.place(a, to_leaf=False)}",
         }.get(call)
 
+    def is_scratch(self, entry: Json) -> bool:
+        """The compiler's fill of a new variable, or a variable that no other context sees."""
+        if entry["call"] > Call.CMPXCHG or not any(
+            each["stack"] <= entry["a"] < each["stack_end"] for each in self.story["contexts"]
+        ):
+            return False
+        fills = [int.from_bytes(bytes([fill]) * entry["size"]) for fill in _FILLS]
+        return entry["a"] // _WORD not in self.shared or entry.get("stored") in fills
+
+    def is_aside(self, entry: Json, source: str) -> bool:
+        """Linux's code that is not the subsystem's, such as the scheduler's own accounting."""
+        frames = self.frames[entry["pc"]]
+        return not is_ours(source) and not any(self.subsystem in _owners(each) for each in frames)
+
     def matters(self, entry: Json, source: str) -> bool:
         if entry["call"] in _ALWAYS_SHOWN or entry["stale"]:
             return True
+        if self.is_scratch(entry):
+            return False
+        if source in self.changed:
+            return True
         if source.startswith(_BACKGROUND) or entry["call"] == Call.IRQS:
             return False
+        if self.is_aside(entry, source):
+            if entry["call"] == Call.FENCE:
+                return self.is_weak
+            is_shared = entry["call"] != Call.UNLOCK and entry["a"] // _WORD in self.shared
+            return self.has_races and entry["visible"] and is_shared
         if entry["visible"]:
             return True
-        bookkeeping = entry["unpublished"] or self.lines[entry["pc"]][0].startswith(_LISTS)
+        inner = (each.line for each in self.frames[entry["pc"]])
+        bookkeeping = entry["unpublished"] or any(line.startswith(_LISTS) for line in inner)
         return entry.get("stored", entry["found"]) != entry["found"] and not bookkeeping
 
     def rows(self) -> list[Row]:
         rows = []
         running: dict[int, str] = {}
+        shown_locks = set()
         entries = self.story["entries"]
+
+        def show(entry: Json, text: str, source: str) -> None:
+            cpu, context = entry["cpu"], entry["context"]
+            if context and running.get(cpu) != context:
+                rows.append(Row(cpu, f"{context} goes on"))
+                running[cpu] = context
+            rows.append(Row(cpu, f"  {text}", source.removeprefix(f"{PROJECT_LINK}/")))
+
         for entry in entries:
             cpu, context = entry["cpu"], entry["context"]
             if entry.get("loop"):
@@ -133,15 +220,24 @@ class _Writer:
                 argument = f" ({entry['arg']})" if "arg" in entry else ""
                 rows.append(Row(cpu, f"{actor}{entry['op']}{argument}"))
             elif text := self.action(entry):
-                source = _source(self.lines[entry["pc"]])
-                detail = not self.matters(entry, source) and entry is not entries[-1]
-                if detail:
+                source = self.source(entry)
+                matters = self.matters(entry, source) or entry is entries[-1]
+                # In Linux one side of a lock is often in a helper that is not the subsystem's.
+                if entry["call"] in _LOCKS and matters:
+                    shown_locks.add(entry["a"])
+                elif entry["call"] == Call.UNLOCK and not is_ours(source):
+                    matters |= entry["a"] in shown_locks
+                    shown_locks.discard(entry["a"])
+                if matters:
+                    show(entry, text, source)
+                else:
+                    source = source.removeprefix(f"{PROJECT_LINK}/")
                     rows.append(Row(cpu, f"  {text}", source, detail=True))
-                    continue
-                if context and running.get(cpu) != context:
-                    rows.append(Row(cpu, f"{context} goes on"))
-                    running[cpu] = context
-                rows.append(Row(cpu, f"  {text}", source))
+            for source, text in entry.get("then", []):
+                # A line has a probe for each of its operands.
+                row = Row(cpu, f"  {tables.printable(text)}", source)
+                if not _is_repeated(row, rows):
+                    rows.append(row)
         return rows
 
     def ending(self) -> list[Row]:
@@ -154,7 +250,7 @@ class _Writer:
             if context["preempted"]:
                 parts.append("is interrupted or preempted")
             if frame := context.get("stopped_at"):
-                source = _source(self.lines[frame["pc"]])
+                source = self.source(frame).removeprefix(f"{PROJECT_LINK}/")
                 if frame["call"] in _LOCKS:
                     parts.append(f"wants {self.place(frame['a'])}")
                 elif frame["call"] <= Call.CMPXCHG:
@@ -171,13 +267,19 @@ def tell(result: Result) -> list[Row]:
     return writer.rows() + writer.ending()
 
 
+def _shown_source(source: str) -> str:
+    if source.startswith(f"{ADAPTERS}/"):
+        return "(model)"
+    return PurePath(source).name if is_ours(source) else source
+
+
 def render(rows: list[Row], nr_cpus: int, *, verbose: bool) -> str:
     shown = [row for row in rows if verbose or not row.detail]
     width = max(10, 72 // max(nr_cpus, 2) - 4)
     lines = ["     " + "".join(f"CPU{cpu}".ljust(width) for cpu in range(nr_cpus)).rstrip()]
     number = 0
     for row in shown:
-        source = f"   {PurePath(row.source).name}" if row.source else ""
+        source = f"   {_shown_source(row.source)}" if row.source else ""
         if row.cpu is None:
             lines.append(f"     -- {row.text}{source}")
         else:

@@ -7,10 +7,10 @@ pyelftools is slow, so only the entries that a story needs are read, through -gp
 import functools
 import io
 import math
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from elftools.dwarf.die import DIE
 from elftools.elf.elffile import ELFFile
@@ -19,11 +19,13 @@ from schedlab import programs
 
 from .builder import Program
 from .explorer import Json
+from .story import Frame
 
 _WORD = 8
 _ALIASES = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type")
 _RECORDS = ("DW_TAG_structure_type", "DW_TAG_union_type")
 _ARRAY = "DW_TAG_array_type"
+_NO_STORY: Json = {"objects": [], "contexts": [], "percpu_template": 0, "percpu_template_end": 0}
 
 # Members that wrap a single value, and only lengthen a name.
 _WRAPPERS = re.compile(
@@ -73,6 +75,14 @@ def _members(kind: DIE | None, offset: int, *, to_leaf: bool) -> str:
     return ""
 
 
+def _trailing_mask(index: int, mm: DIE | None) -> str:
+    """Linux puts these behind an mm, a word each. They are named as their accessors are."""
+    members = (_members(mm, at, to_leaf=True) for at in range(0, _size_of(mm), _WORD // 2))
+    has_allowed = any("nr_cpus_allowed" in name for name in members)
+    masks = ["cpumask", *(["cpus_allowed"] if has_allowed else []), "cidmask"]
+    return f".{masks[index]}" if index < len(masks) else f".masks[{index}]"
+
+
 @dataclass(frozen=True)
 class _Region:
     start: int
@@ -83,11 +93,12 @@ class _Region:
 
 
 class Symbols:
-    def __init__(self, program: Program, story: Json, nr_cpus: int) -> None:
+    def __init__(self, program: Program, story: Json = _NO_STORY, nr_cpus: int = 0) -> None:
         self._program = program
         self._elf = ELFFile(io.BytesIO(program.path.read_bytes()))
         self._dwarf = self._elf.get_dwarf_info()
         self._types, self._names = self._dwarf.get_pubtypes(), self._dwarf.get_pubnames()
+        self._functions: dict[int, str] = {}
         self._regions = [*self._objects(story, nr_cpus), *self._variables(story, nr_cpus)]
         self._stacks = story["contexts"]
 
@@ -108,6 +119,8 @@ class Symbols:
         # These are the explorer's own, and so large that many a number would point into them.
         explorers = self._elf.get_section_index(".bss")
         for symbol in self._elf.get_section_by_name(".symtab").iter_symbols():
+            if symbol["st_info"]["type"] == "STT_FUNC" and symbol["st_value"]:
+                self._functions[symbol["st_value"]] = symbol.name
             is_ours = symbol["st_shndx"] == explorers or symbol.name == "check_memory"
             if symbol["st_info"]["type"] != "STT_OBJECT" or is_ours:
                 continue
@@ -131,28 +144,44 @@ class Symbols:
         # The index has room for only one of the statics that share a name.
         return _type_of(entry) if _size_of(_type_of(entry)) == region.size else None
 
+    def _inside(self, region: _Region, offset: int, *, to_leaf: bool = True) -> str:
+        kind = self._type(region)
+        if kind is None and offset:
+            return f"{region.name}+{offset}"
+        path = _members(kind, offset, to_leaf=to_leaf)
+        if region.declared_as == "mm_struct" and offset >= _size_of(kind):
+            path = _trailing_mask((offset - _size_of(kind)) // _WORD, kind)
+        return _WRAPPERS.sub("", region.name + path)
+
+    def function_at(self, address: int) -> str | None:
+        return self._functions.get(address)
+
     def name(self, address: int, *, to_leaf: bool = True) -> str | None:
         for region in self._regions:
             if 0 <= (offset := address - region.start) < region.size:
-                kind = self._type(region)
-                if kind is None and offset:
-                    return f"{region.name}+{offset}"
-                return _WRAPPERS.sub("", region.name + _members(kind, offset, to_leaf=to_leaf))
+                return self._inside(region, offset, to_leaf=to_leaf)
         for stack in self._stacks:
             if stack["stack"] <= address < stack["stack_end"]:
                 return f"{stack['context']}'s stack-{stack['stack_end'] - address}"
         return None
 
-    def source_lines(self, return_addresses: Iterable[int]) -> dict[int, list[str]]:
-        """For each, the line of the call and then the lines that it was inlined into."""
+    def field(self, kind: str, offset: int) -> str:
+        """As name(), for any object of that type. Without a type, `offset` is an address."""
+        kind = kind.removeprefix("struct ")
+        name = self._inside(_Region(0, 0, kind, kind), offset) if kind else self.name(offset)
+        return re.sub(r"\[\d+\]", "[]", name or "a variable on a stack")
+
+    def frames(self, return_addresses: Iterable[int]) -> dict[int, list[Frame]]:
+        """For each, the call and then the calls that it was inlined into."""
         query = "".join(f"{address - 1:x}\n" for address in set(return_addresses)).encode()
         addr2line = self._program.compiler.tool("addr2line")
-        answer = programs.output([addr2line, "-ai", "-e", self._program.path], stdin=query)
-        lines: dict[int, list[str]] = {}
-        current: list[str] = []
-        for line in answer.decode(errors="replace").splitlines():
+        answer = programs.output([addr2line, "-afi", "-e", self._program.path], stdin=query)
+        frames: dict[int, list[Frame]] = {}
+        current: list[Frame] = []
+        lines = iter(answer.decode(errors="replace").splitlines())
+        for line in lines:
             if line.startswith("0x"):
-                current = lines[int(line, 16) + 1] = []
+                current = frames[int(line, 16) + 1] = []
             else:
-                current.append(str(Path(line.partition(" (")[0])))
-        return lines
+                current.append(Frame(line, os.path.normpath(next(lines).partition(" (")[0])))
+        return frames

@@ -10,6 +10,7 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from .c_tokens import WHOLE_FILE, Branch, Token, UnreadableError, tokenize
@@ -25,6 +26,28 @@ class Edit:
     path: str
     old: str | None  # None if the file is new
     new: str | None  # None if it is deleted
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return (self.new or "").split("\n")
+
+    @cached_property
+    def new_lines(self) -> dict[int, bool]:
+        """The number of each line that the old text lacks, and whether it replaces any."""
+        old = (self.old or "").split("\n")
+        return {
+            index + 1: tag == "replace"
+            for tag, _, _, start, end in difflib.SequenceMatcher(
+                None, old, self.lines
+            ).get_opcodes()
+            for index in range(start, end)
+            if tag != "equal"
+        }
+
+    def quote(self, line: int) -> str:
+        """A line at which a hunk has a site, as a story shows it."""
+        text = " ".join(self.lines[line - 1].split())
+        return f"+ {text}" if line in self.new_lines else f"- (a change just before) {text}"
 
 
 @dataclass(frozen=True)

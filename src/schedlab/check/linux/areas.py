@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Which subsystem a piece of Linux belongs to, as src/tree/areas.txt says."""
+
+import functools
+import re
+from fnmatch import fnmatchcase
+
+from schedlab.layout import PROJECT
+
+from . import names
+
+_ADAPTERS = PROJECT / "src/tree"
+_MODELLED = "modelled"
+
+
+@functools.cache
+def _rows() -> list[list[str]]:
+    return list(names.rows(_ADAPTERS / "areas.txt"))
+
+
+def _areas(path: str, name: str) -> set[str]:
+    return {
+        area
+        for area, files, *pattern in _rows()
+        if fnmatchcase(path, files) and all(re.search(each, name) for each in pattern)
+    }
+
+
+def owners(path: str, name: str) -> set[str]:
+    """`name` is a function's, or the text that has it. Code that all share has no owner."""
+    return _areas(path, name) - {_MODELLED}
+
+
+def is_modelled(path: str) -> bool:
+    return _MODELLED in _areas(path, "")
+
+
+def is_overlaid(path: str) -> bool:
+    """Some or all of this header's definitions are replaced."""
+    header = re.fullmatch(r"(?:arch/x86/)?include/(.*)", path)
+    overlays = (_ADAPTERS / "overlay", *_ADAPTERS.glob("*/overlay"))
+    return header is not None and any((each / header[1]).is_file() for each in overlays)
