@@ -195,7 +195,8 @@ class Counterexamples(CommandTest):
                 [
                     re.sub(CODE_ADDRESS, "", row["text"])
                     for row in each["story"]
-                    if not row["detail"]
+                    # Version 0.1 quoted no changed lines, and showed private variables.
+                    if not row["detail"] and not re.search(r"^  [-+] |'s stack-", row["text"])
                 ]
                 for each in (document, stored)
             ]

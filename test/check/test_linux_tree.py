@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Choosing a Linux tree and its change, on a toy tree."""
 
+import os
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from schedlab import files
 from schedlab.check.linux import names
@@ -76,6 +78,12 @@ class Toy(unittest.TestCase):
         self.assertEqual(linux.changes, {CORE: change("one\n", "two\n")})
         with self.assertRaisesRegex(BadInput, "no commit 'nothing'"):
             tree.select(tree=self.root, against="nothing")
+
+    def test_the_environment_of_a_hook_or_a_rebase(self):
+        self.write({CORE: "two\n"})
+        elsewhere = dict.fromkeys(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"), str(self.top))
+        with mock.patch.dict(os.environ, elsewhere):
+            self.assertEqual(tree.select(tree=self.root).changes, {CORE: change("one\n", "two\n")})
 
     def test_nothing_is_written_and_a_build_in_place_is_hidden(self):
         self.write({".config": "y\n", "include/generated/autoconf.h": "y\n", CORE: "two\n"})

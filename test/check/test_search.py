@@ -3,9 +3,11 @@
 
 import math
 import unittest
+from dataclasses import replace
 
 from searching import cid_scenarios, outcomes, scenarios, search
 
+from schedlab.check import explorer
 from schedlab.check.explorer import FAIL, INCOMPLETE
 
 # Each outcome is 10 * x + y.
@@ -49,6 +51,14 @@ class KnownAnswers(unittest.TestCase):
         self.assertEqual(grid.count("transitions"), a * (b + 1) + b * (a + 1))
         schedules = search(scenarios()["outcomes/independent"], mode="enumerate")
         self.assertEqual(schedules.count("runs"), math.comb(a + b, a))
+
+    def test_a_loop_that_starves_a_cpu_is_no_livelock(self):
+        found = search(scenarios()["faults/no_way_out"])
+        steps, start = found.raw["steps"], found.raw["loop_start"]
+        replay = replace(found.search, mode="replay")
+        self.assertEqual(explorer.run(replay, steps, start).invariant, "PROGRESS")
+        alone = steps[:start] + [step for step in steps[start:] if step["cpu"] == 0]
+        self.assertIn("not fair", explorer.run(replay, alone, start).detail)
 
     def test_a_critical_section_is_one_step(self):
         # Neither thread, either one, and both in either order.
