@@ -9,7 +9,7 @@ from commanding import HERE, LIVELOCK, ROOT, SMALL, CommandTest
 
 from schedlab.check import counterexample
 
-CODE_ADDRESS = r"(?<=func = )\d+|(?<=func is )\d+"
+CODE_ADDRESS = r"(?<=func = )\w+|(?<=func is )\w+"
 
 
 class Verdicts(CommandTest):

@@ -52,13 +52,21 @@ class KnownAnswers(unittest.TestCase):
         schedules = search(scenarios()["outcomes/independent"], mode="enumerate")
         self.assertEqual(schedules.count("runs"), math.comb(a + b, a))
 
-    def test_a_loop_that_starves_a_cpu_is_no_livelock(self):
+    def test_the_loop_of_a_livelock_is_a_fair_one(self):
+        def in_loop(result):
+            return {step["cpu"] for step in result.raw["steps"][result.raw["loop_start"] :]}
+
         found = search(scenarios()["faults/no_way_out"])
+        self.assertEqual(in_loop(found), {0, 1})
+
+        # CPU 0 spins alone, and CPU 1 never gets to begin.
         steps, start = found.raw["steps"], found.raw["loop_start"]
-        replay = replace(found.search, mode="replay")
-        self.assertEqual(explorer.run(replay, steps, start).invariant, "PROGRESS")
-        alone = steps[:start] + [step for step in steps[start:] if step["cpu"] == 0]
-        self.assertIn("not fair", explorer.run(replay, alone, start).detail)
+        alone = [step for step in steps if step["cpu"] == 0]
+        start = sum(step["cpu"] == 0 for step in steps[:start])
+        mended = explorer.run(replace(found.search, mode="replay"), alone, start)
+        self.assertEqual(in_loop(mended), {0, 1})
+        ends = replace(found.search, scenario=scenarios()["faults/fair_spin"], mode="replay")
+        self.assertIn("not fair", explorer.run(ends, alone, start).detail)
 
     def test_a_critical_section_is_one_step(self):
         # Neither thread, either one, and both in either order.

@@ -178,16 +178,26 @@ static void split_all(void)
 	}
 }
 
+static void push_turn(struct vector *cycle, u32 state, u32 actor)
+{
+	*(struct turn *)vector_push(cycle, sizeof(struct turn)) = (struct turn){ state, actor };
+}
+
+static u32 cycle_end(const struct vector *cycle)
+{
+	return ((const struct turn *)(cycle->data + cycle->used))[-1].state;
+}
+
 static void append_path(struct vector *cycle, u32 from, u32 to)
 {
 	size_t count = 0;
-	u32 *slot;
+	struct turn *slot;
 
 	for (u32 state = to; state != from; state = lowest[state] - 1)
 		count++;
-	slot = (u32 *)vector_push(cycle, count * sizeof(u32)) + count;
+	slot = (struct turn *)vector_push(cycle, count * sizeof(*slot)) + count;
 	for (u32 state = to; state != from; state = lowest[state] - 1)
-		*--slot = state;
+		*--slot = (struct turn){ state, ANY_ACTOR };
 }
 
 /*
@@ -196,7 +206,7 @@ static void append_path(struct vector *cycle, u32 from, u32 to)
  */
 static bool extend_cycle(struct vector *cycle, struct actors *moved)
 {
-	u32 from = *top_state(cycle);
+	u32 from = cycle_end(cycle);
 	struct vector queue = { 0 };
 	bool found = false;
 
@@ -214,7 +224,7 @@ static bool extend_cycle(struct vector *cycle, struct actors *moved)
 			found = moved ? !has_actor(moved, edges.actors[e]) : target == best_state;
 			if (found) {
 				append_path(cycle, from, state);
-				push_state(cycle, target);
+				push_turn(cycle, target, edges.actors[e]);
 				if (moved)
 					add_actor(moved, edges.actors[e]);
 			} else if (!lowest[target]) {
@@ -241,10 +251,10 @@ struct vector liveness_find_cycle(void)
 	split_all();
 
 	if (best_state != NO_STATE) {
-		push_state(&cycle, best_state);
+		push_turn(&cycle, best_state, ANY_ACTOR);
 		while (extend_cycle(&cycle, &moved))
 			;
-		if (*top_state(&cycle) != best_state)
+		if (cycle_end(&cycle) != best_state)
 			extend_cycle(&cycle, NULL);
 	}
 	vector_free(&mark_memory);

@@ -242,6 +242,7 @@ static int run(char **argv)
 	if (strcmp(argv[ARG_MODE], "replay") == 0) {
 		read_trail();
 		stack_clear_always();
+		trail_mend_loop(&trail);
 		return tell_story();
 	}
 

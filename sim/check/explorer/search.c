@@ -97,7 +97,7 @@ static void check_liveness(void)
 	cycle = liveness_find_cycle();
 	if (!cycle.used)
 		return;
-	expanding = *(const u32 *)cycle.data;
+	expanding = ((const struct turn *)cycle.data)->state;
 	fail_livelock();
 }
 
@@ -135,7 +135,7 @@ static void explore(bool owed_only)
 }
 
 /* Make the step from the machine's state to @target, and add it to the trail. */
-static void retrace_step(struct trail *trail, u32 target, bool owed_only)
+static void retrace_step(struct trail *trail, u32 target, bool owed_only, u32 actor)
 {
 	unsigned int nr_moves = machine_moves(moves);
 
@@ -144,6 +144,9 @@ static void retrace_step(struct trail *trail, u32 target, bool owed_only)
 		struct step step = { .move = moves[i] };
 
 		if (owed_only && !moves[i].owed)
+			continue;
+		state_restore(&parent);
+		if (actor != ANY_ACTOR && actor_of(&moves[i]) != actor)
 			continue;
 		do {
 			state_restore(&parent);
@@ -161,7 +164,7 @@ static void retrace_step(struct trail *trail, u32 target, bool owed_only)
 
 static void retrace(struct trail *trail)
 {
-	const u32 *loop = (const u32 *)cycle.data;
+	const struct turn *loop = (const struct turn *)cycle.data;
 	struct vector path = { 0 };
 
 	for (u32 state = expanding; state; state = graph_parent(state))
@@ -169,15 +172,15 @@ static void retrace(struct trail *trail)
 
 	state_restore(&root);
 	for (size_t i = path.used / sizeof(u32); i--;)
-		retrace_step(trail, ((const u32 *)path.data)[i], false);
+		retrace_step(trail, ((const u32 *)path.data)[i], false, ANY_ACTOR);
 	vector_free(&path);
 
 	if (in_step)
 		trail_append(trail, &trying);
 	if (cycle.used)
 		trail->loop_start = trail->length;
-	for (size_t i = 1; i < cycle.used / sizeof(u32); i++)
-		retrace_step(trail, loop[i], true);
+	for (size_t i = 1; i < cycle.used / sizeof(*loop); i++)
+		retrace_step(trail, loop[i].state, true, loop[i].actor);
 }
 
 static int attempt(const struct trail *trail, bool owed_only)

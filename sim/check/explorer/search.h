@@ -86,7 +86,15 @@ bool frontier_pop(struct image *image);
 /* Who an owed move is a turn of. Fairness is judged for each of these. */
 u8 actor_of(const struct move *move);
 
-/* The states of a fair cycle, from its shallowest state round to that again. Or nothing. */
+#define ANY_ACTOR MAX_ACTORS
+
+/* Two actors can lead to the same state, as two that spin do, so a turn says whose it is. */
+struct turn {
+	u32 state; /* that it leads to */
+	u32 actor;
+};
+
+/* The turns of a fair cycle, from its shallowest state round to that again. Or nothing. */
 struct vector liveness_find_cycle(void);
 
 /* trail.c: a run from the starting state. */
@@ -106,6 +114,9 @@ void trail_follow(const struct trail *trail);
 
 /* Returns 0 or the escape. @failed_at gets the number of steps that were begun. */
 int trail_replay(const struct trail *trail, u32 *failed_at);
+
+/* If the loop of @trail is not a fair one, look for one that is from where it begins. */
+void trail_mend_loop(struct trail *trail);
 
 /* Make a failing trail shorter and easier to read, as long as it still breaks the same rule. */
 void trail_simplify(struct trail *trail);

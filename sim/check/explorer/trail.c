@@ -52,6 +52,8 @@ struct loop {
 	bool needs_help; /* from the workload, or from a stale read */
 };
 
+static struct loop last_loop;
+
 static void note_turn(struct loop *loop, const struct move *moves, unsigned int nr_moves,
 		      const struct move *taken)
 {
@@ -97,14 +99,13 @@ static void replay_step(struct step *step, struct loop *loop)
 int trail_replay(const struct trail *trail, u32 *failed_at)
 {
 	static struct image loop_entry, loop_end;
-	static struct loop loop;
 	int escape = sigsetjmp(machine.escape, 0);
 
 	if (escape)
 		return escape;
 
 	*failed_at = 0;
-	loop = (struct loop){ 0 };
+	last_loop = (struct loop){ 0 };
 	state_restore(&boot_image);
 	machine_check_state();
 	for (u32 i = 0; i < trail->length; i++) {
@@ -113,7 +114,7 @@ int trail_replay(const struct trail *trail, u32 *failed_at)
 			story_loop();
 		}
 		*failed_at = i + 1;
-		replay_step(&trail->steps[i], i >= trail->loop_start ? &loop : NULL);
+		replay_step(&trail->steps[i], i >= trail->loop_start ? &last_loop : NULL);
 	}
 	replay_step(NULL, NULL);
 
@@ -121,7 +122,7 @@ int trail_replay(const struct trail *trail, u32 *failed_at)
 	if (trail->loop_start >= trail->length || loop_end.size != loop_entry.size ||
 	    memcmp(loop_end.words, loop_entry.words, loop_entry.size) != 0)
 		return 0;
-	if (!is_fair(&loop))
+	if (!is_fair(&last_loop))
 		machine_give_up(ESCAPE_MISMATCH, "the loop is not fair, so it is no livelock");
 	fail_livelock();
 }
@@ -157,6 +158,20 @@ static void copy_without(struct trail *copy, const struct trail *trail, u32 firs
 		if (i < first || i >= end || (cpu >= 0 && trail->steps[i].move.cpu != cpu))
 			trail_append(copy, &trail->steps[i]);
 	}
+}
+
+void trail_mend_loop(struct trail *trail)
+{
+	static struct trail mended;
+	u32 failed_at;
+
+	if (way_in(trail) == trail->length || trail_replay(trail, &failed_at) != ESCAPE_MISMATCH ||
+	    failed_at < trail->length || is_fair(&last_loop))
+		return;
+	copy_without(&mended, trail, trail->loop_start, trail->length, -1);
+	mended.loop_start = NO_STATE;
+	if (search_exhaustive(&mended, true) == ESCAPE_VIOLATION)
+		*trail = mended;
 }
 
 /* Try to drop the operation that begins at @first, alone or with the next few of its CPU. */

@@ -18,6 +18,9 @@ from .counterexample import Counterexample
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, Result, Search
 from .linux.change import change_in
 
+# For the search of a fair loop, if the one that was saved is not.
+LOOP_SECONDS = 60
+
 
 def _linux(
     saved: Counterexample, arguments: argparse.Namespace, patch: Patch | None
@@ -56,7 +59,7 @@ def _run_steps(saved: Counterexample, path: Path, change: Change) -> Result:
 
     search = Search(scenario, saved.cpus, saved.tasks, saved.memory, "replay")
     search = replace(search, budgeted=saved.budgeted, ignored=saved.ignored)
-    search = replace(search, strict=saved.strict, exposed=saved.exposed)
+    search = replace(search, strict=saved.strict, exposed=saved.exposed, seconds=LOOP_SECONDS)
     result = explorer.run(search, saved.steps, saved.loop_start)
     return change.with_changed_lines(result) if result.has_story else result
 
