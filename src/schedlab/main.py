@@ -15,7 +15,7 @@ from .errors import BadInput, CommandError, Interrupted
 # A module is imported only when its command runs. It has `main(argv) -> int`.
 COMMANDS = {
     "tour": ("sim.tour", "a short check, the bundled traces and a benchmark (the default)"),
-    "check": ("check.check", "explore every interleaving of the code in src/"),
+    "check": ("check.check", "explore every interleaving of a Linux tree's code, or of src/"),
     "reproduce": ("check.reproduce", "put a known bug back, and show its counterexample"),
     "mutate": ("check.mutate", "break the code mechanically, and list what nothing caught"),
     "sim": ("sim.command", "replay a trace or a workload, Linux 6.12 beside the new code"),

@@ -8,8 +8,9 @@ import unittest
 from dataclasses import replace
 from unittest import mock
 
-from schedlab.check import builder, explorer, mutate, reasons, reproduce, runner, sources
+from schedlab.check import builder, explorer, reasons, reproduce, runner, sources
 from schedlab.check.mutants import mutants_of
+from schedlab.check.subject import Subject
 from schedlab.layout import PROJECT
 from schedlab.patches import Patch
 
@@ -47,7 +48,7 @@ class Catalogue(unittest.TestCase):
     def test_every_mutant_listed_as_equivalent_exists(self):
         tree = sources.Tree()
         for subsystem in tree.subsystems():
-            keys = {mutant.key for mutant in mutate.all_mutants(tree, subsystem)}
+            keys = {mutant.key for mutant in Subject(subsystem, builder.Compiler()).all_mutants()}
             self.assertEqual(set(reasons.read(subsystem, "equivalent")) - keys, set())
 
     def test_an_outdated_patch_does_not_end_the_others(self):
@@ -103,6 +104,16 @@ class Mutants(unittest.TestCase):
                 (13, "sample: barrier: smp_mb()"),
             ],
         )
+
+    def test_a_guard_loses_its_lock_and_keeps_interrupts_off(self):
+        for before, after in (
+            ("guard(mutex)(&of(t)->mutex);", ";"),
+            ("guard(raw_spinlock_irqsave)(&t->lock);", "guard(irqsave)();"),
+            ("scoped_guard(raw_spinlock_irq, &of(t)->lock) work();", "scoped_guard(irq) work();"),
+        ):
+            source = f"void sample(void)\n{{\n\t{before}\n}}\n"
+            [mutant] = mutants_of("f.c", source)
+            self.assertEqual(mutant.applied_to(source), source.replace(before, after))
 
     def test_what_each_one_changes(self):
         changed = []

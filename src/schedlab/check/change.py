@@ -91,9 +91,9 @@ class Change:
         return any(self._probes.hunks.values())
 
     def _programs(self, subsystems: Sequence[str], *, probed: bool) -> list[Program]:
-        with self._tree.copied() if probed else nullcontext(self._tree) as tree:
-            if probed:
-                self._probes.write(tree.root)
+        with (
+            self._tree.copied(self._probes.overlay()) if probed else nullcontext(self._tree) as tree
+        ):
             return [builder.build_subsystem(tree, name, self._compiler) for name in subsystems]
 
     def _build(self, subsystems: Sequence[str], *, probed: bool = False) -> list[Program]:

@@ -34,6 +34,9 @@ _LOCKS = {
     r"(preempt)_(?:dis|en)able\(\);": ";",
     r"(local_irq)_(?:disable|enable)\(\);": ";",
 }
+_GUARD = re.compile(
+    r"\b(?P<scoped>scoped_)?guard ?\((?:mutex|\w*lock)(?:_(?P<irqs>irq|irqsave))?(?:,|\)\()"
+)
 
 
 @dataclass(frozen=True)
@@ -76,18 +79,23 @@ def _closing(code: str, opening: int) -> int:
     return len(code) - 1
 
 
-def _blanked(code: str, start: int, end: int) -> str:
-    return code[:start] + re.sub(r"[^\n]", " ", code[start:end]) + code[end:]
+def _blank(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)
 
 
 @functools.cache
 def _only_code(source: str) -> str:
     """Comments, strings and assertions become blanks. Breaking an assertion would prove nothing."""
-    for found in _NOT_CODE.finditer(source):
-        source = _blanked(source, found.start(), found.end())
+    source = _NOT_CODE.sub(lambda found: _blank(found[0]), source)
     for found in _ASSERTION.finditer(source):
-        source = _blanked(source, found.end(), _closing(source, found.end() - 1))
+        start, end = found.end(), _closing(source, found.end() - 1)
+        source = source[:start] + _blank(source[start:end]) + source[end:]
     return source
+
+
+@functools.cache
+def _functions(source: str) -> list[re.Match[str]]:
+    return list(_FUNCTION.finditer(_only_code(source)))
 
 
 def _barriers(code: str, start: int, end: int) -> _Found:
@@ -107,6 +115,13 @@ def _locks(code: str, start: int, end: int) -> _Found:
             by_lock.setdefault(found[1], []).append(edit)
     # A lone call has its partner in another function.
     yield from ((lock, edits) for lock, edits in by_lock.items() if len(edits) > 1)
+    for found in _GUARD.finditer(code, start, end):
+        stop = _closing(code, code.rindex("(", found.start(), found.end())) + 1
+        irqs = found["irqs"]
+        remains = (
+            (f"scoped_guard({irqs})" if found["scoped"] else f"guard({irqs})()") if irqs else ""
+        )
+        yield code[found.start() : stop], [Edit(found.start(), stop, remains)]
 
 
 def _guards(code: str, start: int, end: int) -> _Found:
@@ -144,7 +159,7 @@ KINDS: dict[str, Callable[[str, int, int], _Found]] = {
 def mutants_of(file: str, source: str) -> list[Mutant]:
     code = _only_code(source)
     mutants = []
-    for function in _FUNCTION.finditer(code):
+    for function in _functions(source):
         for kind, find in KINDS.items():
             seen: Counter[str] = Counter()
             for text, edits in find(code, *function.span(2)):
@@ -157,7 +172,13 @@ def mutants_of(file: str, source: str) -> list[Mutant]:
 
 
 def function_at(source: str, line: int) -> str:
-    for function in _FUNCTION.finditer(_only_code(source)):
-        if source.count("\n", 0, function.end()) + 1 >= line:
-            return function[1]
-    return ""
+    offset = len("\n".join(source.split("\n")[: line - 1]))
+    return next((function[1] for function in _functions(source) if function.end() > offset), "")
+
+
+def without_functions(source: str, is_left_out: Callable[[str], bool]) -> str:
+    """They keep their heads, which may have directives among them."""
+    for function in reversed(_functions(source)):
+        if is_left_out(function[1]):
+            source = f"{source[: function.start(2)]}{{\n}}{source[function.end(2) :]}"
+    return source

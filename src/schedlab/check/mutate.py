@@ -12,21 +12,25 @@ from dataclasses import dataclass, field, replace
 from schedlab import building, documents, files, ui
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
+from schedlab.linux import tree as linux_tree
 
-from . import builder, command, explorer, line_coverage, mutants, reasons, runner
+from . import builder, command, explorer, line_coverage, mutants, runner
 from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Scenario, Search
 from .mutants import Mutant
 from .sources import Tree
+from .subject import Subject
 
 KILLED, SURVIVED, EQUIVALENT, UNBUILT = "killed", "survived", "equivalent", "does not build"
 
 # A mutant can multiply the states without breaking a rule. This allows about four times as many.
 BASE_MEGABYTES, BYTES_PER_ORIGINAL_STATE = 24, 400
+MAX_GROWTH = 4
 
 EXAMPLES = """\
   schedlab mutate cid
   schedlab mutate timer --match hrtick --kind guard
   schedlab mutate --lines
+  schedlab mutate cid --linux 7.3 --match mm_update_max_cids
   parallel schedlab mutate --jobs 1 --shard {}/4 ::: 1 2 3 4
 
 A mutant that the quick tier cannot tell from the original is listed, with the reason, in
@@ -45,24 +49,30 @@ def _parser() -> argparse.ArgumentParser:
     add("--list", action="store_true", help="list the mutants, and run none")
     add("--recheck", action="store_true", help="also run the mutants listed as equivalent")
     add("--lines", action="store_true", help="instead, list the lines that no scenario reaches")
+    linux_tree.add_options(parser, against=False)
     return parser
 
 
-def all_mutants(tree: Tree, subsystem: str) -> list[Mutant]:
-    code = tree.code_of(subsystem)
-    return [mutant for file, text in code.items() for mutant in mutants.mutants_of(file, text)]
+def _mutants(subject: Subject, jobs: int) -> list[Mutant]:
+    """Of Linux's files, only the functions that the scenarios reach are the subsystem."""
+    found = subject.all_mutants()
+    if subject.linux is None:
+        return found
+    coverage = line_coverage.measure(subject, jobs)
+    compiled = (each for each in found if (each.file, each.line) not in coverage.not_compiled)
+    return list(filter(coverage.reaching, compiled))
 
 
-def _choose(subsystems: list[str], arguments: argparse.Namespace) -> list[tuple[str, Mutant]]:
+def _choose(subjects: list[Subject], arguments: argparse.Namespace) -> list[tuple[str, Mutant]]:
     """Each value of an option must choose some mutant, or a misspelt one would pass."""
 
     def matches(mutant: Mutant, text: str) -> bool:
         return text in f"{mutant.file}:{mutant.line} {mutant.key}"
 
     chosen = [
-        (name, mutant)
-        for name in subsystems
-        for mutant in all_mutants(Tree(), name)
+        (subject.subsystem, mutant)
+        for subject in subjects
+        for mutant in _mutants(subject, arguments.jobs)
         if mutant.kind in (arguments.kind or mutants.KINDS)
         and any(matches(mutant, text) for text in arguments.match or [""])
     ]
@@ -78,7 +88,7 @@ def _choose(subsystems: list[str], arguments: argparse.Namespace) -> list[tuple[
     if idle:
         problem = f"no mutant fits '{idle[-1]}' and the other options"
         raise BadInput(problem, "See: schedlab mutate --list")
-    listed = {name: reasons.read(name, "equivalent") for name in subsystems}
+    listed = {each.subsystem: each.reasons("equivalent") for each in subjects}
     if not (arguments.list or arguments.recheck) and all(m.key in listed[n] for n, m in chosen):
         raise BadInput("these mutants are all listed as equivalent", "--recheck runs them.")
     return command.share(chosen, arguments.shard, "mutants")
@@ -86,25 +96,24 @@ def _choose(subsystems: list[str], arguments: argparse.Namespace) -> list[tuple[
 
 @dataclass
 class _Judge:
-    subsystem: str
-    compiler: builder.Compiler
+    subject: Subject
     megabytes: int
     coverage: line_coverage.Coverage
     kills: Counter[tuple[str, str]] = field(default_factory=Counter)  # by function and scenario
     cancel: threading.Event = field(default_factory=threading.Event)
 
     @staticmethod
-    def start(subsystem: str, arguments: argparse.Namespace) -> "_Judge":
-        coverage = line_coverage.measure(Tree(), subsystem, arguments.cc, arguments.jobs)
+    def start(subject: Subject, arguments: argparse.Namespace) -> "_Judge":
+        coverage = line_coverage.measure(subject, arguments.jobs)
         megabytes = runner.memory_share(None, arguments.jobs, arguments.shard) // arguments.jobs
-        return _Judge(subsystem, builder.Compiler(arguments.cc), megabytes, coverage)
+        return _Judge(subject, megabytes, coverage)
 
     def _reached_by(self, mutant: Mutant) -> frozenset[str]:
         """A scenario that never runs the line cannot tell the difference."""
         for line in self.coverage.lines:
             if (line.file, line.number) == (mutant.file, mutant.line):
                 return line.reached_by
-        return frozenset(self.coverage.states)
+        return self.coverage.reaching(mutant) or frozenset(self.coverage.states)
 
     def _promise(self, mutant: Mutant, scenario: str) -> float:
         """A scenario that killed a mutant of this function will likely kill the next."""
@@ -112,18 +121,23 @@ class _Judge:
 
     def _bounded(self, scenario: Scenario) -> Search:
         room = self.coverage.states[scenario.name] * BYTES_PER_ORIGINAL_STATE >> 20
-        return replace(Search.of(scenario), megabytes=BASE_MEGABYTES + room)
+        search = replace(Search.of(scenario), megabytes=BASE_MEGABYTES + room)
+        if self.subject.linux is None:
+            return search
+        # Linux's states are larger, and only a safety rule fails it.
+        room = MAX_GROWTH * self.coverage.peak_bytes[scenario.name] >> 20
+        return replace(search, megabytes=BASE_MEGABYTES + room, strict=False)
 
     def run(self, mutant: Mutant) -> Json:
         reached_by = self._reached_by(mutant)
         if not reached_by:
             return {"result": SURVIVED}
-        text = mutant.applied_to((Tree().root / mutant.file).read_text())
-        with Tree().copied({mutant.file: files.Content(text.encode())}) as tree:
-            try:
-                program = builder.build_subsystem(tree, self.subsystem, self.compiler)
-            except building.CompileError:
-                return {"result": UNBUILT}
+        text = mutant.applied_to(self.subject.texts()[mutant.file])
+        content = files.Content(text.encode(errors="surrogateescape"))
+        try:
+            program = self.subject.build({mutant.file: content})
+        except building.CompileError:
+            return {"result": UNBUILT}
 
         listed = [each for each in explorer.scenarios(program) if each.name in reached_by]
         listed.sort(key=lambda each: -self._promise(mutant, each.name))
@@ -155,9 +169,11 @@ def _print_entry(entry: Json) -> None:
     print(f"{entry.get('result', ''):14} {where}  {entry['key']}".lstrip(), flush=True)
 
 
-def _run_mutants(subsystem: str, chosen: list[Mutant], arguments: argparse.Namespace) -> list[Json]:
-    equivalent = reasons.read(subsystem, "equivalent")
-    judge = _Judge.start(subsystem, arguments)
+def _run_mutants(
+    subject: Subject, chosen: list[Mutant], arguments: argparse.Namespace
+) -> list[Json]:
+    equivalent = subject.reasons("equivalent")
+    judge = _Judge.start(subject, arguments)
 
     def entry_for(mutant: Mutant) -> Json:
         reason = equivalent.get(mutant.key)
@@ -173,7 +189,7 @@ def _run_mutants(subsystem: str, chosen: list[Mutant], arguments: argparse.Names
             entries.append(entry)
             if entry["result"] not in (KILLED, EQUIVALENT) and not arguments.json:
                 _print_entry(entry)
-            ui.progress(f"{subsystem}: {len(entries)} of {len(chosen)} mutants")
+            ui.progress(f"{subject.subsystem}: {len(entries)} of {len(chosen)} mutants")
     finally:
         judge.cancel.set()
         pool.shutdown(cancel_futures=True)
@@ -197,11 +213,11 @@ def _report(entries: list[Json], seconds: float, as_json: bool) -> int:
     return EXIT_CODES[FAIL if counts[SURVIVED] else INCOMPLETE if counts[INCOMPLETE] else PASS]
 
 
-def _report_lines(subsystems: list[str], arguments: argparse.Namespace) -> int:
+def _report_lines(subjects: list[Subject], arguments: argparse.Namespace) -> int:
     entries, total = [], 0
-    for subsystem in subsystems:
-        listed = reasons.read(subsystem, "unreached")
-        lines = line_coverage.measure(Tree(), subsystem, arguments.cc, arguments.jobs).lines
+    for subject in subjects:
+        listed = subject.reasons("unreached")
+        lines = line_coverage.measure(subject, arguments.jobs).lines
         total += len(lines)
         entries += [
             {
@@ -227,11 +243,13 @@ def _report_lines(subsystems: list[str], arguments: argparse.Namespace) -> int:
 def _run(arguments: argparse.Namespace) -> int:
     started = time.monotonic()
     subsystems = Tree().select_subsystems(arguments.subsystems)
+    linux, compiler = linux_tree.from_options(arguments, None), builder.Compiler(arguments.cc)
+    subjects = [Subject(name, compiler, linux) for name in subsystems]
     if arguments.lines:
         command.refuse_beside(arguments, "--lines", ("kind", "match", "shard", "list", "recheck"))
-        return _report_lines(subsystems, arguments)
+        return _report_lines(subjects, arguments)
 
-    chosen = _choose(subsystems, arguments)
+    chosen = _choose(subjects, arguments)
     if arguments.list:
         entries = [_describe(mutant) for _, mutant in chosen]
         if arguments.json:
@@ -242,9 +260,9 @@ def _run(arguments: argparse.Namespace) -> int:
         return 0
 
     entries = []
-    for subsystem in subsystems:
-        if own := [mutant for name, mutant in chosen if name == subsystem]:
-            entries += _run_mutants(subsystem, own, arguments)
+    for subject in subjects:
+        if own := [mutant for name, mutant in chosen if name == subject.subsystem]:
+            entries += _run_mutants(subject, own, arguments)
     return _report(entries, round(time.monotonic() - started, 1), arguments.json)
 
 

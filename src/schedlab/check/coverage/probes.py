@@ -9,7 +9,8 @@ import itertools
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+
+from schedlab.files import Content
 
 from . import changes
 from .c_tokens import Branch, tokenize
@@ -73,22 +74,22 @@ class Probes:
                 line = token.line + text.count("\n", token.start, token.end) + 1
                 yield Insertion(token.end, 0, f"{include}\n#line {line}")
 
-    def write(self, root: Path) -> None:
-        """`root` is a copy of the changed sources."""
+    def overlay(self) -> dict[str, Content | None]:
+        """The changed files with their probes, and the files that their branches include."""
+        written: dict[str, Content | None] = {}
         for edit in self.edits:
             branches = {need.branch for need in self._needs(edit.path) if need.branch.start}
             has_site = any(need.site for need in self._needs(edit.path))
-            file = root / edit.path
-            if edit.new is None or not (branches or has_site) or not file.is_file():
+            if edit.new is None or not (branches or has_site):
                 continue
             pieces, done = [], 0
             for each in sorted(self._insertions(edit.path, edit.new, branches)):
                 pieces += [edit.new[done : each.offset], each.text]
                 done = each.offset
-            file.unlink()  # It may be a link to a file outside the copy.
-            file.write_bytes("".join([*pieces, edit.new[done:]]).encode(errors="surrogateescape"))
-            for branch in branches:
-                (root / _marker(edit.path, branch)).touch()
+            text = "".join([*pieces, edit.new[done:]])
+            written[edit.path] = Content(text.encode(errors="surrogateescape"))
+            written |= {_marker(edit.path, branch): Content(b"") for branch in branches}
+        return written
 
     def is_compiled(self, path: str, need: Need, files: Collection[str]) -> bool:
         return _marker(path, need.branch) in files

@@ -3,7 +3,9 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from schedlab.layout import PROJECT
 
@@ -29,6 +31,14 @@ def _areas(path: str, name: str) -> set[str]:
 def owners(path: str, name: str) -> set[str]:
     """`name` is a function's, or the text that has it. Code that all share has no owner."""
     return _areas(path, name) - {_MODELLED}
+
+
+def files_of(subsystem: str, root: Path, more: Iterable[str]) -> list[str]:
+    """The C files with code of its own, of those in `root` and those named in `more`."""
+    globs = [files for area, files, *_ in _rows() if area == subsystem]
+    found = {str(path.relative_to(root)) for each in globs for path in root.glob(each)}
+    found |= {name for name in more if any(fnmatchcase(name, each) for each in globs)}
+    return sorted(name for name in found if name.endswith((".c", ".h")))
 
 
 def is_modelled(path: str) -> bool:

@@ -3,12 +3,9 @@
 
 import functools
 import re
-import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from schedlab import files
 from schedlab.check import change, explorer
 from schedlab.check.builder import Compiler, Program
 from schedlab.check.coverage.changes import Edit, Need
@@ -64,16 +61,8 @@ class LinuxChange(change.Change):
         self._linux = linux
         self._without_adapter: list[str] = []
 
-    def _probed_files(self) -> files.Overlay:
-        with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
-            root = Path(scratch)
-            files.write(root, {path: self._linux.read(path) for path in self._probes.hunks})
-            self._probes.write(root)
-            written = (path for path in root.rglob("*") if path.is_file())
-            return {str(path.relative_to(root)): files.read(path) for path in written}
-
     def _programs(self, subsystems: Sequence[str], *, probed: bool) -> list[Program]:
-        overlay = self._probed_files() if probed else {}
+        overlay = self._probes.overlay() if probed else {}
         return [
             build.build(self._tree, self._linux, name, self._compiler, overlay)
             for name in subsystems
