@@ -8,6 +8,17 @@ static void a_mask_due_for_trimming(void)
 	linux_let_time_pass();
 }
 
+static void two_mms_due_for_trimming(void)
+{
+	tlb_start(.cpus = { "BA", "a-" }, .pages = 2, .migration = true);
+	linux_let_time_pass();
+}
+
+static void a_kernel_thread_with_invlpgb(void)
+{
+	tlb_start(.cpus = { "K", "AB" }, .broadcast = true);
+}
+
 static void two_mms_with_invlpgb(void)
 {
 	tlb_start(.cpus = { "A", "AB" }, .pages = 2, .broadcast = true);
@@ -25,18 +36,20 @@ static void a_wide_process_with_invlpgb(void)
 
 static void one_thread_with_invlpgb(void)
 {
-	tlb_start(.cpus = { "A" }, .broadcast = true);
+	tlb_start(.cpus = { "A" }, .pages = 2, .broadcast = true);
 }
 
 static enum op_chance is_on_the_first_cpu(unsigned int wraps)
 {
-	return !check_this_cpu() && model_current_is_alive() && tlb_adapter_mm(layer_current()) &&
-	       (!wraps || check_is_serial());
+	return !check_this_cpu() && model_current_is_alive() && (!wraps || check_is_serial());
 }
 
+/* A kernel thread does it for A. */
 static void use_global_asid(unsigned int wraps)
 {
-	linux_use_global_asid(tlb_adapter_mm(layer_current())->owner, wraps);
+	struct mm_struct *mm = tlb_adapter_mm(layer_current()) ?: tlb_world.spaces[0];
+
+	linux_use_global_asid(mm->owner, wraps);
 }
 
 static const char *asid_name(unsigned int wraps)
@@ -64,6 +77,16 @@ CHECK_SCENARIO(trim) = {
 	.ops = { { &op_switch, 1 }, { &op_unmap, 2 } },
 };
 
+CHECK_SCENARIO(trim_migration) = {
+	.name = "tlb/trim-migration",
+	.about = "a trim reaches the CPU that its flusher has left, where another mm is flushed",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.setup = two_mms_due_for_trimming,
+	.ops = { { &op_preempt, 1 }, { &op_unmap, 2 } },
+};
+
 CHECK_SCENARIO(broadcast) = {
 	.name = "tlb/broadcast",
 	.about = "an mm moves to a global ASID, while a CPU comes and goes",
@@ -72,6 +95,17 @@ CHECK_SCENARIO(broadcast) = {
 	.tasks = 3,
 	.setup = two_mms_with_invlpgb,
 	.ops = { { &op_use_global_asid, 1 }, { &op_switch, 2 }, { &op_unmap, 1 } },
+	.covers = { "a broadcast to a global ASID" },
+};
+
+CHECK_SCENARIO(broadcast_remote) = {
+	.name = "tlb/broadcast-remote",
+	.about = "a CPU that has not loaded an mm moves it to a global ASID, beside switches",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.setup = a_kernel_thread_with_invlpgb,
+	.ops = { { &op_use_global_asid, 1 }, { &op_switch, 2 }, { &op_unmap, 2 } },
 	.covers = { "a broadcast to a global ASID" },
 };
 
@@ -130,7 +164,7 @@ CHECK_SCENARIO(broadcast_reuse) = {
 	.tasks = 1,
 	.serial = true,
 	.setup = one_thread_with_invlpgb,
-	.ops = { { &op_use_global_asid, 2 }, { &op_exec, 1 }, { &op_map, 1 }, { &op_unmap, 1 } },
+	.ops = { { &op_use_global_asid, 2 }, { &op_exec, 1 }, { &op_map, 1 }, { &op_unmap, 2 } },
 	.covers = { "a broadcast to a global ASID" },
 };
 
@@ -141,7 +175,7 @@ CHECK_SCENARIO(weak_broadcast) = {
 	.cpus = 2,
 	.tasks = 3,
 	.weak = true,
-	.setup = two_mms_with_invlpgb,
+	.setup = a_kernel_thread_with_invlpgb,
 	.ops = { { &op_use_global_asid, 1 }, { &op_switch, 2 }, { &op_unmap, 1 } },
 	.covers = { "a broadcast to a global ASID" },
 };
