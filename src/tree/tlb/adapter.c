@@ -63,7 +63,9 @@ static __peek bool has_feature(unsigned int feature)
 
 static void boot(void)
 {
-	init_mm.context = (mm_context_t){ .ctx_id = 1 };
+	static const struct mm_struct initial = { INIT_MM_CONTEXT(init_mm) };
+
+	init_mm.context = initial.context;
 	init_mm.pgd = __va(hw_alloc_tables(&init_mm));
 }
 
@@ -117,9 +119,9 @@ static __peek void picked(struct task_struct *next)
 	loaded_by_interrupt[check_this_cpu()] = false;
 }
 
-static __peek bool lost_lazy_mode(unsigned int cpu)
+static __peek bool was_loaded_by_interrupt(void)
 {
-	return loaded_by_interrupt[cpu] && !per_cpu(cpu_tlbstate_shared.is_lazy, cpu);
+	return loaded_by_interrupt[check_this_cpu()];
 }
 
 const struct tree_hooks tree_hooks = {
@@ -165,7 +167,7 @@ void linux_hold(struct mm_struct *mm)
 void linux_leave_mm(void)
 {
 	local_irq_disable();
-	if (lost_lazy_mode(check_this_cpu()) && check_avoids("global-asid-ends-lazy-mode"))
+	if (was_loaded_by_interrupt() && check_avoids("global-asid-ends-lazy-mode"))
 		enter_lazy_tlb(current->active_mm, current);
 	leave_mm();
 	local_irq_enable();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What Linux has and our own sources lack: the trimming of masks, and broadcast flushes. */
+/* What only Linux has: masks that are left late and trimmed, and broadcast flushes. */
 #include <tlb_model.h>
 
 static void a_mask_due_for_trimming(void)
@@ -12,6 +12,11 @@ static void two_mms_due_for_trimming(void)
 {
 	tlb_start(.cpus = { "BA", "a-" }, .pages = 2, .migration = true);
 	linux_let_time_pass();
+}
+
+static void a_free_kernel_thread(void)
+{
+	tlb_start(.cpus = { "K", "A" }, .migration = true);
 }
 
 static void a_kernel_thread_with_invlpgb(void)
@@ -65,6 +70,16 @@ const struct check_op op_use_global_asid = {
 	.enabled = is_on_the_first_cpu,
 	.run = use_global_asid,
 	.arg_name = asid_name,
+};
+
+CHECK_SCENARIO(batch_migration) = {
+	.name = "tlb/batch-migration",
+	.about = "reclaim moves to the only CPU that its batch must flush",
+	.subsystem = &tlb_subsystem,
+	.cpus = 2,
+	.tasks = 2,
+	.setup = a_free_kernel_thread,
+	.ops = { { &op_switch, 1 }, { &op_preempt, 1 }, { &op_reclaim, 1 } },
 };
 
 CHECK_SCENARIO(trim) = {
