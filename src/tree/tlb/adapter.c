@@ -1,19 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tree's arch/x86/mm/tlb.c, on CPUs with PCID and without page-table isolation. */
 #define TREE_X86_ORDERING
-#include <linux/hardirq.h>
-#include <linux/mmdebug.h>
-
-/* A count of interrupts would only tell equal states apart. */
-#undef inc_irq_stat
-#define inc_irq_stat(member) ((void)0)
-
-/* The assertions are checked, though the kernel has no DEBUG_VM. */
-#undef VM_WARN_ON
-#undef VM_WARN_ON_ONCE
-#define VM_WARN_ON(cond)      ((void)WARN_ON_ONCE(cond))
-#define VM_WARN_ON_ONCE(cond) ((void)WARN_ON_ONCE(cond))
-
 #include <arch/x86/mm/tlb.c>
 
 #include <linux/hugetlb.h>
