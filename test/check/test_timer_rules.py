@@ -28,7 +28,10 @@ class OwnSources(CommandTest):
         self.assertTrue(any("DEVICE-FOLLOWS" in str(note) for note in found["notes"]))
 
     def test_a_write_that_is_needed_fails(self):
-        [run] = self.json(*DEVICE, "--patch", self.skip_write_if(WITHIN_SLACK), status=1)["runs"]
+        patch = self.skip_write_if(WITHIN_SLACK)
+        [run] = self.json("check", "--scenario", "timer/hotplug", "--patch", patch, status=1)[
+            "runs"
+        ]
         self.assertIn(run["invariant"], ("armed-in-time", "softirq-gate"))
 
     def test_a_late_timer_is_found_without_the_validators(self):

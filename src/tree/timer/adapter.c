@@ -128,10 +128,21 @@ static bool start_timer(unsigned int number, struct timer_start start)
 	return true;
 }
 
+static void check_remaining(unsigned int number, s64 asked)
+{
+	s64 remaining = hrtimer_get_remaining(&tree_timers[number]);
+
+	if (remaining != asked)
+		env_violation("AS-ASKED", "an interval of %lld has %lld left at its start", asked,
+			      remaining);
+}
+
 bool timer_adapter_start(unsigned int number, struct timer_start start)
 {
 	bool queued = start_timer(number, start);
 
+	if (start.relative && !start.slack && check_is_serial())
+		check_remaining(number, start.expiry);
 	if (tree_cpu_of(&tree_timers[number]) != check_this_cpu())
 		check_reach("remote_starts");
 	forget_timer_statistics();
