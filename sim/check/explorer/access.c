@@ -120,6 +120,9 @@ void access_check_race(const struct frame *frame)
 			continue;
 		if (!call_is_plain(call) && !call_is_plain(frame_call(other)))
 			continue;
+		if (machine.contexts[i].races_allowed ||
+		    machine.contexts[machine.context].races_allowed)
+			continue;
 		if (check_adapter.lists_races) {
 			/* A preempted task's access comes after a context switch. */
 			if (!context_is_preempted(i))

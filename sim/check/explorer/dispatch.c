@@ -168,7 +168,10 @@ static void raise_irq(struct frame *frame)
 
 static void relax(struct frame *frame)
 {
-	if (!on_checked_stack())
+	static unsigned int spins_in_setup;
+
+	/* Linux relaxes between two tries too, with nobody to wait for. */
+	if (!on_checked_stack() && (machine.step || ++spins_in_setup > MAX_POINTS_PER_STEP))
 		machine_fail("PROGRESS", "the setup waits for another CPU");
 	point(frame, true);
 }

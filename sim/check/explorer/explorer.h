@@ -191,6 +191,7 @@ void findings_add_race(const struct frame *one, const struct frame *other);
 
 /* Returns false unless @rule is a policy rule that only gives a note. */
 bool findings_add_note(const char *rule, const char *fmt, va_list args);
+bool findings_is_policy(const char *rule);
 bool findings_avoid(const char *bug);
 void findings_print(void);
 

@@ -62,7 +62,7 @@ void findings_add_race(const struct frame *one, const struct frame *other)
 	nr_races++;
 }
 
-static bool is_policy(const char *rule)
+bool findings_is_policy(const char *rule)
 {
 	const char *const *listed = machine.scenario->subsystem->policy_rules;
 
@@ -74,7 +74,7 @@ static bool is_policy(const char *rule)
 /* The first of each rule is kept. */
 bool findings_add_note(const char *rule, const char *fmt, va_list args)
 {
-	if (machine.strict || !is_policy(rule))
+	if (machine.strict || !findings_is_policy(rule))
 		return false;
 	for (unsigned int i = 0; i < nr_notes; i++) {
 		if (strcmp(notes[i].invariant, rule) == 0)

@@ -48,6 +48,28 @@ extern const struct scenario *const __start_check_scenarios[], *const __stop_che
 
 static struct trail trail = { .loop_start = NO_STATE };
 
+/* As it applies to the code under test. The result lasts until the next call. */
+static const struct scenario *fitted(const struct scenario *scenario)
+{
+	const struct scenario *variant = scenario->on_linux;
+	static struct scenario result;
+
+	if (!variant || !check_adapter.is_linux)
+		return scenario;
+	result = *scenario;
+	result.without = 0;
+	result.cpus = variant->cpus ?: result.cpus;
+	result.tasks = variant->tasks ?: result.tasks;
+	result.setup = variant->setup ?: result.setup;
+	if (variant->ops[0].op) {
+		memcpy(result.ops, variant->ops, sizeof(result.ops));
+		result.finite_below = variant->finite_below;
+	}
+	if (variant->covers[0])
+		memcpy(result.covers, variant->covers, sizeof(result.covers));
+	return &result;
+}
+
 static void print_scenario(const struct scenario *scenario)
 {
 	static const char *const tiers[] = { "quick", "tour", "deep" };
@@ -129,6 +151,8 @@ static void print_totals(void)
 	json_number("state_bytes", state_fixed_size());
 	json_bool("history_capped", weak_history_overflowed);
 	json_real("seconds", seconds_elapsed());
+	json_number("imposed_limit", machine.imposed_limit);
+	json_bool("needs_covers", machine.strict || !findings_is_policy("COVERAGE"));
 	print_unreached();
 	print_outcomes();
 	print_probes("probes", true);
@@ -264,7 +288,7 @@ static void configure(char **argv)
 	for_each_scenario(scenario)
 	{
 		if (strcmp((*scenario)->name, argv[ARG_SCENARIO]) == 0)
-			machine.scenario = *scenario;
+			machine.scenario = fitted(*scenario);
 	}
 	machine.nr_cpus = strtoul(argv[ARG_CPUS], NULL, 10);
 	machine.nr_tasks = strtoul(argv[ARG_TASKS], NULL, 10);
@@ -286,7 +310,7 @@ int main(int argc, char **argv)
 
 	if (argc == 2 && strcmp(argv[1], "list") == 0) {
 		json_open(NULL, '[');
-		for_each_scenario(scenario) print_scenario(*scenario);
+		for_each_scenario(scenario) print_scenario(fitted(*scenario));
 		json_close(']');
 		return 0;
 	}

@@ -45,6 +45,12 @@ void layer_preempt_add(int n)
 		cpu->preempt_count += n;
 }
 
+void layer_allow_races(int n)
+{
+	if (machine.context != HOST_CONTEXT)
+		machine.contexts[machine.context].races_allowed += n;
+}
+
 unsigned int check_this_cpu(void)
 {
 	return machine.cpu;

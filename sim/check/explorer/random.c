@@ -167,11 +167,9 @@ void random_warm_up(void)
 	static struct trail scratch = { .loop_start = NO_STATE };
 	bool stuck = false;
 
-	/* A serial scenario has no accesses to learn about. */
-	if (machine.scenario->serial)
-		return;
 	generator = 0;
-	max_run_steps = WARM_UP_RUN_STEPS;
+	/* The same operations take more steps in Linux. */
+	max_run_steps = WARM_UP_RUN_STEPS * (check_adapter.is_linux ? 4 : 1);
 	for (u64 spent = 0, enough = WARM_UP_MIN_STEPS; spent < enough && spent < WARM_UP_STEPS;) {
 		machine.relearnt = false;
 		if (try_run(&scratch, &stuck) || stuck)

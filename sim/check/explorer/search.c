@@ -5,6 +5,7 @@
 #include "search.h"
 
 #define STATES_PER_POLL	     1024
+#define IMPOSED_LIMIT	     3
 #define FIRST_LIVENESS_CHECK 4096
 
 /* After the reductions have learnt something, more is likely close by. */
@@ -101,6 +102,24 @@ static void check_liveness(void)
 	fail_livelock();
 }
 
+static bool seems_endless(void)
+{
+	const struct scenario *scenario = machine.scenario;
+
+	return scenario->finite_below && totals.states > scenario->finite_below &&
+	       !machine.imposed_limit && machine.budgeted && machine.reduce &&
+	       machine.nr_cpus == scenario->cpus && machine.nr_tasks == scenario->tasks &&
+	       machine.weak == scenario->weak;
+}
+
+static void impose_limit(void)
+{
+	for (unsigned int i = 0; i < CHECK_MAX_OPS && machine.scenario->ops[i].op; i++)
+		machine.ops[i].times = machine.ops[i].times ?: IMPOSED_LIMIT;
+	machine.imposed_limit = IMPOSED_LIMIT;
+	machine.relearnt = true;
+}
+
 /* Stops early if the states found so far have become unfit. */
 static void explore(bool owed_only)
 {
@@ -122,7 +141,14 @@ static void explore(bool owed_only)
 		expand(owed_only);
 		if (expanding % STATES_PER_POLL == 0)
 			limits_poll();
+		if (seems_endless()) {
+			impose_limit();
+			return;
+		}
 
+		/* Linux has far more to learn, a little at each depth. */
+		if (!machine.relearnt && check_adapter.is_linux && grace < expanding)
+			grace = expanding;
 		if (machine.relearnt && (!grace-- || state_fixed_size() != fixed_size))
 			return;
 		if (!machine.relearnt && expanding == next_liveness_check) {

@@ -34,7 +34,8 @@ struct cpu {
 
 /* In a state. */
 struct context {
-	u64 locks_held : 48;
+	u64 locks_held : 40;
+	u64 races_allowed : 8; /* the data_race()s that it is in */
 	u64 stack_bytes : 16; /* zero unless an operation is in flight */
 	u64 unpublished; /* objects that it has allocated, and nobody else can know of yet */
 };
@@ -83,6 +84,7 @@ struct machine {
 	const char *ignored; /* ",NAME,NAME,": invariants to search past */
 	const char *exposed; /* likewise: known bugs not to steer round */
 	bool strict; /* policy rules fail */
+	unsigned int imposed_limit; /* on the operations that had none: see finite_below */
 	bool budgeted; /* random runs ignore the budgets */
 
 	struct op_budget ops[MAX_OPS];

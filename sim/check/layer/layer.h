@@ -51,6 +51,9 @@ struct task_struct;
 #define layer_fence_after_rmw() layer_fence(__ATOMIC_SEQ_CST)
 #define layer_relax()		((void)__call(CALL_RELAX, 0, 0, 0))
 
+/* Enter or leave a data_race(). */
+void layer_allow_races(int n);
+
 /* An instruction that serializes: a full barrier, and a step of its own in any memory model. */
 #define layer_serialize(what, number) ((void)__call(CALL_HARDWARE, what, number, 0))
 

@@ -80,7 +80,7 @@ struct lock_rule {
  * @outcome:	Optional: a state at rest as a number, for comparing two searches
  * @model:	Which of the code is shared with the kernel, and which is model
  * @policy_rules: Optional: the rules that restate a choice of design, ending in NULL.
- *		Breaking one is a note, unless the search is strict.
+ *		Breaking one is a note, unless the search is strict. COVERAGE stands for @covers.
  * @refusal:	Optional: why the adapter cannot serve a scenario, or NULL if it can
  * @can_reach:	Optional: whether the adapter can tell that one of @covers was reached
  */
@@ -102,12 +102,14 @@ struct check_subsystem {
  * @percpu_bytes:	A CPU has this room for dynamic data for each CPU, and once more
  * @has_static_locks:	A lock may be used that layer_lock_init() never saw
  * @lists_races:	A data race is listed, and is no failure
+ * @is_linux:		It is a Linux tree, so a scenario's @on_linux applies
  */
 struct check_adapter {
 	size_t alignment;
 	size_t percpu_bytes;
 	bool has_static_locks;
 	bool lists_races;
+	bool is_linux;
 };
 
 extern const struct check_adapter check_adapter;
@@ -132,6 +134,10 @@ enum check_tier {
  * @setup:	Boots the machine and builds the starting state, with no interleaving
  * @ops:	What can happen. Each must begin at least once.
  * @covers:	Event keys and check_reach() names that the search must reach
+ * @finite_below: Optional, where an operation has no limit: with more states than this, the code
+ *		is taken to count something, and the search starts again with a limit
+ * @on_linux:	Optional: what differs for a Linux tree, which has no feature to switch off.
+ *		Its @cpus, @tasks, @setup, @ops and @covers each count if they are set.
  */
 struct scenario {
 	const char *name;
@@ -146,7 +152,11 @@ struct scenario {
 	void (*setup)(void);
 	struct op_budget ops[CHECK_MAX_OPS];
 	const char *covers[CHECK_MAX_COVERS];
+	unsigned int finite_below;
+	const struct scenario *on_linux;
 };
+
+#define ON_LINUX(...) .on_linux = (&(const struct scenario){ __VA_ARGS__ })
 
 #define CHECK_SCENARIO(id)                                               \
 	static const struct scenario id;                                 \

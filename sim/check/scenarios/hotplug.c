@@ -2,7 +2,7 @@
 /* An idle CPU goes offline, and comes back. */
 #include "tasks.h"
 
-static bool is_online(void)
+bool model_cpu_is_online(void)
 {
 	return adapter_online_cpus() & BIT(check_this_cpu());
 }
@@ -40,12 +40,13 @@ static bool has_bound_task(void)
 
 static enum op_chance can_go_offline(unsigned int arg)
 {
-	return is_online() && model_cpu_is_idle() && can_stop_machine() && !has_bound_task();
+	return model_cpu_is_online() && model_cpu_is_idle() && can_stop_machine() &&
+	       !has_bound_task();
 }
 
 static enum op_chance can_come_online(unsigned int arg)
 {
-	return !is_online() && model_cpu_is_idle();
+	return !model_cpu_is_online() && model_cpu_is_idle();
 }
 
 static void go_offline(unsigned int arg)

@@ -233,7 +233,7 @@ const struct check_op op_take_ipi = {
 /* Any task stands in for the worker thread, the idle task and the mm's own members included. */
 static enum op_chance work_enabled(unsigned int arg)
 {
-	if (worker_busy || !adapter_work_is_pending())
+	if (worker_busy || !adapter_work_is_pending() || !model_cpu_is_online())
 		return OP_NO;
 	return model_current() == IDLE_TASK || model_current_is_alive() ? OP_MUST : OP_NO;
 }

@@ -54,6 +54,8 @@ bool model_current_is_alive(void);
 /* It is on a CPU, with nothing in flight and nothing running above it. */
 bool model_task_at_rest_on_cpu(unsigned int number);
 
+bool model_cpu_is_online(void);
+
 /* This CPU runs its idle task, with nothing in flight. */
 bool model_cpu_is_idle(void);
 

@@ -86,6 +86,8 @@ static inline void layer_fence(int order)
 void native_nap(void);
 
 void layer_relax(void);
+
+#define layer_allow_races(n) ((void)0)
 void layer_raise_irq(unsigned int cpu, unsigned int vector);
 
 /* Take this CPU's raised interrupts, between two operations. Returns true if there were any. */

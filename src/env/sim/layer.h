@@ -81,6 +81,8 @@ static inline void sim_lock(struct layer_lock *lock, uintptr_t owner)
 
 /* A waiter lets the other CPUs take their interrupts. With none to take, it would hang. */
 void layer_relax(void);
+
+#define layer_allow_races(n) ((void)0)
 void layer_raise_irq(unsigned int cpu, unsigned int vector);
 
 /* No reader can be in the middle of anything when an object is freed. */

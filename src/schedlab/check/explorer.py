@@ -94,9 +94,9 @@ class Search:
         """A scenario promises what it covers at its own size only."""
         return (self.cpus, self.tasks) == (self.scenario.cpus, self.scenario.tasks)
 
-    def bounds(self) -> str:
+    def bounds(self, imposed_limit: int = 0) -> str:
         ops = [
-            f"{name} {times}" if times and self.budgeted else f"{name} *"
+            f"{name} {times or imposed_limit or '*'}" if self.budgeted else f"{name} *"
             for name, times in self.scenario.budgets.items()
         ]
         serial = "; one at a time" if self.scenario.serial else ""
@@ -126,6 +126,10 @@ class Result:
     def count(self, key: str) -> int:
         return int(self.raw.get(key, 0))
 
+    def bounds(self) -> str:
+        limit = self.count("imposed_limit")
+        return self.search.bounds(limit) + ("; limited, as the states did not end" if limit else "")
+
     @property
     def seconds(self) -> float:
         return float(self.raw.get("seconds", 0))
@@ -144,7 +148,7 @@ class Result:
             **{key: self.count(key) for key in counts},
             "seconds": self.seconds,
             "mode": search.mode,
-            "bounds": search.bounds(),
+            "bounds": self.bounds(),
             "model": search.scenario.model,
             "unreached": self.raw.get("unreached", []),
             "history_capped": self.raw.get("history_capped", False),
@@ -166,7 +170,8 @@ def _judge(search: Search, raw: Json) -> Result:
     if not raw.get("unreached"):
         return Result(search, PASS, raw=raw)
     detail = f"never reached: {', '.join(raw['unreached'])}"
-    if search.as_written:
+    idle_ops = set(raw["unreached"]) & set(search.scenario.budgets)
+    if search.as_written and (raw["needs_covers"] or idle_ops):
         return Result(search, FAIL, COVERAGE, detail, raw)
     return Result(search, PASS, None, detail, raw)
 

@@ -57,7 +57,7 @@ def print_result(result: Result) -> None:
     verdict = command.paint_verdict(f"{result.verdict:10}", result.verdict)
     work = f"{result.count(count):>11,} {unit:6} {result.seconds:5.1f} s"
     print(f"{verdict} {search.scenario.name:26} {size:22} {work}")
-    notes = [search.bounds()]
+    notes = [result.bounds()]
     if result.raw.get("history_capped"):
         notes[0] += "; history capped at 3 stores a location"
     if result.detail and not result.has_story:
@@ -140,7 +140,7 @@ def _ktap_tests(report: Report, *, verbose: bool) -> Iterator[tuple[str, str, Se
         elif result.verdict == INCOMPLETE:
             yield "not ok", f"{name} # ERROR incomplete", [result.detail]
         else:
-            said = filter(None, [search.bounds(), result.detail])
+            said = filter(None, [result.bounds(), result.detail])
             yield "ok" if result.verdict == PASS else "not ok", name, list(said)
     for bug, shown in report.known.items():
         if shown not in report.results:  # --strict has made a failure of it

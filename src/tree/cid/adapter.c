@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where fork, exec, exit and the return to user space call a tree's MM CID code. */
 #include <linux/mm.h>
+#include <linux/mmu_context.h>
 #include <linux/rseq.h>
 #include <linux/sched/task.h>
+
+#include <kernel/sched/sched.h>
 
 #include <cid_adapter.h>
 #include <runtime.h>
@@ -69,6 +72,23 @@ static void post_fork(struct task_struct *task)
 	request_id(task);
 }
 
+#if HAVE_sched_mm_cid_join || !HAVE_mm_cid_active
+/* So that a field which is not initialised again keeps the parent's value. */
+static __peek void mm_duplicated(struct mm_struct *mm, const struct mm_struct *old_mm)
+{
+	const volatile char *from = (const char *)old_mm;
+	volatile char *to = (char *)mm;
+	size_t masks = sizeof(*mm) + cpumask_size();
+
+	for (size_t i = offsetof(struct mm_struct, mm_cid);
+	     i < offsetofend(struct mm_struct, mm_cid); i++)
+		to[i] = from[i];
+	/* Linux does not copy the masks, and gets them from a slab that it does not clear. */
+	for (size_t i = masks; i < masks + mm_cid_size(); i++)
+		to[i] = from[i];
+}
+#endif
+
 #if HAVE_sched_mm_cid_join
 #include "series.h"
 #elif HAVE_mm_cid_active
@@ -89,15 +109,8 @@ const struct lock_rule cid_adapter_lock_order[] = {
 const char cid_adapter_model[] = "the tree's kernel/sched/core.c runs as it is; its callers "
 				 "(fork, exec, exit, the scheduling class, work items) are a model";
 
-const char *cid_adapter_refusal(const struct scenario *scenario)
-{
-	if (scenario->without)
-		return "it needs a threshold that Linux does not let us change";
-	return NULL;
-}
-
 /* Linux has no events, so only rules/ can tell what a search has reached. */
 bool cid_adapter_can_reach(const char *cover)
 {
-	return false;
+	return cid_has_rule(each_step);
 }

@@ -8,6 +8,12 @@ static void task_init(struct task_struct *task)
 	task->migrate_from_cpu = -1;
 }
 
+static void mm_copied(struct task_struct *task)
+{
+	init_sched_mm_cid(task);
+	sched_mm_cid_fork(task);
+}
+
 static void exec_begin(void)
 {
 	sched_mm_cid_before_execve(current);
@@ -28,7 +34,7 @@ static void exit_task(void)
 
 const struct tree_hooks tree_hooks = {
 	.task_init = task_init,
-	.mm_copied = sched_mm_cid_fork,
+	.mm_copied = mm_copied,
 	.exec_begin = exec_begin,
 	.exec_mmap = mm_init_cid,
 	.post_fork = post_fork,

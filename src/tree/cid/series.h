@@ -27,6 +27,7 @@ static void exit_task(void)
 
 const struct tree_hooks tree_hooks = {
 	.task_init = sched_mm_cid_init_task,
+	.mm_duplicated = mm_duplicated,
 	.exec_commit = exec_commit,
 	.mm_replaced = mm_replaced,
 	.post_fork = post_fork,

@@ -13,6 +13,7 @@ const struct check_adapter check_adapter = {
 	.percpu_bytes = 512,
 	.has_static_locks = true,
 	.lists_races = true,
+	.is_linux = true,
 };
 
 struct cpumask __cpu_possible_mask, __cpu_present_mask, __cpu_online_mask, __cpu_active_mask;

@@ -26,6 +26,7 @@
  * @prepare_cpu:	Once for each CPU, on it, when it has its idle task
  * @cpu_starting:	Whenever a CPU comes online, at boot too
  * @cpu_dying:		When it has left the masks
+ * @mm_duplicated:	dup_mm(), in which a child's mm begins as a copy of its parent's
  * @mm_init:		mm_init(), for the task that will use the mm
  * @mm_free:		__mmdrop()
  * @task_init:		dup_task_struct(), also of an idle task
@@ -40,6 +41,9 @@
  * @pick:		The scheduling class picks, for tree_schedule()
  * @slice_ended:	The hrtick has fired. With this hook, the feature HRTICK is on.
  * @picked:		The scheduling class has picked @next, with the runqueue locked
+ * @switched:		@next is current, and the runqueue is still locked
+ * @mutex_taken:	The current task has just taken a mutex
+ * @mutex_releasing:	It is about to release one
  * @interrupt:		The handler of a vector from ADAPTER_NR_IPIS on
  * @irq_exit:		The way out of any interrupt. Interrupts are still off.
  * @return_to_user:	The current task is about to run user code. Interrupts are off.
@@ -50,6 +54,7 @@ struct tree_hooks {
 	void (*prepare_cpu)(unsigned int cpu);
 	void (*cpu_starting)(unsigned int cpu);
 	void (*cpu_dying)(unsigned int cpu);
+	void (*mm_duplicated)(struct mm_struct *mm, const struct mm_struct *old_mm);
 	void (*mm_init)(struct mm_struct *mm, struct task_struct *task);
 	void (*mm_free)(struct mm_struct *mm);
 	void (*task_init)(struct task_struct *task);
@@ -64,6 +69,9 @@ struct tree_hooks {
 	struct task_struct *(*pick)(void);
 	void (*slice_ended)(void);
 	void (*picked)(struct task_struct *next);
+	void (*switched)(struct task_struct *next);
+	void (*mutex_taken)(void);
+	void (*mutex_releasing)(void);
 	void (*interrupt)(unsigned int vector);
 	void (*irq_exit)(bool to_kernel);
 	void (*return_to_user)(void);
@@ -83,6 +91,9 @@ void tree_return_to_user(void);
 /* For an adapter that has @pick and @slice_ended. */
 void tree_schedule(void);
 void tree_hrtick_init(unsigned int cpu);
+
+/* By any context. */
+bool tree_rq_is_locked(unsigned int cpu);
 
 /* Between the files of the runtime. */
 struct task_struct *tree_new_task(unsigned long affinity);

@@ -72,6 +72,7 @@ const struct sched_class fair_sched_class = {
 struct task_struct *__switch_to_asm(struct task_struct *prev, struct task_struct *next)
 {
 	layer_set_current(next);
+	tree_hook(switched, next);
 	return prev;
 }
 
@@ -80,6 +81,7 @@ void tree_sched_fork(struct task_struct *task)
 	task->sched_class = &fair_sched_class;
 	task->on_rq = TASK_ON_RQ_QUEUED;
 	task_thread_info(task)->cpu = check_this_cpu();
+	task->wake_cpu = check_this_cpu();
 }
 
 void tree_sched_init_cpu(unsigned int cpu, struct task_struct *idle)
@@ -107,10 +109,20 @@ void tree_wake_up_new_task(struct task_struct *task)
 	task_rq_unlock(task_rq_lock(task, &rf), task, &rf);
 }
 
+/* Whoever locks a runqueue next starts these afresh, so they would only split equal states. */
+static __peek void forget_clock_flags(void)
+{
+	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++) {
+		if (!tree_rq_is_locked(cpu))
+			cpu_rq(cpu)->clock_update_flags = 0;
+	}
+}
+
 /* A counter that only grows would make every state a new one. */
 static __peek void forget_statistics(struct rq *rq, struct task_struct *prev,
 				     struct task_struct *next)
 {
+	forget_clock_flags();
 	rq->nr_switches = 0;
 	prev->nivcsw = 0;
 	next->se.nr_migrations = 0;
@@ -192,6 +204,11 @@ __peek unsigned long adapter_task_affinity(const struct task_struct *task)
 __peek bool adapter_task_is_migrating(const struct task_struct *task)
 {
 	return task->on_rq == TASK_ON_RQ_MIGRATING;
+}
+
+__peek bool tree_rq_is_locked(unsigned int cpu)
+{
+	return ((const struct layer_lock *)&cpu_rq(cpu)->__lock)->owner;
 }
 
 __peek bool adapter_holds_rq_of(const struct task_struct *task)

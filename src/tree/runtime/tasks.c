@@ -14,13 +14,15 @@
 #define TASK_BYTES offsetof(struct task_struct, thread.fpu)
 #endif
 
-static struct mm_struct *new_mm(struct task_struct *task)
+static struct mm_struct *new_mm(struct task_struct *task, const struct mm_struct *old_mm)
 {
 	struct mm_struct *mm = layer_alloc(sizeof(*mm) + cpumask_size() + mm_cid_size(),
 					   "struct mm_struct");
 
 	if (!mm)
 		return NULL;
+	if (old_mm)
+		tree_hook(mm_duplicated, mm, old_mm);
 	atomic_set(&mm->mm_users, 1);
 	atomic_set(&mm->mm_count, 1);
 	/* The scheduler expects the storage, also where no task has an ID. */
@@ -73,7 +75,9 @@ struct task_struct *adapter_fork(struct task_struct *parent, enum spawn_kind kin
 		task->flags = PF_KTHREAD;
 	} else {
 		task->flags = kind == SPAWN_USER_WORKER ? PF_USER_WORKER : 0;
-		task->mm = kind == SPAWN_PROCESS ? new_mm(task) : parent->mm;
+		task->mm = kind == SPAWN_PROCESS ?
+				   new_mm(task, parent ? adapter_task_mm(parent) : NULL) :
+				   parent->mm;
 		task->active_mm = task->mm;
 		if (kind != SPAWN_PROCESS)
 			mmget(task->mm);
@@ -117,7 +121,7 @@ static void replace_mm(struct task_struct *task, struct mm_struct *mm)
 int adapter_exec(bool fails)
 {
 	struct task_struct *task = current;
-	struct mm_struct *mm = new_mm(task);
+	struct mm_struct *mm = new_mm(task, NULL);
 
 	if (!mm)
 		return -ENOMEM;
@@ -172,6 +176,16 @@ __peek struct mm_struct *adapter_task_mm(const struct task_struct *task)
 __peek bool adapter_is_user_worker(const struct task_struct *task)
 {
 	return task->flags & PF_USER_WORKER;
+}
+
+void tree_mutex_taken(void)
+{
+	tree_hook(mutex_taken);
+}
+
+void tree_mutex_releasing(void)
+{
+	tree_hook(mutex_releasing);
 }
 
 void tree_return_to_user(void)

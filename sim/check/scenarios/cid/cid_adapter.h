@@ -12,7 +12,6 @@ unsigned int cid_adapter_seen_by(const struct task_struct *task);
 /* For struct check_subsystem. */
 extern const struct lock_rule cid_adapter_lock_order[];
 extern const char cid_adapter_model[];
-const char *cid_adapter_refusal(const struct scenario *scenario);
 bool cid_adapter_can_reach(const char *cover);
 
 /* The tasks that the scenario knows to have joined an mm. */

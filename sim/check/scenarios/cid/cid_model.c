@@ -55,9 +55,10 @@ void cid_start_kthread(void)
 		spawn(adapter_idle_task(0), SPAWN_KTHREAD);
 }
 
-void cid_run_everywhere(void)
+void cid_run_everywhere(unsigned int nr_cpus)
 {
-	for (unsigned int cpu = 1; cpu < check_nr_cpus() && model_tasks[cpu].task; cpu++) {
+	for (unsigned int cpu = 1; cpu < nr_cpus && cpu < check_nr_cpus() && model_tasks[cpu].task;
+	     cpu++) {
 		layer_enter_cpu(cpu);
 		model_switch_to(cpu);
 		model_switch_to(IDLE_TASK);
@@ -168,7 +169,7 @@ static enum op_chance can_widen(unsigned int number)
 	const struct model_task *model = &model_tasks[number];
 
 	return model_current() == IDLE_TASK && model->task && !model->dead && !model->pins &&
-	       cpus_denied(number);
+	       cpus_denied(number) && model_cpu_is_online();
 }
 
 static void add_cpus(unsigned int number, unsigned long bits)
@@ -327,7 +328,7 @@ static const struct check_op *const kernel_ops[] = { &op_resume, &op_take_ipi, &
 						     &op_reap, NULL };
 
 /* When the mode changes, and which free ID a task gets. */
-static const char *const policy_rules[] = { "SETTLED", "STABLE", "COMPACT", NULL };
+static const char *const policy_rules[] = { "SETTLED", "STABLE", "COMPACT", "COVERAGE", NULL };
 
 const struct check_subsystem cid_subsystem = {
 	.lock_order = cid_adapter_lock_order,
@@ -337,6 +338,5 @@ const struct check_subsystem cid_subsystem = {
 	.outcome = outcome,
 	.model = cid_adapter_model,
 	.policy_rules = policy_rules,
-	.refusal = cid_adapter_refusal,
 	.can_reach = cid_adapter_can_reach,
 };

@@ -24,7 +24,7 @@ extern const struct check_op op_widen, op_unpin;
 void cid_start_process(unsigned int nr_threads, unsigned int nr_allowed);
 void cid_start_kthread(void);
 
-/* Run a task on each CPU, as far as they go round, and leave every CPU but the first idle. */
-void cid_run_everywhere(void);
+/* Run a task on each of the first CPUs, as far as they go round. Only CPU 0 stays busy. */
+void cid_run_everywhere(unsigned int nr_cpus);
 
 #endif /* _CHECK_CID_CID_MODEL_H */

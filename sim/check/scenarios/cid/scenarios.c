@@ -2,10 +2,16 @@
 /*
  * With the real thresholds an mm returns to task mode only on four CPUs or more.
  * Without the hysteresis it does on two, and the algorithm is as safe.
+ *
+ * Linux has no such switch. There the machine has four possible CPUs, for a return
+ * with one member left, or six, for a return with two. Most of them stand by.
  */
 #include "cid_model.h"
 
 #define EAGER_RETURN BIT(FEAT_CID_HYSTERESIS)
+
+/* Twice the states of the largest quick scenario that has an operation with no limit. */
+#define FINITE_BELOW 400000
 
 static void start(unsigned int nr_threads, unsigned int nr_allowed)
 {
@@ -28,7 +34,7 @@ static void a_thread_per_cpu(void)
 static void more_threads_than_cpus(void)
 {
 	start(check_nr_cpus() + 1, check_nr_cpus());
-	cid_run_everywhere();
+	cid_run_everywhere(check_nr_cpus());
 }
 
 /* CPU mode has just begun, with the highest ID running on the last CPU. */
@@ -89,6 +95,69 @@ static void a_hole_among_the_cpus(void)
 	cid_start_process(1, check_nr_cpus());
 }
 
+/* CPU mode begins on one CPU, whatever the threshold, and lasts when more are allowed. */
+static void start_in_cpu_mode(unsigned int nr_threads, unsigned int nr_allowed)
+{
+	start(nr_threads, 1);
+	for_each_model_task(number)
+	{
+		for (unsigned int cpu = 1; cpu < nr_allowed && cpu < check_nr_cpus(); cpu++)
+			op_widen.run(number);
+	}
+	cid_run_everywhere(nr_allowed);
+}
+
+static void two_threads_on_two_cpus(void)
+{
+	start_in_cpu_mode(2, 2);
+}
+
+static void three_threads_on_two_cpus(void)
+{
+	start_in_cpu_mode(3, 2);
+}
+
+static void three_threads_on_three_cpus(void)
+{
+	start_in_cpu_mode(3, 3);
+}
+
+static void keep_online(unsigned int nr_cpus)
+{
+	for (unsigned int cpu = nr_cpus; cpu < check_nr_cpus(); cpu++) {
+		layer_enter_cpu(cpu);
+		adapter_cpu_offline();
+	}
+	layer_enter_cpu(0);
+}
+
+/* In CPU mode, one exit away from task mode. Every CPU owns an ID, and two are online. */
+static void three_threads_and_a_full_pool(void)
+{
+	start(3, 1);
+	for_each_model_task(number) op_unpin.run(number);
+	model_switch_to(IDLE_TASK);
+	for (unsigned int cpu = 1; cpu < check_nr_cpus(); cpu++) {
+		layer_enter_cpu(cpu);
+		model_switch_to(0);
+		model_switch_to(IDLE_TASK);
+	}
+	keep_online(2);
+	model_switch_to(0);
+}
+
+static void two_threads_and_two_cpus_online(void)
+{
+	two_threads_on_one_cpu();
+	keep_online(2);
+}
+
+static void three_threads_and_two_cpus_online(void)
+{
+	three_threads_on_one_cpu();
+	keep_online(2);
+}
+
 CHECK_SCENARIO(round_trip) = {
 	.name = "cid/round-trip",
 	.about = "a clone and an exit change the mode and back, beside context switches",
@@ -100,6 +169,9 @@ CHECK_SCENARIO(round_trip) = {
 	.setup = a_thread_per_cpu,
 	.ops = { { &op_switch, 4 }, { &op_clone, 1 }, { &op_exit, 1 } },
 	.covers = { "to_cpu_mode", "to_task_mode", "a full pool" },
+	ON_LINUX(.cpus = 4, .setup = two_threads_on_two_cpus,
+		 .ops = { { &op_switch, 3 }, { &op_clone, 1 }, { &op_exit, 1 } },
+		 .covers = { "to_task_mode" }),
 };
 
 CHECK_SCENARIO(to_cpu) = {
@@ -110,7 +182,9 @@ CHECK_SCENARIO(to_cpu) = {
 	.tasks = 3,
 	.setup = a_thread_per_cpu,
 	.ops = { { &op_switch }, { &op_preempt, 1 }, { &op_clone, 1 } },
+	.finite_below = FINITE_BELOW,
 	.covers = { "to_cpu_mode", "a full pool" },
+	ON_LINUX(.ops = { { &op_switch, 4 }, { &op_preempt, 1 }, { &op_clone, 1 } }),
 };
 
 CHECK_SCENARIO(to_task) = {
@@ -123,6 +197,8 @@ CHECK_SCENARIO(to_task) = {
 	.setup = more_threads_than_cpus,
 	.ops = { { &op_switch, 3 }, { &op_preempt, 1 }, { &op_exit, 2 } },
 	.covers = { "to_task_mode", "a full pool" },
+	ON_LINUX(.cpus = 6, .setup = three_threads_and_a_full_pool,
+		 .ops = { { &op_switch, 2 }, { &op_preempt, 1 }, { &op_exit, 1 } }),
 };
 
 CHECK_SCENARIO(exec) = {
@@ -139,6 +215,13 @@ CHECK_SCENARIO(exec) = {
 		 { &op_exit, 1 },
 		 { &op_vfork, 1 } },
 	.covers = { "to_cpu_mode", "to_task_mode" },
+	ON_LINUX(.cpus = 4, .setup = three_threads_on_two_cpus,
+		 .ops = { { &op_switch, 1 },
+			  { &op_exec, 1 },
+			  { &op_failed_exec, 1 },
+			  { &op_exit, 1 },
+			  { &op_vfork, 1 } },
+		 .covers = { "to_task_mode" }),
 };
 
 CHECK_SCENARIO(exec_preempted) = {
@@ -168,6 +251,12 @@ CHECK_SCENARIO(deferred) = {
 		 { &op_fork, 1 },
 		 { &op_failed_exec, 1 } },
 	.covers = { "deferred_mode_changes" },
+	ON_LINUX(.cpus = 4, .setup = two_threads_and_two_cpus_online,
+		 .ops = { { &op_switch, 1 },
+			  { &op_widen, 1 },
+			  { &op_exit, 1 },
+			  { &op_clone, 1 },
+			  { &op_fork, 1 } }),
 };
 
 CHECK_SCENARIO(exec_affinity) = {
@@ -180,6 +269,8 @@ CHECK_SCENARIO(exec_affinity) = {
 	.setup = three_threads_on_one_cpu,
 	.ops = { { &op_switch, 2 }, { &op_widen, 1 }, { &op_exec, 1 }, { &op_pin_self, 1 } },
 	.covers = { "deferred_mode_changes" },
+	ON_LINUX(.cpus = 6, .setup = three_threads_and_two_cpus_online,
+		 .ops = { { &op_switch, 1 }, { &op_unpin, 1 }, { &op_exec, 1 } }),
 };
 
 CHECK_SCENARIO(deferred_preempted) = {
@@ -192,6 +283,8 @@ CHECK_SCENARIO(deferred_preempted) = {
 	.setup = three_threads_on_one_cpu,
 	.ops = { { &op_preempt, 1 }, { &op_unpin, 1 }, { &op_failed_exec, 1 } },
 	.covers = { "deferred_mode_changes" },
+	ON_LINUX(.cpus = 6, .setup = two_threads_and_two_cpus_online,
+		 .ops = { { &op_preempt, 1 }, { &op_unpin, 1 }, { &op_failed_exec, 1 } }),
 };
 
 CHECK_SCENARIO(last_leave) = {
@@ -206,6 +299,9 @@ CHECK_SCENARIO(last_leave) = {
 		 { &op_exit, 2 },
 		 { &op_exec, 1 },
 		 { &op_failed_exec, 1 } },
+	ON_LINUX(.cpus = 4, .setup = two_threads_and_two_cpus_online,
+		 .ops = { { &op_switch, 2 }, { &op_widen, 1 }, { &op_exit, 1 }, { &op_exec, 1 } },
+		 .covers = { "deferred_mode_changes" }),
 };
 
 CHECK_SCENARIO(outsiders) = {
@@ -221,6 +317,12 @@ CHECK_SCENARIO(outsiders) = {
 		 { &op_exec, 1 },
 		 { &op_failed_exec, 1 },
 		 { &op_widen, 1 } },
+	ON_LINUX(.ops = { { &op_switch, 1 },
+			  { &op_fork, 1 },
+			  { &op_clone_worker, 1 },
+			  { &op_exec, 1 },
+			  { &op_failed_exec, 1 },
+			  { &op_widen, 1 } }),
 };
 
 CHECK_SCENARIO(weak_to_cpu) = {
@@ -246,6 +348,8 @@ CHECK_SCENARIO(weak_to_task) = {
 	.setup = more_threads_than_cpus,
 	.ops = { { &op_switch, 3 }, { &op_exit, 1 } },
 	.covers = { "to_task_mode" },
+	ON_LINUX(.cpus = 6, .setup = three_threads_and_a_full_pool,
+		 .ops = { { &op_switch, 2 }, { &op_exit, 1 } }),
 };
 
 CHECK_SCENARIO(thresholds) = {
@@ -313,6 +417,13 @@ CHECK_SCENARIO(hotplug) = {
 		 { &op_exit, 2 },
 		 { &op_clone, 2 } },
 	.covers = { "to_task_mode", "to_cpu_mode" },
+	ON_LINUX(.cpus = 4, .setup = three_threads_on_two_cpus,
+		 .ops = { { &op_watched_switch, 3 },
+			  { &op_offline, 1 },
+			  { &op_online, 1 },
+			  { &op_exit, 2 },
+			  { &op_clone, 2 } },
+		 .covers = { "to_task_mode" }),
 };
 
 CHECK_SCENARIO(churn) = {
@@ -329,7 +440,15 @@ CHECK_SCENARIO(churn) = {
 		 { &op_exit },
 		 { &op_failed_exec },
 		 { &op_starved_exec } },
+	.finite_below = FINITE_BELOW,
 	.covers = { "to_cpu_mode", "to_task_mode" },
+	ON_LINUX(.cpus = 4, .setup = two_threads_on_two_cpus,
+		 .ops = { { &op_watched_switch, 3 },
+			  { &op_clone, 3 },
+			  { &op_exit, 3 },
+			  { &op_failed_exec, 2 },
+			  { &op_starved_exec, 1 } },
+		 .covers = { "to_task_mode" }),
 };
 
 CHECK_SCENARIO(cpu_mode) = {
@@ -341,6 +460,7 @@ CHECK_SCENARIO(cpu_mode) = {
 	.serial = true,
 	.setup = more_threads_than_cpus,
 	.ops = { { &op_watched_switch }, { &op_clone }, { &op_exit }, { &op_failed_exec } },
+	.finite_below = FINITE_BELOW,
 	.covers = { "a full pool" },
 };
 
@@ -357,7 +477,13 @@ CHECK_SCENARIO(one_cpu) = {
 		 { &op_exit, 1 },
 		 { &op_exec, 1 },
 		 { &op_failed_exec, 1 } },
+	.finite_below = FINITE_BELOW,
 	.covers = { "to_cpu_mode" },
+	ON_LINUX(.ops = { { &op_switch, 2 },
+			  { &op_preempt, 1 },
+			  { &op_clone, 2 },
+			  { &op_exec, 1 },
+			  { &op_failed_exec, 1 } }),
 };
 
 CHECK_SCENARIO(threads) = {
@@ -371,6 +497,12 @@ CHECK_SCENARIO(threads) = {
 	.setup = a_thread_per_cpu,
 	.ops = { { &op_switch }, { &op_preempt, 1 }, { &op_clone, 1 }, { &op_exit, 1 } },
 	.covers = { "to_cpu_mode", "to_task_mode", "a full pool" },
+	ON_LINUX(.cpus = 4, .setup = two_threads_on_two_cpus,
+		 .ops = { { &op_switch, 4 },
+			  { &op_preempt, 1 },
+			  { &op_clone, 2 },
+			  { &op_exit, 1 } },
+		 .covers = { "to_task_mode" }),
 };
 
 CHECK_SCENARIO(three_cpus) = {
@@ -384,6 +516,9 @@ CHECK_SCENARIO(three_cpus) = {
 	.setup = a_thread_per_cpu,
 	.ops = { { &op_switch, 4 }, { &op_clone, 1 }, { &op_exit, 1 } },
 	.covers = { "to_cpu_mode", "to_task_mode", "a full pool" },
+	ON_LINUX(.cpus = 6, .setup = three_threads_on_three_cpus,
+		 .ops = { { &op_switch, 3 }, { &op_clone, 1 }, { &op_exit, 1 } },
+		 .covers = { "to_task_mode" }),
 };
 
 CHECK_SCENARIO(weak_round_trip) = {
@@ -402,4 +537,11 @@ CHECK_SCENARIO(weak_round_trip) = {
 		 { &op_exit, 1 },
 		 { &op_exec, 1 } },
 	.covers = { "to_cpu_mode", "deferred_mode_changes" },
+	ON_LINUX(.cpus = 6, .setup = two_threads_and_two_cpus_online,
+		 .ops = { { &op_switch, 2 },
+			  { &op_unpin, 1 },
+			  { &op_clone, 1 },
+			  { &op_exit, 1 },
+			  { &op_exec, 1 } },
+		 .covers = { "deferred_mode_changes" }),
 };

@@ -22,11 +22,6 @@ const struct lock_rule cid_adapter_lock_order[] = {
 const char cid_adapter_model[] = "src/cid is what the kernel compiles; its callers (switch, fork, "
 				 "exec, exit, affinity, work items) are a model";
 
-const char *cid_adapter_refusal(const struct scenario *scenario)
-{
-	return NULL;
-}
-
 /* The others are events of the code itself. */
 bool cid_adapter_can_reach(const char *cover)
 {
