@@ -26,12 +26,14 @@
 
 static inline struct mm_struct *env_poison_mm(struct mm_struct *mm)
 {
+	unsigned int words[sizeof(mm->mm_cid) / sizeof(int)];
+
 	if (!LAYER_DEBUG)
 		return mm;
-	memset(&mm->mm_cid, POISON_BYTE, sizeof(mm->mm_cid));
-	mm->mm_cid.nr_cpus_allowed = num_possible_cpus();
-	mm->mm_cid.update_deferred = true;
-	mm->mm_cid.work_used = true;
+	/* A count that a parent could well have, in every word. It names no field. */
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = num_possible_cpus();
+	memcpy(&mm->mm_cid, words, sizeof(words));
 	mm_cidmask(mm)[0] = POISON_BYTE;
 	cpumask_bits(mm_cpus_allowed(mm))[0] = POISON_BYTE;
 	return mm;
@@ -68,6 +70,6 @@ static inline void trace_sched_mm_cid_mode(struct mm_struct *mm, unsigned int mo
 #define mm_cid_debug_verify(mm) ((void)0)
 
 /* Every index that reaches the pool. */
-#define mm_cid_debug_index(mm, cid) env_debug_check("INDEX", (cid) < (mm)->mm_cid.nr_possible)
+#define mm_cid_debug_index(mm, cid) env_debug_check("INDEX", (cid) < nr_cpu_ids)
 
 #endif /* _ENV_MM_CID_INTERNAL_H */

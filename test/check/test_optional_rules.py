@@ -1,9 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Rules that restate today's design do not fail a correct edit."""
 
+import re
 import unittest
 
-from commanding import SMALL, CommandTest
+from commanding import ROOT, SMALL, CommandTest
+
+CODE = "src/cid/mm_cid.c"
+TYPES = "src/cid/linux/mm_cid_types.h"
+EVALUATE = "\tWARN_ON_ONCE(cid_in_transit(mc->mode));\n"
 
 TLB = ("--scenario", "tlb/switch")
 
@@ -43,6 +48,49 @@ class OptionalRules(CommandTest):
         found = self.json("check", *TLB, "--patch", self.diff(rename, bug), status=1)
         self.assertIn("old_name", found["notes"][0])
         self.assertEqual(found["runs"][0]["invariant"], "NO-STALE-USE")
+
+
+class CorrectEdits(CommandTest):
+    def passes(self, *edits, scenario="cid/one-cpu"):
+        patch = self.diff(*edits)
+        return self.json("check", "--scenario", scenario, "--patch", patch, status=0)
+
+    def test_a_renamed_field(self):
+        texts = {name: (ROOT / name).read_text() for name in (CODE, TYPES)}
+        renamed = re.compile(r"\b(nr_possible|update_deferred|nr_cpus_allowed)\b")
+        edits = [(name, text, renamed.sub(r"\1_2", text)) for name, text in texts.items()]
+        self.passes(*edits, scenario="cid/thresholds")
+
+    def test_a_counter_gets_a_limit_that_is_printed(self):
+        edits = [
+            (TYPES, "\tbool work_used;\n", "\tbool work_used;\n\tunsigned int evaluations;\n"),
+            (CODE, EVALUATE, f"{EVALUATE}\tmc->evaluations++;\n"),
+        ]
+        [run] = self.passes(*edits, scenario="cid/cpu-mode")["runs"]
+        self.assertIn("clone 3", run["bounds"])
+
+    def test_a_threshold_that_a_scenario_no_longer_reaches(self):
+        edit = (CODE, "mc->nr_possible / 2)", "mc->nr_possible / 4)")
+        [run] = self.passes(edit, scenario="cid/thresholds")["runs"]
+        self.assertIn("to_task_mode", run["unreached"])
+
+    def test_guards(self):
+        old = "\traw_spin_lock_irq(&mc->lock);\n\tmm_cid_add_member(t, mc);\n"
+        old += "\tmm_cid_evaluate(mc);\n\traw_spin_unlock_irq(&mc->lock);\n"
+        new = "\tscoped_guard(raw_spinlock_irq, &mc->lock) {\n\t\tmm_cid_add_member(t, mc);\n"
+        new += "\t\tmm_cid_evaluate(mc);\n\t}\n"
+        pair = "\traw_spin_lock_irq(&t->pi_lock);\n\traw_spin_unlock_irq(&t->pi_lock);\n"
+        text = (ROOT / CODE).read_text()
+        self.assertEqual((text.count(old), text.count(pair)), (1, 1))
+        guarded = text.replace(old, new).replace(pair, "\tguard(raw_spinlock_irq)(&t->pi_lock);\n")
+        self.passes((CODE, text, guarded))
+
+    def test_data_race_excuses_only_what_it_encloses(self):
+        old = "!READ_ONCE(mm->mm_cid.users)"
+        self.passes((CODE, old, "!data_race(mm->mm_cid.users)"), scenario="cid/last-leave")
+        patch = self.diff((CODE, old, "(data_race(0) || !mm->mm_cid.users)"))
+        found = self.json("check", "--scenario", "cid/last-leave", "--patch", patch, status=1)
+        self.assertEqual(found["runs"][0]["invariant"], "DATA-RACE")
 
 
 if __name__ == "__main__":

@@ -28,4 +28,13 @@
 #define READ_ONCE(x)	   layer_load(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, val) layer_store(&(x), val, __ATOMIC_RELAXED)
 
+/* The accesses in @expr may race. The checker still tries every order of them. */
+#define data_race(expr)                      \
+	({                                   \
+		layer_allow_races(1);        \
+		__auto_type __racy = (expr); \
+		layer_allow_races(-1);       \
+		__racy;                      \
+	})
+
 #endif /* _ENV_LINUX_COMPILER_H */

@@ -19,4 +19,6 @@ static __always_inline void mutex_unlock(struct mutex *lock)
 	layer_unlock(&lock->dep_map);
 }
 
+ENV_DEFINE_GUARD(mutex, struct mutex, mutex_lock(lock), mutex_unlock(lock))
+
 #endif /* _ENV_LINUX_MUTEX_H */

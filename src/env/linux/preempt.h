@@ -7,6 +7,7 @@
 #define _ENV_LINUX_PREEMPT_H
 
 #include <linux/bug.h>
+#include <linux/cleanup.h>
 
 #define SOFTIRQ_OFFSET 0x00100
 #define HARDIRQ_OFFSET 0x10000
@@ -36,5 +37,9 @@
 #define lockdep_assert_irqs_disabled()	     env_debug_check("IRQS-OFF", irqs_disabled())
 #define lockdep_assert_irqs_enabled()	     env_debug_check("IRQS-ON", !irqs_disabled())
 #define lockdep_assert_preemption_disabled() env_debug_check("PINNED-PERCPU", !preemptible())
+
+ENV_DEFINE_BARE_GUARD(preempt, preempt_disable(), preempt_enable())
+ENV_DEFINE_BARE_GUARD(irq, local_irq_disable(), local_irq_enable())
+ENV_DEFINE_BARE_GUARD(irqsave, local_irq_save(flags), local_irq_restore(flags))
 
 #endif /* _ENV_LINUX_PREEMPT_H */

@@ -113,6 +113,26 @@ static inline void resched_curr(struct rq *rq)
 struct rq *task_rq_lock(struct task_struct *p, struct rq_flags *rf);
 void task_rq_unlock(struct rq *rq, struct task_struct *p, const struct rq_flags *rf);
 
+static __always_inline unsigned long env_lock_task_rq(struct task_struct *p)
+{
+	struct rq_flags rf;
+
+	task_rq_lock(p, &rf);
+	return rf.flags;
+}
+
+static __always_inline void env_unlock_task_rq(struct task_struct *p, unsigned long flags)
+{
+	struct rq_flags rf = { flags };
+
+	task_rq_unlock(task_rq(p), p, &rf);
+}
+
+ENV_DEFINE_GUARD(task_rq_lock, struct task_struct, flags = env_lock_task_rq(lock),
+		 env_unlock_task_rq(lock, flags))
+ENV_DEFINE_GUARD(rq_lock, struct rq, raw_spin_rq_lock(lock), raw_spin_rq_unlock(lock))
+ENV_DEFINE_GUARD(rq_lock_irq, struct rq, raw_spin_rq_lock_irq(lock), raw_spin_rq_unlock_irq(lock))
+
 /*
  * Switch to the class's pick, or to @next, which must be on this CPU and not
  * running. No stack is switched: the call returns with @next as current.

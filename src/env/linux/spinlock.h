@@ -44,4 +44,10 @@ static __always_inline void raw_spin_unlock_irqrestore(raw_spinlock_t *lock, uns
 	local_irq_restore(flags);
 }
 
+ENV_DEFINE_GUARD(raw_spinlock, raw_spinlock_t, raw_spin_lock(lock), raw_spin_unlock(lock))
+ENV_DEFINE_GUARD(raw_spinlock_irq, raw_spinlock_t, raw_spin_lock_irq(lock),
+		 raw_spin_unlock_irq(lock))
+ENV_DEFINE_GUARD(raw_spinlock_irqsave, raw_spinlock_t, raw_spin_lock_irqsave(lock, flags),
+		 raw_spin_unlock_irqrestore(lock, flags))
+
 #endif /* _ENV_LINUX_SPINLOCK_H */
