@@ -19,7 +19,7 @@ from schedlab.errors import BadInput
 from schedlab.linux import headers
 from schedlab.linux.tree import Linux
 
-from . import names, unmodelled
+from . import callers, names, unmodelled
 
 # The mirror's link to the project.
 PROJECT_LINK = ".schedlab"
@@ -100,6 +100,7 @@ def build(
     if subsystem not in subsystems(tree):
         raise BadInput(f"there is no adapter for {subsystem} in a Linux tree")
     of_linux, notes = _compile_linux(tree, linux, subsystem, compiler, probed or {})
+    notes += tuple(callers.notes(linux, tree.root / ADAPTERS / subsystem / "callers.txt"))
 
     scenarios = tree.root / SCENARIOS / subsystem
     # What a tree needs on the scenarios' side of the seam, and the models that it uses.
