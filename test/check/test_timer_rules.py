@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The timers' safety rules judge what can be observed, in our sources and in Linux's."""
 
+import shutil
 import unittest
 
 from commanding import CommandTest
@@ -52,6 +53,12 @@ class Mainline(CommandTest):
             {bug["name"] for bug in found["known"]},
             {"clock-change-skips-own-cpu", "clock-change-seen-too-soon"},
         )
+
+    @unittest.skipUnless(shutil.which("clang-19"), "clang-19 is not installed")
+    def test_a_race_is_retraced_with_clang(self):
+        """Its prologues push a scratch register, so the explorer must leave no address in one."""
+        race = ("check", "--scenario", "timer/weak-clock", "--linux", "7.3", "--cc", "clang-19")
+        self.assertEqual(self.json(*race, status=0)["verdict"], "known")
 
     def test_a_known_bug_hides_no_new_one_in_its_scenario(self):
         patch = PROJECT / "sim/check/bugs/linux-7.3/timer/migrated-softirq-timer-never-fires.patch"
