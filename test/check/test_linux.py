@@ -40,8 +40,10 @@ class Mainline(CommandTest):
         patch = () if old is None else ("--patch", self.diff((CORE, old, new)))
         return self.json(*ON_7_3, scenario, *patch, status=status)
 
-    def tour(self, *edits, status):
-        return self.json("check", *LINUX, "--tour", "--patch", self.diff(*edits), status=status)
+    def plan(self, *edits):
+        """No search gets the time to begin."""
+        patch = self.diff(*edits)
+        return self.json("check", *LINUX, "--time-limit", "0.000001", "--patch", patch, status=3)
 
     def test_its_known_bugs_are_named(self):
         found = self.check("cid/cpu-mode", status=0)
@@ -69,9 +71,11 @@ class Mainline(CommandTest):
         self.assertEqual([each["file"] for each in found["unchecked"]], [CORE])
 
     def test_a_story_quotes_the_change_and_its_printed_line_replays(self):
-        line = "t->mm->mm_cid.users += 0;"
-        patch = self.diff((CORE, "t->mm->mm_cid.users--;", line))
-        told = self.schedlab(*ON_7_3, "cid/one-cpu", "--patch", patch, status=1).stdout
+        line = "t->mm_cid.active = 2;"
+        patch = self.diff(
+            (CORE, "\tt->mm_cid.active = 0;\n", f"\t{line}\n\tWARN_ON_ONCE(t->mm);\n")
+        )
+        told = self.schedlab(*ON_7_3, "cid/holes", "--patch", patch, status=1).stdout
         self.assertRegex(told, rf"\+ {re.escape(line)} +{CORE}:\d+")
         self.assertNotRegex(told, "'s stack|clock_update_flags")
         story, printed = re.search(r"(FAIL .*)replay: schedlab ([^\n]*)", told, re.DOTALL).groups()
@@ -87,16 +91,20 @@ class Mainline(CommandTest):
         self.assertIn("--tree elsewhere", self.json("check", "--replay", saved, status=3)["note"])
 
     def test_the_change_picks_the_subsystems(self):
-        found = self.tour((CORE, "mm->mm_cid.users++;", "mm->mm_cid.users += 1;"), status=0)
-        self.assertEqual({run["scenario"].partition("/")[0] for run in found["runs"]}, {"cid"})
-        self.assertIn("timer, tlb", found["notes"][0])
+        for old, picked in (
+            ("mm->mm_cid.users++;", {"cid"}),
+            ("rq->nr_switches++;", {"cid", "timer", "tlb"}),
+        ):
+            found = self.plan((CORE, old, old.replace("++", " += 1")))
+            self.assertEqual({run["scenario"].partition("/")[0] for run in found["runs"]}, picked)
+            self.assertEqual(any("timer, tlb" in note for note in found["notes"]), len(picked) == 1)
 
     def test_files_that_are_modelled_or_not_compiled(self):
         for name, old, reason in (
-            ("kernel/fork.c", "nr_threads++;", "a model"),
+            ("kernel/fork.c", "total_forks++;", "a model"),
             ("kernel/sched/loadavg.c", "calc_load_idx++;", "no search compiles"),
         ):
-            found = self.tour((name, old, old.replace("++", "--")), status=3)
+            found = self.plan((name, old, old.replace("++", "--")))
             [missed] = found["unchecked"]
             self.assertEqual((missed["file"], found["runs"]), (name, []))
             self.assertIn(reason, missed["reason"])
@@ -110,7 +118,7 @@ class Mainline(CommandTest):
         added = races("\tWARN_ON_ONCE(cpu_rq(!raw_smp_processor_id())->curr == t);\n")
         self.assertTrue(added)
         for note in added:
-            self.assertRegex(note, r"runqueues\[\]\.(curr|donor).*sched_mm_cid_fork")
+            self.assertRegex(note, r"runqueues\.(curr|donor).*sched_mm_cid_fork")
 
     def test_bisect_skips_what_has_no_verdict(self):
         small = (*ON_7_3, "cid/cpu-mode", "--bisect")

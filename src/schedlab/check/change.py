@@ -2,6 +2,7 @@
 """The change that a verdict must cover: --patch, and the checkout's uncommitted edits."""
 
 import difflib
+import functools
 import os
 import re
 from collections.abc import Sequence
@@ -82,9 +83,14 @@ class Change:
 
     def __init__(self, tree: Tree, compiler: Compiler, edits: Sequence[Edit]) -> None:
         self._tree, self._compiler = tree, compiler
-        self._probes = Probes(edits)
+        self._edits = edits
         self._has_probes = False
         self.notes: list[str] = []
+
+    @functools.cached_property
+    def _probes(self) -> Probes:
+        """It takes a second for a file of Linux's size."""
+        return Probes(self._edits)
 
     @property
     def has_code(self) -> bool:
@@ -101,7 +107,8 @@ class Change:
         built = self._programs(subsystems, probed=probed)
         ui.progress("")
         # The changed ones first, so that a failure shows early.
-        return sorted(built, key=lambda program: program.files.isdisjoint(self._probes.hunks))
+        changed = [edit.path for edit in self._edits]
+        return sorted(built, key=lambda program: program.files.isdisjoint(changed))
 
     def build(self, subsystems: Sequence[str]) -> list[Program]:
         if self.has_code:
@@ -189,7 +196,7 @@ class Change:
             has_probes=self._has_probes,
         )
         found = self._probes.unchecked(evidence)
-        if any(result.has_story for result in results):
+        if any(result.invariant not in (None, explorer.COVERAGE) for result in results):
             # A failure ends a search before it has reached all that it can.
             return [each for each in found if each.reason != NOT_RUN]
         return found

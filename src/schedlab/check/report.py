@@ -61,7 +61,7 @@ def print_result(result: Result) -> None:
     if result.raw.get("history_capped"):
         notes[0] += "; history capped at 3 stores a location"
     if result.detail and not result.has_story:
-        notes.append(result.detail)
+        notes.append(": ".join(filter(None, [result.invariant, result.detail])))
     print("".join(f"           {note}\n" for note in notes), end="", flush=True)
 
 
