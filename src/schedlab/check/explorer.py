@@ -2,6 +2,7 @@
 """Running the explorer: its scenarios, one search of one of them, and the result."""
 
 import json
+import re
 import select
 import subprocess
 import tempfile
@@ -157,7 +158,8 @@ class Result:
 
 def _judge(search: Search, raw: Json) -> Result:
     if raw["outcome"] == "violation":
-        return Result(search, FAIL, raw["invariant"], raw["detail"], raw)
+        # A warning begins with __FILE__, in which -I. leaves its mark.
+        return Result(search, FAIL, raw["invariant"], re.sub(r"^(\./)+", "", raw["detail"]), raw)
     for each in search.scenario.program.unmodelled:
         if 0 <= raw.get("unmodelled", -1) - each.start < each.size:
             detail = f"the code uses {each.name}, which is not modelled"

@@ -221,7 +221,8 @@ class _Writer:
                 rows.append(Row(cpu, f"{actor}{entry['op']}{argument}"))
             elif text := self.action(entry):
                 source = self.source(entry)
-                matters = self.matters(entry, source) or entry is entries[-1]
+                is_last = entry is entries[-1] and not self.is_scratch(entry)
+                matters = is_last or self.matters(entry, source)
                 # In Linux one side of a lock is often in a helper that is not the subsystem's.
                 if entry["call"] in _LOCKS and matters:
                     shown_locks.add(entry["a"])
