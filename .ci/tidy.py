@@ -13,8 +13,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# Only a kernel build has the headers for this one.
-KERNEL_ONLY = "kernel/module/"
+# Only a kernel build has the headers for these.
+KERNEL_ONLY = ("kernel/module/", "src/tree/")
 
 
 def tidy(file: Path, database: str, *, is_built: bool) -> str:
