@@ -30,7 +30,7 @@ QUICK = {
     "bench": (("--quick", "--seconds=1"), {"--against", "--patch", "--pin"}),
     "check": (("--time-limit=1",), {"--cc", "--O0", "--random", "--linux", "--tree"}),
     "compare": ((), set()),
-    "reproduce": ((), {"--all", "--cc", "--memory", "cid", "timer", "tlb"}),
+    "reproduce": ((), {"--all", "--cc", "--linux", "--memory", "cid", "timer", "tlb"}),
     "sim": ((), {"-", "--against", "--comm", "--from", "--pid", "--sweep", "--to"}),
     "tour": ((), {"--json"}),
 }
@@ -118,7 +118,7 @@ class Manual(unittest.TestCase):
             self.look_up(words)
             return "looked up"
         words = words or ["tour"]
-        if ALWAYS_QUICK & set(words) and "--" not in words:
+        if ALWAYS_QUICK & set(words) and not {"--", "--linux"} & set(words):
             return self.really_run(words, command.stdout)
         shorter, slow = QUICK.get(words[0], (None, None))
         given = {word.partition("=")[0] for word in words}
