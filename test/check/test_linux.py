@@ -109,6 +109,12 @@ class Mainline(CommandTest):
             self.assertEqual((missed["file"], found["runs"]), (name, []))
             self.assertIn(reason, missed["reason"])
 
+    def test_a_subsystem_without_an_adapter(self):
+        adapter = self.sources / "src/tree/tlb"
+        self.addCleanup(adapter.rename(self.cwd / "aside").rename, adapter)
+        [missed] = self.json("check", "tlb", *LINUX, status=3)["unchecked"]
+        self.assertIn("no adapter for tlb", missed["reason"])
+
     def test_only_a_race_that_the_base_lacks_is_noted(self):
         def races(new):
             notes = self.check("cid/weak-to-cpu", JOIN, JOIN + new, status=0)["notes"]

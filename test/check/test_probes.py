@@ -9,6 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from schedlab import files
 from schedlab.check.coverage import probes
 from schedlab.check.coverage.changes import Edit, hunks
 from schedlab.check.coverage.probes import DROPPED, NO_BRANCH, NO_FILE, NO_PROBE, NOT_RUN
@@ -160,7 +161,7 @@ class Programs:
                 (folder / "work.c").write_text(new)
                 plain, _ = self.run_in(folder)
                 change = probes.Probes([Edit("work.c", old, new)])
-                change.write(folder)
+                files.write(folder, change.overlay())
                 probed, evidence = self.run_in(folder)
 
                 self.assertEqual(probed, plain)
