@@ -11,12 +11,18 @@
 
 /* The explorer keeps no record of who holds a lock of another kind. */
 struct mutex;
+#define __tree_is_tracked(lock)            \
+	_Generic((lock), raw_spinlock_t *  \
+		 : true, struct spinlock * \
+		 : true, struct mutex *    \
+		 : true, default           \
+		 : false)
 #define __tree_assert_held(lock, wanted)                                                         \
-	tree_debug_check("LOCK-HELD", _Generic((lock), raw_spinlock_t *                          \
-					       : tree_holds(lock) == (wanted), struct spinlock * \
-					       : tree_holds(lock) == (wanted), struct mutex *    \
-					       : tree_holds(lock) == (wanted), default           \
-					       : true))
+	do {                                                                                     \
+		if (__tree_is_tracked(lock) && tree_holds(lock) != (wanted))                     \
+			env_violation("LOCK-HELD", "%s:%d: %s is %s", __FILE__, __LINE__, #lock, \
+				      (wanted) ? "not held" : "held");                           \
+	} while (0)
 
 #undef lockdep_assert_held
 #undef lockdep_assert_not_held

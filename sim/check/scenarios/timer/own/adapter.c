@@ -295,6 +295,6 @@ const char *timer_adapter_refusal(const struct scenario *scenario)
 /* Without the rules, nothing sees a window or a callback from outside. */
 bool timer_adapter_can_reach(const char *cover)
 {
-	return &timer_rules || (__builtin_strcmp(cover, "interrupts on in a window") &&
-				__builtin_strcmp(cover, "a cancel during the callback"));
+	return &timer_rules || (__builtin_strcmp(cover, "interrupts on in a window") != 0 &&
+				__builtin_strcmp(cover, "a cancel during the callback") != 0);
 }
