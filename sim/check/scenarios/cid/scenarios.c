@@ -215,12 +215,11 @@ CHECK_SCENARIO(exec) = {
 		 { &op_exit, 1 },
 		 { &op_vfork, 1 } },
 	.covers = { "to_cpu_mode", "to_task_mode" },
-	ON_LINUX(.cpus = 4, .setup = three_threads_on_two_cpus,
+	ON_LINUX(.cpus = 4, .setup = two_threads_and_two_cpus_online,
 		 .ops = { { &op_switch, 1 },
-			  { &op_exec, 1 },
+			  { &op_widen, 1 },
 			  { &op_failed_exec, 1 },
-			  { &op_exit, 1 },
-			  { &op_vfork, 1 } },
+			  { &op_exit, 1 } },
 		 .covers = { "to_task_mode" }),
 };
 
