@@ -5,6 +5,8 @@
 
 #include <sys/types.h>
 
+#include <probe.h>
+
 #include "explorer.h"
 
 #define NO_STATE UINT32_MAX

@@ -16,7 +16,7 @@
 #define LAYER_DEBUG	    1
 #define LAYER_FEATURES_VARY 1
 /* A Linux tree has its own, of the same value. */
-#ifndef __KERNEL__
+#ifndef LINUX_TREE
 #define NR_CPUS 8
 #endif
 /* Padding would only make states larger. */

@@ -5,6 +5,8 @@
 
 #include <linux/compiler_types.h>
 
+#define LINUX_TREE 1
+
 /* With a section for each function and variable, the linker drops what no scenario can reach. */
 #undef __section
 #define __section(name)
