@@ -24,16 +24,15 @@
 /* In Linux a new task or mm starts as a copy of another, so no field may be taken for zero. */
 #define POISON_BYTE 0x5b
 
+/* A saved counterexample counts the accesses of each step, so keep the number of these. */
 static inline struct mm_struct *env_poison_mm(struct mm_struct *mm)
 {
-	unsigned int words[sizeof(mm->mm_cid) / sizeof(int)];
-
 	if (!LAYER_DEBUG)
 		return mm;
-	/* A count that a parent could well have, in every word. It names no field. */
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		words[i] = num_possible_cpus();
-	memcpy(&mm->mm_cid, words, sizeof(words));
+	memset(&mm->mm_cid, POISON_BYTE, sizeof(mm->mm_cid));
+	mm->mm_cid.nr_cpus_allowed = num_possible_cpus();
+	mm->mm_cid.update_deferred = true;
+	mm->mm_cid.work_used = true;
 	mm_cidmask(mm)[0] = POISON_BYTE;
 	cpumask_bits(mm_cpus_allowed(mm))[0] = POISON_BYTE;
 	return mm;

@@ -183,7 +183,7 @@ class Counterexamples(CommandTest):
         )
 
     def test_those_of_version_0_1_open_whole_and_still_fail(self):
-        """The patches in saved/ name timer and TLB files that have moved since."""
+        """Those in saved/ name files that have moved since, or make an mm in a step."""
         for path in (HERE / "counterexample-v1.json", *sorted(HERE.glob("saved/*.json"))):
             stored = json.loads(path.read_text())
             self.assertEqual(json.loads(counterexample.load(path).as_text()), stored)

@@ -57,7 +57,7 @@ class CorrectEdits(CommandTest):
 
     def test_a_renamed_field(self):
         texts = {name: (ROOT / name).read_text() for name in (CODE, TYPES)}
-        renamed = re.compile(r"\b(nr_possible|update_deferred|nr_cpus_allowed)\b")
+        renamed = re.compile(r"\b(nr_possible|pcpu_thrs)\b")
         edits = [(name, text, renamed.sub(r"\1_2", text)) for name, text in texts.items()]
         self.passes(*edits, scenario="cid/thresholds")
 
