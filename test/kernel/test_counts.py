@@ -73,9 +73,9 @@ class Kernels(ToyCase):
 
 
 class Validation(unittest.TestCase):
-    def test_a_withheld_prediction_is_a_miss_and_no_number(self):
-        cells = (Cell(validation.WRITES, None, 50), Cell(validation.IPIS, 1000, 1010))
+    def test_a_withheld_prediction_is_a_miss_if_it_would_be_judged(self):
+        cells = (Cell(validation.WRITES, None, 500), Cell(validation.IPIS, None, 4))
         rows = [validation.Row("pipes", "stock", "stock", cells)]
         self.assertEqual(validation.misses(rows), 1)
-        self.assertIn("withheld / 50 MISS", validation.render(rows, markdown=False))
+        self.assertIn("withheld / 500 MISS", validation.render(rows, markdown=False))
         self.assertIsNone(validation.as_json(rows)[0]["predicted"])

@@ -57,7 +57,7 @@ class Cell:
     def within(self) -> bool | None:
         """None if the count is too small for a share of it to mean anything."""
         if self.predicted is None:
-            return False
+            return False if self.measure.exact or self.counted >= SMALLEST_JUDGED else None
         error = abs(self.predicted - self.counted)
         if self.measure.exact:
             return error <= 1
