@@ -85,6 +85,23 @@ class CorrectEdits(CommandTest):
         guarded = text.replace(old, new).replace(pair, "\tguard(raw_spinlock_irq)(&t->pi_lock);\n")
         self.passes((CODE, text, guarded))
 
+    def test_linuxs_everyday_helpers(self):
+        swaps = {
+            "max(thrs, 1U)": "clamp(thrs, 1U, U32_MAX)",
+            "allowed - allowed / 4": "DIV_ROUND_UP(3 * allowed, 4)",
+            "running + running / 4": "round_down(5 * running, 4) / 4",
+            "first_zero_bit(mm_cidmask(mm), limit)": "next_zero_bit(mm_cidmask(mm), limit, 0)",
+            "\tclear_bit(cid,": "\ttest_and_clear_bit(cid,",
+            "\tcpumask_or(": "\tif (!cpumask_subset(&t->cpus_mask, allowed))\n\t\tcpumask_or(",
+            "hlist_for_each_entry(t,": "struct hlist_node *n;\n\thlist_for_each_entry_safe(t, n,",
+        }
+        text = edited = (ROOT / CODE).read_text()
+        for old, new in swaps.items():
+            self.assertIn(old, text)
+            edited = edited.replace(old, new)
+        found = self.passes((CODE, text, edited), scenario="cid/thresholds")
+        self.assertEqual(found["notes"], [])
+
     def test_data_race_excuses_only_what_it_encloses(self):
         old = "!READ_ONCE(mm->mm_cid.users)"
         self.passes((CODE, old, "!data_race(mm->mm_cid.users)"), scenario="cid/last-leave")

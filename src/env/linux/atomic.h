@@ -14,6 +14,7 @@
 #define smp_wmb() layer_fence(__ATOMIC_RELEASE)
 
 #define smp_mb__after_spinlock() layer_fence_after_rmw()
+#define smp_mb__before_atomic()	 layer_fence_after_rmw()
 #define smp_mb__after_atomic()	 layer_fence_after_rmw()
 
 #define smp_load_acquire(p)	layer_load(p, __ATOMIC_ACQUIRE)
@@ -26,7 +27,10 @@
 
 #define atomic_read(a)		  READ_ONCE((a)->counter)
 #define atomic_set(a, v)	  WRITE_ONCE((a)->counter, v)
-#define atomic_inc(a)		  ((void)layer_rmw(fetch_add, &(a)->counter, 1, __ATOMIC_RELAXED))
+#define atomic_add(n, a)	  ((void)layer_rmw(fetch_add, &(a)->counter, n, __ATOMIC_RELAXED))
+#define atomic_inc(a)		  atomic_add(1, a)
+#define atomic_dec(a)		  atomic_add(-1, a)
+#define atomic_inc_return(a)	  atomic_add_return(1, a)
 #define atomic_add_return(n, a)	  (layer_rmw(fetch_add, &(a)->counter, n, __ATOMIC_SEQ_CST) + (n))
 #define atomic_dec_and_test(a)	  (atomic_add_return(-1, a) == 0)
 #define atomic_fetch_or(v, a)	  layer_rmw(fetch_or, &(a)->counter, v, __ATOMIC_SEQ_CST)
@@ -34,6 +38,6 @@
 
 #define atomic64_read(a)       atomic_read(a)
 #define atomic64_set(a, v)     atomic_set(a, v)
-#define atomic64_inc_return(a) atomic_add_return(1, a)
+#define atomic64_inc_return(a) atomic_inc_return(a)
 
 #endif /* _ENV_LINUX_ATOMIC_H */

@@ -5,7 +5,7 @@
 #include <linux/atomic.h>
 
 #define BITS_PER_LONG	 (8 * __SIZEOF_LONG__)
-#define BITS_TO_LONGS(n) (((n) + BITS_PER_LONG - 1) / BITS_PER_LONG)
+#define BITS_TO_LONGS(n) DIV_ROUND_UP(n, BITS_PER_LONG)
 #define BIT(nr)		 (1UL << (nr))
 #define BIT_WORD(nr)	 ((nr) / BITS_PER_LONG)
 #define BIT_MASK(nr)	 BIT((nr) % BITS_PER_LONG)
@@ -37,6 +37,13 @@ static __always_inline bool test_and_set_bit(unsigned int nr, unsigned long *map
 	return layer_rmw(fetch_or, &map[BIT_WORD(nr)], mask, __ATOMIC_SEQ_CST) & mask;
 }
 
+static __always_inline bool test_and_clear_bit(unsigned int nr, unsigned long *map)
+{
+	unsigned long mask = BIT_MASK(nr);
+
+	return layer_rmw(fetch_and, &map[BIT_WORD(nr)], ~mask, __ATOMIC_SEQ_CST) & mask;
+}
+
 static __always_inline void __set_bit(unsigned int nr, unsigned long *map)
 {
 	map[BIT_WORD(nr)] |= BIT_MASK(nr);
@@ -64,8 +71,10 @@ static __always_inline unsigned int __find_next(const unsigned long *map, unsign
 	return size;
 }
 
-#define find_next_bit(map, size, start) __find_next(map, size, start, 0)
-#define find_first_zero_bit(map, size)	__find_next(map, size, 0, ~0UL)
+#define find_next_bit(map, size, start)	     __find_next(map, size, start, 0)
+#define find_next_zero_bit(map, size, start) __find_next(map, size, start, ~0UL)
+#define find_first_bit(map, size)	     find_next_bit(map, size, 0)
+#define find_first_zero_bit(map, size)	     find_next_zero_bit(map, size, 0)
 
 static inline void bitmap_zero(unsigned long *map, unsigned int size)
 {

@@ -2,6 +2,8 @@
 #ifndef _ENV_LINUX_COMPILER_H
 #define _ENV_LINUX_COMPILER_H
 
+#include <linux/math.h>
+#include <linux/minmax.h>
 #include <linux/types.h>
 
 #include <layer.h>
@@ -11,13 +13,22 @@
 #define noinline	__attribute__((noinline))
 #define __aligned(n)	__attribute__((aligned(n)))
 #define __maybe_unused	__attribute__((unused))
+#define __always_unused __attribute__((unused))
+#define __cold		__attribute__((cold))
+#define __must_check	__attribute__((warn_unused_result))
 #define __noreturn	__attribute__((noreturn))
 #define __printf(f, a)	__attribute__((format(printf, f, a)))
+
+/* C++ has an attribute of this name. */
+#ifndef __cplusplus
+#define fallthrough __attribute__((__fallthrough__))
+#endif
 
 /* These guide sparse and the kernel's linker script, and mean nothing here. */
 #define __percpu
 #define __rcu
 #define __read_mostly
+#define __must_hold(lock)
 
 #define likely(x)   __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)

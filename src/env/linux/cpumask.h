@@ -34,6 +34,7 @@ extern struct cpumask __cpu_possible_mask, __cpu_online_mask, __cpu_active_mask;
 #define cpu_online(cpu)	    cpumask_test_cpu(cpu, cpu_online_mask)
 #define cpu_active(cpu)	    cpumask_test_cpu(cpu, cpu_active_mask)
 #define num_possible_cpus() cpumask_weight(cpu_possible_mask)
+#define num_online_cpus()   cpumask_weight(cpu_online_mask)
 
 #define for_each_cpu(cpu, mask)                                             \
 	for ((cpu) = cpumask_first(mask); (unsigned int)(cpu) < nr_cpu_ids; \
@@ -60,6 +61,17 @@ static inline void cpumask_and(struct cpumask *dst, const struct cpumask *a,
 	for (unsigned int i = 0; i < BITS_TO_LONGS(nr_cpu_ids); i++)
 		WRITE_ONCE(dst->bits[i], READ_ONCE(a->bits[i]) & READ_ONCE(b->bits[i]));
 }
+
+static inline bool cpumask_subset(const struct cpumask *part, const struct cpumask *whole)
+{
+	for (unsigned int i = 0; i < BITS_TO_LONGS(nr_cpu_ids); i++) {
+		if (READ_ONCE(part->bits[i]) & ~READ_ONCE(whole->bits[i]))
+			return false;
+	}
+	return true;
+}
+
+#define cpumask_equal(a, b) (cpumask_subset(a, b) && cpumask_subset(b, a))
 
 /* A CPU of @mask other than @cpu, or nr_cpu_ids. */
 static inline unsigned int cpumask_any_but(const struct cpumask *mask, unsigned int cpu)

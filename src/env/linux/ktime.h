@@ -17,6 +17,7 @@
 #define ktime_add_unsafe(a, b) ((ktime_t)((u64)(a) + (u64)(b))) /* may wrap */
 #define ktime_before(a, b)     ((a) < (b))
 #define ktime_after(a, b)      ((a) > (b))
+#define ktime_compare(a, b)    (ktime_after(a, b) - ktime_before(a, b))
 #define ktime_divns(t, div)    ((t) / (div))
 #define ktime_to_ns(t)	       ((s64)(t))
 #define ns_to_ktime(ns)	       ((ktime_t)(ns))

@@ -2,10 +2,11 @@
 #ifndef _ENV_LINUX_LIST_H
 #define _ENV_LINUX_LIST_H
 
+#include <linux/compiler.h>
 #include <linux/container_of.h>
-#include <linux/types.h>
 
 #define INIT_HLIST_HEAD(head) ((head)->first = NULL)
+#define hlist_empty(head)     (!READ_ONCE((head)->first))
 
 static inline void INIT_HLIST_NODE(struct hlist_node *node)
 {
@@ -43,5 +44,10 @@ static inline void hlist_del_init(struct hlist_node *node)
 #define hlist_for_each_entry(pos, head, member)                              \
 	for ((pos) = __hlist_entry_or_null((head)->first, pos, member); pos; \
 	     (pos) = __hlist_entry_or_null((pos)->member.next, pos, member))
+
+#define hlist_for_each_entry_safe(pos, ahead, head, member)             \
+	for ((pos) = __hlist_entry_or_null((head)->first, pos, member); \
+	     (pos) && ((ahead) = (pos)->member.next, true);             \
+	     (pos) = __hlist_entry_or_null(ahead, pos, member))
 
 #endif /* _ENV_LINUX_LIST_H */

@@ -46,6 +46,10 @@
 		layer_pin(-1);                                \
 	} while (0)
 
+/* The caller keeps the task on its CPU. */
+#define __this_cpu_read(var)	   READ_ONCE(*this_cpu_ptr(&(var)))
+#define __this_cpu_write(var, val) WRITE_ONCE(*this_cpu_ptr(&(var)), val)
+
 #define raw_smp_processor_id() layer_cpu()
 #define smp_processor_id()                            \
 	({                                            \

@@ -5,6 +5,7 @@
 /* libc reaches the UAPI header of this name through us. */
 #include_next <linux/types.h>
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,6 +16,10 @@ typedef __u32 u32;
 typedef __u64 u64;
 typedef __s32 s32;
 typedef __s64 s64;
+
+#define U32_MAX UINT32_MAX
+#define U64_MAX UINT64_MAX
+#define S64_MAX INT64_MAX
 
 typedef s64 ktime_t;
 
