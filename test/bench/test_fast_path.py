@@ -12,7 +12,7 @@ from schedlab.bench.harness import Request
 from schedlab.bench.inlining import disassembly
 from schedlab.errors import BadInput
 from schedlab.host import Host
-from schedlab.kernel import source
+from schedlab.linux import source
 from schedlab.sources import Tree
 
 X86_64 = r"lock\b|[lms]fence|xchg\w*\s.*\(|cpuid|serialize"

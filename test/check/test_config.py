@@ -5,9 +5,10 @@ import re
 import subprocess
 import unittest
 
-from schedlab.kernel import kbuild, source
-from schedlab.kernel.project import Project, label
+from schedlab.kernel import kbuild
 from schedlab.layout import PROJECT
+from schedlab.linux import source
+from schedlab.linux.project import Project, label
 
 HEADERS = PROJECT / "src/env/linux"
 LISTED = (HEADERS / "autoconf.h").read_text()

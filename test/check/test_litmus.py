@@ -9,7 +9,7 @@ import litmus
 from searching import HERE, outcomes
 
 from schedlab import files
-from schedlab.kernel import source
+from schedlab.linux import source
 
 KERNEL_FOLDERS = (
     "tools/memory-model/litmus-tests",

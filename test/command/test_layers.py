@@ -26,8 +26,6 @@ ROWS = (
 FROM_THE_MODEL = {"tlb_internal.h", "linux/clocksource.h"}
 # Each package may import the shared modules, and the packages before it.
 PACKAGES = ("linux", "check", "sim", "kernel", "bench", "compare")
-# What linux takes from kernel, which has the sources and the series.
-FROM_KERNEL = {"src/schedlab/linux/releases.py", "src/schedlab/linux/tree.py"}
 # Headers of one name are versions of one interface, of which a machine takes one.
 ALTERNATIVES = re.compile(
     r"\w+_(hooks|fields)|layer|mmu(_types)?|clock_hw|flush_tlb_info|cid_invariants"
@@ -74,7 +72,6 @@ def imported_packages(name, text):
 def upward_imports(name, text):
     package = name.split("/")[2]
     allowed = PACKAGES[: PACKAGES.index(package) + 1] if package in PACKAGES else ()
-    allowed += ("kernel",) if name in FROM_KERNEL else ()
     return [each for each in imported_packages(name, text) if each not in allowed]
 
 

@@ -17,7 +17,7 @@ from schedlab.bench.inlining.objects import Object, Shape
 from schedlab.bench.inlining.timing import COLD, WARM, WHOLE, Series
 from schedlab.bench.inlining.variants import SOURCES, Arm
 from schedlab.errors import CommandError
-from schedlab.kernel.project import Project
+from schedlab.linux.project import Project
 from schedlab.stats import Estimate, Verdict
 
 LAYOUTS = 24

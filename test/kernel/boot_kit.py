@@ -14,10 +14,11 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.dont_write_bytecode = True
 sys.path.append(str(ROOT / "src"))
 
-from schedlab.kernel import arch, debian, guest, kit, outcome, qemu, source  # noqa: E402
+from schedlab.kernel import arch, busybox, guest, kit, outcome, qemu  # noqa: E402
 from schedlab.kernel.kbuild import Toolchain  # noqa: E402
-from schedlab.kernel.project import Project  # noqa: E402
 from schedlab.kernel.workspace import Workspace  # noqa: E402
+from schedlab.linux import source  # noqa: E402
+from schedlab.linux.project import Project  # noqa: E402
 
 ARCH = arch.ARCHES[sys.argv.pop(1)] if len(sys.argv) > 1 else arch.HOST
 
@@ -72,7 +73,7 @@ class Interrupt(unittest.TestCase):
         cache = source.Cache(source.default_cache())
         archive, stock = kit.build(ARCH, cache), Workspace(Project(), cache, ())
         words = ("sh", "-c", SCRIPT, guest.path_inside(archive))
-        job = guest.Job(debian.busybox(ARCH, cache.root), words, 600, (archive,))
+        job = guest.Job(busybox.find(ARCH, cache.root), words, 600, (archive,))
         with stock.build(Toolchain(ARCH), debug=False, jobs=2) as build:
             build.compile()
             machine = qemu.Machine(ARCH, cpus=2, accelerator="tcg-single")

@@ -17,10 +17,11 @@ sys.dont_write_bytecode = True
 sys.path.append(str(ROOT / "src"))
 
 from schedlab import layout  # noqa: E402
-from schedlab.kernel import arch, debian, measuring, qemu, source  # noqa: E402
+from schedlab.kernel import arch, busybox, measuring, qemu  # noqa: E402
 from schedlab.kernel.kbuild import Build, Toolchain  # noqa: E402
-from schedlab.kernel.project import Project  # noqa: E402
 from schedlab.kernel.workspace import Workspace  # noqa: E402
+from schedlab.linux import source  # noqa: E402
+from schedlab.linux.project import Project  # noqa: E402
 
 ARCH = arch.ARCHES[sys.argv.pop(1)] if len(sys.argv) > 1 else arch.HOST
 
@@ -45,7 +46,7 @@ class Package(unittest.TestCase):
 
         build.image.parent.mkdir(parents=True, exist_ok=True)
         (scratch / f"root/boot/vmlinuz-{release}").rename(build.image)
-        shell = debian.busybox(ARCH, cache.root)
+        shell = busybox.find(ARCH, cache.root)
         job = measuring.kit_job(Path(made["kit"]), shell, ["--quick", "switch", "madvise"], 600)
         machine = qemu.Machine(ARCH, cpus=2, accelerator="tcg-single")
         kernel = Workspace(project, cache, project.all_series())

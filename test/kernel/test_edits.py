@@ -52,7 +52,8 @@ class TriedPatch(ToyCase):
         write(self.project.root, {"src/inline.c": "first\n"})
         adding = mail("add more", ADD_SHARED.replace("cid.c", "inline.c"))
         shared = "src/cid.c kernel/cid.c\nsrc/inline.c kernel/inline.c\n"
-        write(self.project.patches_dir, {"inline/0002-add.patch": adding, "shared-files": shared})
+        write(self.project.patches_dir, {"inline/0002-add.patch": adding})
+        write(self.project.patches_dir.parent, {"shared-files": shared})
         both = FIRST + diff("src/inline.c", "first", "broken")
         self.assertEqual(self.apply(both), "harmless\n")
         with self.refused("src/inline.c, whose series --series leaves out", self.cache.root):

@@ -10,7 +10,7 @@ from pathlib import Path
 from schedlab.kernel import arch, guest, suite
 from schedlab.kernel.jobs import JobMaker, Module, OwnProgram, Program, prepared
 from schedlab.kernel.kbuild import Build, Toolchain
-from schedlab.kernel.project import Project
+from schedlab.linux.project import Project
 
 
 class Uncompiled(Program):

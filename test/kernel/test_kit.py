@@ -14,7 +14,8 @@ import unittest
 from pathlib import Path
 
 from schedlab import layout
-from schedlab.kernel import arch, kit, measuring, source
+from schedlab.kernel import arch, kit, measuring
+from schedlab.linux import source
 
 NOBODY = 65534
 UNPRIVILEGED = {} if os.getuid() else {"user": NOBODY, "group": NOBODY, "extra_groups": []}

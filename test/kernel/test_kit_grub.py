@@ -13,7 +13,8 @@ from pathlib import Path
 from toy import snapshot, write
 
 from schedlab.errors import CommandError
-from schedlab.kernel import arch, debian, kit
+from schedlab.kernel import arch, kit
+from schedlab.linux import debian
 
 USUAL, STOCK, PATCHED = "6.1.0-9-any", "6.12.5-schedlab-stock", "6.12.5-schedlab-mm-cid+inline"
 PACKAGES = ["grub-common", "grub2-common", *(["grub-pc-bin"] if arch.X86_64.native else [])]
@@ -79,7 +80,7 @@ class Grub(unittest.TestCase):
             raise unittest.SkipTest("cannot make a mount namespace")
         cls.template = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         try:
-            debian.unpack(PACKAGES, arch.HOST, cls.template)
+            debian.unpack(PACKAGES, arch.HOST.debian, cls.template)
         except CommandError as error:
             raise unittest.SkipTest(error.problem) from None
         shutil.rmtree(cls.template / "usr/share/locale")

@@ -11,7 +11,8 @@ from toy import write
 
 from schedlab import layout
 from schedlab.errors import BadInput
-from schedlab.kernel import arch, kbuild, module_list, source
+from schedlab.kernel import arch, kbuild, module_list
+from schedlab.linux import source
 
 MAKEFILES = {
     "fs/ext4/Makefile": "obj-$(CONFIG_EXT4_FS) += ext4.o\next4-y := super.o\n",

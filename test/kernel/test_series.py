@@ -5,15 +5,15 @@ import unittest
 
 from schedlab import files
 from schedlab.kernel import export, models
-from schedlab.kernel.project import Project
+from schedlab.linux.project import Project
 
 PROJECT = Project()
 
 
 class Committed(unittest.TestCase):
     def test_the_patches_hold_the_bytes_of_src(self):
-        wanted = export.from_sources(PROJECT, PROJECT.all_series())
-        stale = sorted(files.differences(PROJECT.patches_dir, wanted))
+        wanted = export.from_sources(PROJECT)
+        stale = sorted(files.differences(PROJECT.patches_dir.parent, wanted))
         self.assertEqual(stale, [], "run: ./run kernel export")
 
     def test_the_patches_have_the_edits_of_the_models(self):

@@ -10,8 +10,9 @@ import unittest
 from pathlib import Path
 
 from schedlab import files
-from schedlab.kernel import patching, source, survey, usertree
-from schedlab.kernel.project import Project
+from schedlab.kernel import survey, usertree
+from schedlab.linux import patching, source
+from schedlab.linux.project import Project
 from schedlab.patches import Patch
 
 PROJECT = Project()

@@ -13,10 +13,11 @@ from toy import ADD_SHARED, CORE, MAKEFILE, ToyCase, change_line, mail, run_git,
 
 from schedlab import files, main
 from schedlab.errors import BadInput
-from schedlab.kernel import arch, export, source, usertree
+from schedlab.kernel import arch, export, usertree
 from schedlab.kernel.kbuild import Toolchain
-from schedlab.kernel.patching import SeriesPatch
 from schedlab.kernel.workspace import Workspace
+from schedlab.linux import source
+from schedlab.linux.patching import SeriesPatch
 
 BOTH = ("mm-cid", "inline")
 PATCHED_CORE = CORE.replace("line 4\n", "new 4\n").replace("line 16\n", "new 16\n")
@@ -32,6 +33,43 @@ class Selection(ToyCase):
         for text in ("", "tlb", "none,inline", "mm-cid,"):
             with self.subTest(text), self.assertRaisesRegex(BadInput, "there is no series"):
                 self.project.select(text)
+
+    def test_a_series_brings_those_that_it_needs(self):
+        write(self.project.patches_dir, {"inline/needs": "mm-cid\n"})
+        self.assertEqual(self.project.select("inline"), BOTH)
+        self.assertEqual(list(self.project.subsets()), [("mm-cid",), BOTH])
+
+    def test_the_trees_version_chooses_the_series(self):
+        other = {"7.3/base-version": "7.3.5\n", "7.3/fixes/0001-a.patch": mail("a", change_line(9))}
+        write(self.project.patches_dir.parent, other)
+        write(self.linux, {"Makefile": "VERSION = 7\nPATCHLEVEL = 3\nSUBLEVEL = 5\n"})
+        self.assertEqual(self.command("apply", "--tree", self.linux)[1]["series"], ["fixes"])
+        self.assertIn("new 9\n", (self.linux / "kernel/core.c").read_text())
+
+        write(self.linux, {"Makefile": "VERSION = 7\nPATCHLEVEL = 2\nSUBLEVEL = 0\n"})
+        self.assertEqual(self.project.for_tree(self.linux).select(None), ())
+        with self.assertRaisesRegex(BadInput, "no series for Linux 7.2"):
+            self.project.for_tree(self.linux).select("all")
+
+    def test_a_cover_letter_is_not_applied(self):
+        write(self.project.patches_dir, {"inline/0000-cover-letter.patch": mail("letter", "")})
+        self.assertEqual([each.subject for each in self.project.patches(["inline"])], ["inline"])
+
+    def test_a_fix_that_the_tree_has_taken_is_left_out_by_name(self):
+        fixes = {f"fixes/00{n:02}-fix.patch": mail(f"fix {n}", change_line(n)) for n in (8, 12)}
+        write(self.project.patches_dir, fixes)
+        taken = CORE.replace("line 8\n", "new 8\n")
+        write(self.linux, {"kernel/core.c": taken})
+        self.put_under_git()
+        usertree.apply(self.project, self.linux, ("fixes",))
+        self.assertIn("Leaving out fixes/0008-fix.patch", self.messages.getvalue())
+        self.assertEqual(run_git(self.linux, "log", "--format=%s"), "fix 12\nbase")
+
+    def test_a_moved_context_is_named(self):
+        write(self.linux, {"kernel/core.c": CORE.replace("line 15\n", "theirs\n")})
+        with self.assertRaisesRegex(BadInput, "inline/0001-inline.patch does not") as caught:
+            usertree.apply(self.project, self.linux, BOTH)
+        self.assertIn("kernel/core.c has other lines there: @@ -13,7", caught.exception.hint)
 
     def test_only_one_patch_may_touch_a_shared_file(self):
         diff = change_line(4).replace("core.c", "cid.c")
@@ -145,7 +183,7 @@ class UserTree(ToyCase):
             os._exit(1)
 
     def test_a_plain_tree_follows_src_unless_that_would_lose_something(self):
-        files.write(self.project.patches_dir, export.from_sources(self.project, BOTH))
+        files.write(self.project.patches_dir.parent, export.from_sources(self.project))
         self.apply()
         write(self.project.root, {"src/cid.c": "second\n"})
         self.apply()
@@ -307,14 +345,14 @@ class Export(ToyCase):
 
     def export(self):
         wanted = export.from_tree(self.project, self.work, "mm-cid", None)
-        return files.write(self.project.patches_dir, wanted)
+        return files.write(self.project.patches_dir.parent, wanted)
 
     def test_sources_make_the_patches_stale_until_exported(self):
-        files.write(self.project.patches_dir, export.from_sources(self.project, BOTH))
+        files.write(self.project.patches_dir.parent, export.from_sources(self.project))
         write(self.project.root, {"src/cid.c": "second\n"})
-        changed = files.write(self.project.patches_dir, export.from_sources(self.project, BOTH))
-        self.assertEqual(changed, ["mm-cid/0001-add.patch"])
-        self.assertIn("+second\n", (self.project.patches_dir / changed[0]).read_text())
+        changed = files.write(self.project.patches_dir.parent, export.from_sources(self.project))
+        self.assertEqual(changed, ["6.12/mm-cid/0001-add.patch"])
+        self.assertIn("+second\n", (self.project.patches_dir.parent / changed[0]).read_text())
 
     def test_new_glue_comes_back(self):
         self.change_core("more glue", 9)

@@ -8,8 +8,9 @@ import unittest
 from pathlib import Path
 
 from schedlab.errors import BadInput
-from schedlab.kernel import arch, kit, patching, source, user_config
-from schedlab.kernel.project import Project
+from schedlab.kernel import arch, kit, user_config
+from schedlab.linux import patching, source
+from schedlab.linux.project import Project
 from schedlab.patches import Patch
 
 DISTRIBUTION = """\
@@ -80,6 +81,6 @@ class TimeSwitch(unittest.TestCase):
         if not (cache.tarball.is_file() and (cache.directory / "base").exists()):
             self.skipTest("Linux is not unpacked: run schedlab kernel apply")
         timing = Patch.read(kit.TIME_SWITCH_PATCH)
-        for series in ((), *((name,) for name in project.all_series()), project.all_series()):
+        for series in ((), *map(project.select, project.all_series()), project.all_series()):
             patched = patching.result(cache.base(), [*project.patches(series), timing])
             self.assertIn(b"return timed_finish_task_switch", patched["kernel/sched/core.c"].data)

@@ -13,8 +13,9 @@ from pathlib import Path
 from unittest import mock
 
 from schedlab.errors import BadInput
-from schedlab.kernel import cli, git, models, source
-from schedlab.kernel.project import Project
+from schedlab.kernel import cli, models
+from schedlab.linux import git, source
+from schedlab.linux.project import Project
 
 MAKEFILE = "VERSION = 6\nPATCHLEVEL = 12\nSUBLEVEL = 5\n"
 CORE = "".join(f"line {number}\n" for number in range(1, 21))
@@ -76,7 +77,7 @@ class ToyCase(unittest.TestCase):
             self.project.patches_dir,
             {
                 "base-version": "6.12.5\n",
-                "shared-files": "src/cid.c kernel/cid.c\n",
+                "../shared-files": "src/cid.c kernel/cid.c\n",
                 "mm-cid/0001-add.patch": mail("add", ADD_SHARED),
                 "mm-cid/0002-hook.patch": mail("hook", change_line(4)),
                 "inline/0001-inline.patch": mail("inline", change_line(16)),

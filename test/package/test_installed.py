@@ -11,8 +11,8 @@ from pathlib import Path
 from installing import BUILD, ROOT, PackageTest, needs, run
 
 from schedlab import files
-from schedlab.kernel import patching, source
-from schedlab.kernel.project import Project
+from schedlab.linux import patching, source
+from schedlab.linux.project import Project
 
 BUG = "task-to-cpu-direct-handover"
 KERNELS = source.Cache(source.default_cache())

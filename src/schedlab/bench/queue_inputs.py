@@ -6,7 +6,7 @@ from pathlib import Path
 
 from schedlab import cache, layout, programs, ui
 from schedlab.errors import CommandError
-from schedlab.kernel import source
+from schedlab.linux import source
 from schedlab.sources import Tree
 
 from . import linking

@@ -11,6 +11,8 @@ from pathlib import Path
 from schedlab import files, ui
 from schedlab.errors import BadInput
 from schedlab.layout import is_checkout
+from schedlab.linux import patching, source
+from schedlab.linux.project import Project
 from schedlab.patches import Patch
 
 from . import (
@@ -21,17 +23,14 @@ from . import (
     matrix,
     models,
     outcome,
-    patching,
     qemu,
     results,
-    source,
     suite,
     usertree,
 )
 from .arch import ARCHES
 from .kbuild import Toolchain
 from .outcome import Status
-from .project import Project
 from .testrun import TestRun
 from .workspace import Workspace, guest_directory
 
@@ -53,6 +52,8 @@ def chosen_workspace(options: Namespace) -> Workspace:
         raise BadInput(f"{option} is for the cached trees, and would stay in yours: drop --tree")
     project = Project(change=Patch.read(options.patch) if options.patch else None)
     cache = source.Cache(options.cache, options.source)
+    project.shared_contents()  # A bad patch is refused before anything is unpacked.
+    project = project.for_tree(options.tree or cache.base())
     on_top = tuple(map(Patch.read, options.linux_patch))
     workspace = Workspace(project, cache, project.select(options.series), options.tree, on_top)
     # A patch is refused now, and not after another kernel has been built.
@@ -232,29 +233,27 @@ def edit(options: Namespace) -> Reply:
 
 def export_series(options: Namespace) -> Reply:
     project = Project()
-    series = project.select(options.series)
     if options.check and options.ported:
         raise BadInput("--check writes nothing, so it cannot go with --ported")
     if not options.check and not is_checkout(project.root):
         raise BadInput(
             "export rewrites kernel/patches, so it needs a checkout", "There: ./run kernel export"
         )
-    if not options.tree:
-        if options.since:
-            raise BadInput("--since needs --tree")
-        wanted = export.from_sources(project, series)
-    elif len(series) == 1:
-        wanted = export.from_tree(project, options.tree, series[0], options.since)
+    if options.tree:
+        wanted = export.from_tree(project, options.tree, options.series, options.since)
+    elif options.since:
+        raise BadInput("--since needs --tree")
     else:
-        raise BadInput("export --tree takes one series at a time", "Give --series NAME.")
+        wanted = export.from_sources(project, options.series)
 
+    folder = project.patches_dir.parent
     if options.check:
-        changed = sorted(files.differences(project.patches_dir, wanted))
+        changed = sorted(files.differences(folder, wanted))
     else:
-        changed = files.write(project.patches_dir, wanted)
+        changed = files.write(folder, wanted)
     if options.ported:
         models.record(project)
-    unported = models.edited(project) if series else []
+    unported = models.edited(project) if wanted else []
     verb = "out of date" if options.check else "updated"
     lines = [f"{verb}: kernel/patches/{name}" for name in changed]
     lines += [f"not in the kernel: the edit of {name}, which is only a model" for name in unported]

@@ -4,14 +4,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from schedlab.linux.project import label
+
 from . import qemu
 from .counts import Row
 from .jobs import JobMaker, OwnProgram, prepared
 from .kbuild import Toolchain
-from .project import label
 from .workspace import Workspace
 
-ALL = "all"
 _TIMEOUT = 900
 _PING_PONG = (OwnProgram("pipe_load"), "ping-pong", "20000")
 # Two groups of 8 senders and 8 receivers, with hackbench's message size.
@@ -23,11 +23,15 @@ def choose_kernels(chosen: Workspace, names: Sequence[str], series_given: bool) 
     project = chosen.project
     described = series_given or chosen.is_edited
     if names:
-        wanted = [project.select(None if name == ALL else name) for name in names]
+        wanted = [project.select(name) for name in names]
     elif described:
         wanted = [()]
     else:
-        wanted = [(), *((name,) for name in project.all_series()), project.all_series()]
+        wanted = [
+            (),
+            *map(project.select, project.all_series()),
+            project.all_series(),
+        ]
     kernels = [replace(chosen.stock, series=series) for series in dict.fromkeys(wanted)]
     return [*kernels, chosen] if described and chosen not in kernels else kernels
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from schedlab import tables
-
-from .project import STOCK
+from schedlab.linux.project import STOCK
 
 SOURCE = "QEMU with -icount on one virtual CPU, not hardware"
 

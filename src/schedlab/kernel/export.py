@@ -1,18 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Writing kernel/patches: from src/, and from the commits of a kernel tree."""
 
+import re
 import shlex
 import shutil
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from schedlab import files
 from schedlab.errors import BadInput, CommandError
+from schedlab.linux import git, patching
+from schedlab.linux.patching import SeriesPatch
+from schedlab.linux.project import ALL, Project
 
-from . import git, patching, usertree
-from .patching import SeriesPatch
-from .project import Project
+from . import usertree
 
 # Everything that a user's git configuration could otherwise change.
 _FORMAT = shlex.split(
@@ -22,25 +25,41 @@ _FORMAT = shlex.split(
     "--subject-prefix=PATCH --suffix=.patch --filename-max-length=64 -O/dev/null"
 )
 _HISTORY_DEPTH = 1000
+# Not *.patch, so that `git am *.patch` leaves it alone.
+COVER_LETTER = "0000-cover-letter.txt"
 
 
-def series_files(project: Project, name: str, patches: Sequence[SeriesPatch]) -> files.Overlay:
-    """What the directory of series `name` should hold, with the list that quilt reads."""
+def _series_files(project: Project, name: str, patches: Sequence[SeriesPatch]) -> files.Overlay:
+    """By path in kernel/patches: the patches, quilt's list, and the list in the cover letter."""
     wanted: dict[str, files.Content | None] = {each.name: None for each in project.committed(name)}
     wanted |= {each.name: files.Content(each.render()) for each in patches}
     listing = "".join(f"{Path(each.name).name}\n" for each in patches)
-    return wanted | {f"{name}/series": files.Content(listing.encode())}
+    wanted[f"{name}/series"] = files.Content(listing.encode())
+    if letter := files.read(project.patches_dir / name / COVER_LETTER):
+        prose = letter.data.replace(b"\r\n", b"\n").partition(b"\n---\n")[0]
+        prose = re.sub(rb"(?<=\[PATCH 0/)\d+", b"%d" % len(patches), prose, count=1)
+        subjects = "".join(f"{at:3}  {each.subject}\n" for at, each in enumerate(patches, 1))
+        wanted[f"{name}/{COVER_LETTER}"] = files.Content(prose + b"\n---\n" + subjects.encode())
+    return {f"{project.release}/{path}": content for path, content in wanted.items()}
 
 
-def from_sources(project: Project, series: Sequence[str]) -> files.Overlay:
+def from_sources(project: Project, names: str | None = None) -> files.Overlay:
+    """The series that --series names, of every release that has them."""
+    projects = [replace(project, release=release) for release in project.releases()]
+    chosen = max(projects, key=lambda each: len(each.all_series())).named(names)
     wanted: dict[str, files.Content | None] = {}
-    for name in series:
-        wanted |= series_files(project, name, project.patches([name]))
+    for each in projects:
+        for name in set(chosen).intersection(each.all_series()) if names else each.all_series():
+            wanted |= _series_files(each, name, each.patches([name]))
     return wanted
 
 
-def from_tree(project: Project, tree: Path, name: str, since: str | None) -> files.Overlay:
+def from_tree(project: Project, tree: Path, names: str | None, since: str | None) -> files.Overlay:
     """Take the commits after `since`, by default from the series' first, as the series."""
+    project = project.for_tree(tree)
+    if len(series := project.named(names or ALL)) != 1:
+        raise BadInput("export --tree takes one series at a time", "Give --series NAME.")
+    name = series[0]
     if not git.is_repository(tree):
         raise BadInput(f"{tree} is not a git repository", "Make one with: schedlab kernel edit DIR")
     usertree.require_clean(tree)
@@ -56,7 +75,7 @@ def from_tree(project: Project, tree: Path, name: str, since: str | None) -> fil
                 f"Keep the change in src/, then run: schedlab kernel apply --series {name} "
                 f"--tree {tree}",
             )
-    wanted = series_files(project, name, [each.with_files(contents) for each in patches])
+    wanted = _series_files(project, name, [each.with_files(contents) for each in patches])
     _check_subsets(project, wanted, tree, since)
     return wanted
 
@@ -106,9 +125,9 @@ def _check_commits(project: Project, tree: Path, name: str, patches: list[Series
 def _check_subsets(project: Project, wanted: files.Overlay, tree: Path, since: str) -> None:
     """The series must still combine, on the tree as it was below any of their commits."""
     with tempfile.TemporaryDirectory() as scratch:
-        trial = Project(Path(scratch) / "project")
+        trial = replace(project, root=Path(scratch) / "project")
         shutil.copytree(project.patches_dir, trial.patches_dir)
-        files.write(trial.patches_dir, wanted)
+        files.write(trial.patches_dir.parent, wanted)
         ours = [each for name in trial.all_series() for each in trial.committed(name)]
         subjects = {each.subject for each in ours}
         while git.text(tree, "show", "--no-patch", "--format=%s", since) in subjects:

@@ -11,13 +11,14 @@ from pathlib import Path
 
 from schedlab import files, layout, programs, ui
 from schedlab.cache import cached
+from schedlab.linux import patching, source
+from schedlab.linux.patching import SeriesPatch
+from schedlab.linux.project import Project
 
-from . import guest, patching, source, suite
+from . import guest, suite
 from .arch import Arch
 from .jobs import Program
 from .kbuild import Build, Toolchain
-from .patching import SeriesPatch
-from .project import Project
 
 DIRECTORY = "schedlab-kit"
 SCRIPT = f"{DIRECTORY}/measure.sh"

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from schedlab import files, options, programs, ui
 from schedlab.errors import CommandError
+from schedlab.linux import patching
+from schedlab.linux.patching import SeriesPatch
+from schedlab.linux.project import label
 
-from . import patching
 from .arch import X86_64, Arch
 from .kbuild import Build, Toolchain
 from .objects import Objects
 from .outcome import Status
-from .patching import SeriesPatch
-from .project import label
 from .results import Result
 from .workspace import Workspace, locked_build
 

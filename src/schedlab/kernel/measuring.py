@@ -14,16 +14,17 @@ from pathlib import Path
 from schedlab import outputs, programs, reports, ui
 from schedlab.documents import FORMAT_VERSION, Fields
 from schedlab.errors import BadInput, CommandError
+from schedlab.linux import source
+from schedlab.linux.project import STOCK, Project
 from schedlab.options import choice
 from schedlab.patches import Patch
 from schedlab.reports import Side
 
-from . import debian, guest, kit, outcome, qemu, source
+from . import busybox, guest, kit, outcome, qemu
 from .arch import ARCHES, HOST
 from .commands import Reply, chosen_machine, chosen_toolchain, chosen_workspace
 from .kbuild import Build
 from .measure_results import MeasureResults
-from .project import STOCK, Project
 from .workspace import Workspace, guest_directory
 
 PARTS = (
@@ -150,7 +151,7 @@ def _measure_in_guests(options: Namespace) -> Reply:
         raise BadInput(f"--cpu: the guest has CPUs 0 to {machine.cpus - 1}")
     # Longer runs would only make better times, and those of emulation are withheld.
     arguments += ["--platform=emulation", "--quick"] if emulated else ["--platform=virtual"]
-    shell = options.busybox or debian.busybox(machine.arch, options.cache)
+    shell = options.busybox or busybox.find(machine.arch, options.cache)
     guest.check_program(shell, machine.arch)
     directory = _results_directory(options)
 

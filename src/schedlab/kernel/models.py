@@ -10,8 +10,7 @@ import re
 from pathlib import Path
 
 from schedlab import files
-
-from .project import Project
+from schedlab.linux.project import Project
 
 RECORD = "kernel/modelled-files"
 WHY = "Linux does not compile this file, so the kernel lacks its edit"

@@ -5,9 +5,10 @@ import argparse
 from pathlib import Path
 
 from schedlab.building import jobs
+from schedlab.linux import source
 from schedlab.options import add_patch, duration, whole_number
 
-from . import arch, measuring, qemu, source
+from . import arch, measuring, qemu
 
 _Parser = argparse.ArgumentParser
 

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from schedlab import files, outputs, programs, ui
 from schedlab.errors import BadInput
+from schedlab.linux import source
+from schedlab.linux.project import label
 
-from . import kbuild, kit, module_list, source, user_config
+from . import kbuild, kit, module_list, user_config
 from .arch import ARCHES
 from .commands import Reply, chosen_toolchain, inputs, unchecked
 from .kbuild import Build, Settings, Toolchain
 from .measuring import stock_and_patched
 from .module_list import ModuleList
-from .project import label
 from .user_config import UserConfig
 from .workspace import Workspace
 

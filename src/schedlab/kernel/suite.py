@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from schedlab.errors import BadInput
+from schedlab.linux.project import Series
 
 from .jobs import Module, OwnProgram, Program, Word, prepared
-from .project import Series
 
 _HRTICK = ("--hrtick",)
 _LONG_TIMEOUT = 3600

@@ -10,11 +10,9 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from schedlab.errors import BadInput, CommandError
-
-from . import git, patching
-from .patching import SeriesPatch
-from .project import Project
+from schedlab.linux import patching
+from schedlab.linux.patching import SeriesPatch
+from schedlab.linux.project import Project
 
 
 @dataclass
@@ -27,28 +25,20 @@ class Found:
     lacking_patches: list[str] = field(default_factory=list)  # among those of the edited files
 
 
-def _applies(stage: Path, diff: bytes, *options: str) -> bool:
-    try:
-        git.run(stage, "apply", *options, stdin=diff)
-    except BadInput:
-        raise
-    except CommandError:
-        return False
-    return True
-
-
 def _take_out(stage: Path, patches: Sequence[SeriesPatch], shared: Container[str]) -> Found:
     found = Found()
     for path in patching.touched(patches):
         diff = b"".join(each.diffs.get(path, b"") for each in patches)
         if path in shared:  # It follows src/, so any version of it counts.
             (found.applied if (stage / path).exists() else found.lacking).append(path)
-        elif _applies(stage, diff, "--reverse"):
+        elif patching.applies(stage, diff, "--reverse"):
             found.applied.append(path)
         else:
-            (found.lacking if _applies(stage, diff, "--check") else found.edited).append(path)
+            (found.lacking if patching.applies(stage, diff, "--check") else found.edited).append(
+                path
+            )
     for each in patches:
-        if set(each.paths) <= set(found.edited) and _applies(stage, each.diff, "--check"):
+        if set(each.paths) <= set(found.edited) and patching.applies(stage, each.diff, "--check"):
             found.lacking_patches.append(each.name)
     return found
 

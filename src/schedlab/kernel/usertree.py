@@ -9,10 +9,11 @@ from pathlib import Path
 
 from schedlab import files, programs, ui
 from schedlab.errors import BadInput, CommandError
+from schedlab.linux import git, patching, source
+from schedlab.linux.patching import SeriesPatch
+from schedlab.linux.project import Project, Series
 
-from . import git, patching, source, survey
-from .patching import SeriesPatch
-from .project import Project, Series
+from . import survey
 
 
 def require_clean(tree: Path, paths: Sequence[str] = ()) -> None:
@@ -42,8 +43,8 @@ def _locked(tree: Path) -> Iterator[None]:
 
 def apply(project: Project, tree: Path, series: Series) -> None:
     """Give `tree` what it lacks of the series: as commits under git, else as changed files."""
-    source.check_version(tree, project.base_version)
     with _locked(tree):
+        project = project.fitted(tree, series)
         present = survey.series_in(project, tree)
         patches = _lacking(project, tree, series, present)
         try:
@@ -166,11 +167,11 @@ def create(project: Project, tarball: Path, tree: Path, series: Series) -> None:
     with files.new_directory(tree) as partial:
         ui.step(f"Unpacking {tarball} into a new git repository")
         source.unpack(tarball, partial)
-        source.check_version(partial, project.base_version)
+        patches = project.fitted(partial, series).patches(series)
         _unhide_new_files(partial)
         git.run(partial, "init", "--quiet")
         git.run(partial, "config", "gc.auto", "0")
         # The tarball holds files that its own .gitignore matches.
         git.run(partial, "-c", "core.looseCompression=0", "add", "--force", ".")
         git.run(partial, *_identity(partial), "commit", "-qm", f"Linux {source.version(partial)}")
-        _commit(partial, project.patches(series))
+        _commit(partial, patches)

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from schedlab import files, programs, ui
 from schedlab.errors import CommandError
+from schedlab.linux import source
+from schedlab.linux.patching import SeriesPatch
+from schedlab.linux.project import Project, Series, label
 from schedlab.patches import Patch
 
-from . import guest, outcome, qemu, source, usertree
+from . import guest, outcome, qemu, usertree
 from .kbuild import Build, Toolchain
 from .outcome import Transcript
-from .patching import SeriesPatch
-from .project import Project, Series, label
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,8 @@ class Workspace:
             usertree.apply(self.project, self.user_tree, self.series)
             yield self.user_tree
             return
-        patches: list[SeriesPatch | Patch] = [*self.project.patches(self.series)]
-        patches += self.linux_patches
-        source.check_version(self.cache.base(), self.project.base_version)
+        project = self.project.fitted(self.cache.base(), self.series)
+        patches: list[SeriesPatch | Patch] = [*project.patches(self.series), *self.linux_patches]
         with self.cache.tree(prefix + label(self.series), patches) as tree:
             yield tree
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from schedlab import cache, files, programs, ui
 from schedlab.errors import BadInput, CommandError
-from schedlab.kernel import debian, source
-from schedlab.kernel.arch import ARCHES
+
+from . import debian, source
 
 BACKPORTS = "trixie-backports"
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
@@ -49,7 +49,7 @@ def _tarball(version: str) -> Path:
             ui.step(f"Downloading Debian's {package}")
             try:
                 with files.new_directory(root) as partial:
-                    debian.unpack([package], ARCHES["x86_64"], partial, sources)
+                    debian.unpack([package], "amd64", partial, sources)
             except CommandError as error:
                 hint = f"{error.hint}\nGive a tree of your own with --tree DIR."
                 raise BadInput(f"cannot download Debian's {package}", hint) from None

@@ -11,11 +11,10 @@ from pathlib import Path
 
 from schedlab import files, options, programs
 from schedlab.errors import BadInput, CommandError
-from schedlab.kernel import patching, source
-from schedlab.kernel.project import Project
 from schedlab.patches import Change, Patch
 
-from . import mirror, releases
+from . import mirror, patching, releases, source
+from .project import Project
 
 _REGULAR_FILE = "100"  # how git's mode for one begins
 
@@ -48,8 +47,7 @@ class Linux:
 
     @property
     def release(self) -> str:
-        """Such as 7.3, for every 7.3.y."""
-        return ".".join(self.version.split(".")[:2])
+        return source.release(self.root)
 
     def read(self, name: str) -> files.Content | None:
         return self.overlay[name] if name in self.overlay else files.read(self.root / name)
@@ -107,12 +105,11 @@ def _changes_since(root: Path, revision: str) -> dict[str, Change]:
 
 
 def _with_series(linux: Linux, names: str) -> Linux:
-    project = Project()
-    series = project.select(None if names == "all" else names)
+    project = Project().for_tree(linux.root)
+    series = project.select(names)
     if not series:
         return linux
-    source.check_version(linux.root, project.base_version)
-    patches = project.patches(series)
+    patches = project.fitted(linux.root, series).patches(series)
     overlay = patching.result(linux.root, patches)
     # The series are on both sides of an edit, so that they are no part of the change.
     changes = dict(linux.changes)

@@ -11,8 +11,8 @@ from schedlab.bench.compilers import Compiler
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
 from schedlab.host import Host
-from schedlab.kernel import source
 from schedlab.kernel.arch import ARCHES
+from schedlab.linux import source
 from schedlab.options import new_parser, whole_number
 from schedlab.sources import Tree
 

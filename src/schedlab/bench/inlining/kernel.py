@@ -10,10 +10,10 @@ from pathlib import Path
 
 from schedlab import building, layout, ui
 from schedlab.bench.compilers import Compiler
-from schedlab.kernel import source
 from schedlab.kernel.kbuild import Toolchain
-from schedlab.kernel.project import Project, label
 from schedlab.kernel.workspace import Workspace
+from schedlab.linux import source
+from schedlab.linux.project import Project, label
 
 from . import disassembly
 from .selection import Skipped

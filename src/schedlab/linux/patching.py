@@ -18,6 +18,7 @@ from schedlab.patches import Patch
 from . import git
 
 _DIFF_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
+_HUNK_START = re.compile(rb"^(?=@@ )", re.MULTILINE)
 _DIFF_PATH = re.compile(rb"diff --git a/([\w.,+/-]+) b/\1\n")
 
 
@@ -114,6 +115,41 @@ def staged(tree: Path, paths: Sequence[str]) -> Iterator[Path]:
         yield Path(scratch)
 
 
+def applies(stage: Path, diff: bytes, *options: str) -> bool:
+    try:
+        git.run(stage, "apply", *options, stdin=diff)
+    except BadInput:
+        raise
+    except CommandError:
+        return False
+    return True
+
+
+def is_in(tree: Path, patch: SeriesPatch) -> bool:
+    with staged(tree, patch.paths) as stage:
+        return applies(stage, patch.diff, "--reverse")
+
+
+def _misfit(stage: Path, patch: SeriesPatch) -> str:
+    """Why it does not apply, hunk by hunk."""
+    reasons = []
+    for path, diff in patch.diffs.items():
+        if applies(stage, diff, "--check"):
+            continue
+        if applies(stage, diff, "--check", "--reverse"):
+            reasons.append(f"{path} has this change already.")
+        elif patch.adds(path) or not (stage / path).exists():
+            reasons.append(f"{path} {'exists already' if patch.adds(path) else 'is gone'}.")
+        else:
+            header, *hunks = _HUNK_START.split(diff)
+            for hunk in (each for each in hunks if not applies(stage, header + each, "--check")):
+                place = hunk.partition(b"\n")[0].decode(errors="replace")
+                is_there = applies(stage, header + hunk, "--check", "--reverse")
+                why = "has this change already" if is_there else "has other lines there"
+                reasons.append(f"{path} {why}: {place}")
+    return "\n".join(reasons)
+
+
 def result(tree: Path, patches: Sequence[SeriesPatch | Patch]) -> files.Overlay:
     """What the patches would make of the files they touch. No fuzz; `tree` is only read."""
     paths = touched(patches)
@@ -128,5 +164,6 @@ def result(tree: Path, patches: Sequence[SeriesPatch | Patch]) -> files.Overlay:
             except BadInput:
                 raise
             except CommandError as error:
-                raise BadInput(f"{patch.name} does not apply to {tree}", error.hint) from None
+                problem = f"{patch.name} does not apply to {tree}"
+                raise BadInput(problem, f"{_misfit(stage, patch)}\n{error.hint}") from None
         return {path: files.read(stage / path) for path in paths}

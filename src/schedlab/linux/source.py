@@ -34,13 +34,9 @@ def version(tree: Path) -> str:
     return ".".join(match.groups())
 
 
-def check_version(tree: Path, tested: str) -> None:
-    found = version(tree)
-    branch = tested.rpartition(".")[0]
-    if found.rpartition(".")[0] != branch:
-        raise BadInput(f"{tree} is Linux {found}, and the series are for {branch}.y")
-    if found != tested:
-        ui.warn(f"this is Linux {found}, and the series were tested on {tested}")
+def release(tree: Path) -> str:
+    """Such as 7.3, for every 7.3.y."""
+    return version(tree).rpartition(".")[0]
 
 
 def unpack(tarball: Path, directory: Path, members: Sequence[str] = ()) -> None:

@@ -1,20 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Files from Debian's packages, for any architecture, without installing them."""
 
-import shutil
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
-from schedlab import files, programs, ui
-from schedlab.errors import BadInput, CommandError
-
-from . import guest
-from .arch import Arch
+from schedlab import programs
+from schedlab.errors import CommandError
 
 
-def unpack(packages: Sequence[str], arch: Arch, root: Path, sources: Sequence[str] = ()) -> None:
+def unpack(packages: Sequence[str], arch: str, root: Path, sources: Sequence[str] = ()) -> None:
     """With apt's keys, its sources or these, and lists of its own, so it needs no root."""
     programs.require({"apt-get": "apt", "dpkg-deb": "dpkg"})
     with tempfile.TemporaryDirectory() as name:
@@ -22,8 +18,8 @@ def unpack(packages: Sequence[str], arch: Arch, root: Path, sources: Sequence[st
         (scratch / "lists/partial").mkdir(parents=True)
         (scratch / "status").touch()
         settings = {
-            "APT::Architecture": arch.debian,
-            "APT::Architectures": arch.debian,
+            "APT::Architecture": arch,
+            "APT::Architectures": arch,
             "Acquire::Languages": "none",
             "Dir::Cache": scratch,
             "Dir::State::Lists": scratch / "lists",
@@ -45,25 +41,3 @@ def unpack(packages: Sequence[str], arch: Arch, root: Path, sources: Sequence[st
         programs.output([*apt, "download", *packages], cwd=scratch)
         for package in scratch.glob("*.deb"):
             programs.output(["dpkg-deb", "--extract", package, root])
-
-
-def busybox(arch: Arch, cache_root: Path) -> Path:
-    """The guest's shell: the host's if that suits it, or else Debian's, which is fetched once."""
-    if own := shutil.which("busybox"):
-        with suppress(BadInput):
-            guest.check_program(Path(own), arch)
-            return Path(own)
-
-    root = cache_root / f"busybox-static-{arch.name}"
-    with closing(files.Lock(root).take()):
-        if not root.exists():
-            ui.step(f"Downloading busybox-static for {arch.debian}, as the guest's shell")
-            try:
-                with files.new_directory(root) as partial:
-                    unpack(["busybox-static"], arch, partial)
-            except CommandError as error:
-                raise BadInput(
-                    f"cannot download busybox-static for {arch.debian}",
-                    f"{error.hint}\nGive a static busybox for {arch.name} with --busybox FILE.",
-                ) from None
-    return next(root.glob("**/bin/busybox"))
