@@ -11,4 +11,5 @@ file(GLOB tiny CONFIGURE_DEPENDS tiny/*.c)
 add_library(check_tiny OBJECT ${tiny})
 target_include_directories(check_tiny PRIVATE
   ${PROJECT_SOURCE_DIR}/sim/check/layer ${PROJECT_SOURCE_DIR}/sim/check/scenarios)
+target_compile_options(check_tiny PRIVATE -Wno-missing-field-initializers)
 schedlab_target_components(check_tiny env)

@@ -39,7 +39,7 @@ static void point(struct frame *frame, bool wants_stop)
 		return;
 	if (machine.mode == STEP_REPLAY)
 		wants_stop = machine.points == machine.step->length;
-	else if (machine.scenario->serial)
+	else if (machine_is_serial())
 		wants_stop = frame_call(frame) == CALL_RELAX || lock_blocks(frame);
 	else if (!machine.reduce)
 		wants_stop = true;
@@ -88,7 +88,7 @@ static u64 memory_access(struct frame *frame)
 	if (!access_is_tracked(frame))
 		return call_is_plain(call) ? 0 : access_perform(frame, false);
 
-	if (machine.scenario->serial)
+	if (machine_is_serial())
 		visible = false;
 	else if (machine.mode == STEP_REPLAY)
 		visible = machine.step->visible_at == machine.points + 1;

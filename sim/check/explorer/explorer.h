@@ -68,6 +68,20 @@ void state_restore(const struct image *image);
 /* The same, if nothing has changed the state since it was last saved or restored. */
 void state_switch(const struct image *image);
 
+/* catalogue.c */
+
+const struct scenario *catalogue_find(const char *name);
+void catalogue_print(void);
+
+/* budget.c. An operation is an index into machine.ops. What is owed costs nothing. */
+
+void budget_init(void);
+bool budget_allows(unsigned int op);
+void budget_spend(unsigned int op);
+
+/* It is neither one of the kernel's own operations nor the end of a phase. */
+bool budget_is_workload(unsigned int op);
+
 /* guards.c: which accesses another context could come between. */
 
 struct shadow {

@@ -40,62 +40,7 @@ enum {
 
 #define CONTINUE_NAME "continue"
 
-extern const struct scenario *const __start_check_scenarios[], *const __stop_check_scenarios[];
-/* Weak, since a program has none unless its sources were changed. */
-
-#define for_each_scenario(s) \
-	for ((s) = __start_check_scenarios; (s) < __stop_check_scenarios; (s)++)
-
 static struct trail trail = { .loop_start = NO_STATE };
-
-/* As it applies to the code under test. The result lasts until the next call. */
-static const struct scenario *fitted(const struct scenario *scenario)
-{
-	const struct scenario *variant = scenario->on_linux;
-	static struct scenario result;
-
-	if (!variant || !check_adapter.is_linux)
-		return scenario;
-	result = *scenario;
-	result.without = 0;
-	result.cpus = variant->cpus ?: result.cpus;
-	result.tasks = variant->tasks ?: result.tasks;
-	result.setup = variant->setup ?: result.setup;
-	if (variant->ops[0].op) {
-		memcpy(result.ops, variant->ops, sizeof(result.ops));
-		result.finite_below = variant->finite_below;
-	}
-	if (variant->covers[0])
-		memcpy(result.covers, variant->covers, sizeof(result.covers));
-	return &result;
-}
-
-static void print_scenario(const struct scenario *scenario)
-{
-	static const char *const tiers[] = { "quick", "tour", "deep" };
-	const struct check_subsystem *subsystem = scenario->subsystem;
-	const char *refusal = subsystem->refusal ? subsystem->refusal(scenario) : NULL;
-
-	json_open(NULL, '{');
-	json_string("name", scenario->name);
-	json_string("about", scenario->about);
-	json_string("tier", tiers[scenario->tier]);
-	json_string("model", subsystem->model);
-	json_string("refusal", refusal ?: "");
-	json_number("cpus", scenario->cpus);
-	json_number("tasks", scenario->tasks);
-	json_bool("weak", scenario->weak);
-	json_bool("serial", scenario->serial);
-	json_open("ops", '[');
-	for (unsigned int i = 0; i < CHECK_MAX_OPS && scenario->ops[i].op; i++) {
-		json_open(NULL, '{');
-		json_string("name", scenario->ops[i].op->name);
-		json_number("times", scenario->ops[i].times);
-		json_close('}');
-	}
-	json_close(']');
-	json_close('}');
-}
 
 static void print_unreached(void)
 {
@@ -104,13 +49,23 @@ static void print_unreached(void)
 
 	json_open("unreached", '[');
 	for (unsigned int i = 0; i < CHECK_MAX_OPS && scenario->ops[i].op; i++) {
-		if (!machine.op_began[i])
+		if (!machine.op_began[i] && !scenario->start)
 			json_string(NULL, scenario->ops[i].op->name);
 	}
 	for (unsigned int i = 0; i < CHECK_MAX_COVERS && scenario->covers[i]; i++) {
 		if ((!can_reach || can_reach(scenario->covers[i])) &&
 		    !coverage_reached(scenario->covers[i]))
 			json_string(NULL, scenario->covers[i]);
+	}
+	json_close(']');
+}
+
+static void print_idle_ops(void)
+{
+	json_open("idle_ops", '[');
+	for (unsigned int i = 0; i < machine.nr_ops; i++) {
+		if (!machine.op_began[i] && budget_is_workload(i))
+			json_string(NULL, machine.ops[i].op->name);
 	}
 	json_close(']');
 }
@@ -154,6 +109,7 @@ static void print_totals(void)
 	json_number("imposed_limit", machine.imposed_limit);
 	json_bool("needs_covers", machine.strict || !findings_is_policy("COVERAGE"));
 	print_unreached();
+	print_idle_ops();
 	print_outcomes();
 	print_probes("probes", true);
 }
@@ -283,13 +239,7 @@ static int run(char **argv)
 
 static void configure(char **argv)
 {
-	const struct scenario *const *scenario;
-
-	for_each_scenario(scenario)
-	{
-		if (strcmp((*scenario)->name, argv[ARG_SCENARIO]) == 0)
-			machine.scenario = fitted(*scenario);
-	}
+	machine.scenario = catalogue_find(argv[ARG_SCENARIO]);
 	machine.nr_cpus = strtoul(argv[ARG_CPUS], NULL, 10);
 	machine.nr_tasks = strtoul(argv[ARG_TASKS], NULL, 10);
 	machine.weak = strtoul(argv[ARG_WEAK], NULL, 10);
@@ -305,13 +255,10 @@ static void configure(char **argv)
 int main(int argc, char **argv)
 {
 	static const char *const outcomes[] = { "finished", "violation", "mismatch", "limit" };
-	const struct scenario *const *scenario;
 	int escape;
 
 	if (argc == 2 && strcmp(argv[1], "list") == 0) {
-		json_open(NULL, '[');
-		for_each_scenario(scenario) print_scenario(fitted(*scenario));
-		json_close(']');
+		catalogue_print();
 		return 0;
 	}
 	if (argc == 2 && strcmp(argv[1], "probes") == 0) {

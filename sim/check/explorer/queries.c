@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the layer and the scenarios may ask of the machine without ending a step. */
+#include <family.h>
+
 #include "explorer.h"
 
 static bool preemptible(const struct cpu *cpu)
@@ -61,6 +63,15 @@ unsigned int check_nr_cpus(void)
 	return machine.nr_cpus;
 }
 
+unsigned int check_nr_acting_cpus(void)
+{
+	const struct check_start *start = machine.scenario->start;
+	unsigned int spare = start ? start->spare_cpus : 0;
+
+	/* --cpus may have taken the spare ones away. */
+	return machine.nr_cpus > spare ? machine.nr_cpus - spare : machine.nr_cpus;
+}
+
 unsigned int check_nr_tasks(void)
 {
 	return machine.nr_tasks;
@@ -68,7 +79,7 @@ unsigned int check_nr_tasks(void)
 
 bool check_is_serial(void)
 {
-	return machine.scenario->serial;
+	return machine_is_serial();
 }
 
 bool check_is_reduced(void)

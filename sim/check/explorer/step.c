@@ -41,13 +41,6 @@ void machine_give_up(enum escape why, const char *reason)
 	escape(why);
 }
 
-static void add_op(const struct check_op *op, unsigned int times)
-{
-	if (machine.nr_ops == MAX_OPS || times > UINT8_MAX || op->nr_args > UINT8_MAX)
-		machine_give_up(ESCAPE_LIMIT, "the scenario has too many operations");
-	machine.ops[machine.nr_ops++] = (struct op_budget){ op, machine.budgeted ? times : 0 };
-}
-
 static void call_scenario(void (*function)(void))
 {
 	machine.in_scenario = true;
@@ -58,23 +51,15 @@ static void call_scenario(void (*function)(void))
 
 void machine_boot(void)
 {
-	const struct scenario *scenario = machine.scenario;
-
-	for (unsigned int i = 0; i < CHECK_MAX_OPS && scenario->ops[i].op; i++)
-		add_op(scenario->ops[i].op, scenario->ops[i].times);
-	for (const struct check_op *const *op = scenario->subsystem->kernel_ops; *op; op++)
-		add_op(*op, 0);
-
 	machine.context = HOST_CONTEXT;
 	machine.nr_contexts = machine.nr_cpus * (MAX_NESTING + 1) + machine.nr_tasks;
 	memory_init();
 	machine.cpus = arena_carve(machine.nr_cpus * sizeof(struct cpu));
 	machine.contexts = arena_carve(machine.nr_contexts * sizeof(struct context));
-	machine.ops_used = arena_carve(machine.nr_ops + sizeof(*machine.is_cut));
-	machine.is_cut = (bool *)&machine.ops_used[machine.nr_ops];
+	budget_init();
 	heap_init();
 	weak_init();
-	call_scenario(scenario->setup);
+	call_scenario(machine.scenario->setup);
 }
 
 /* Each CPU has its idle task's context and then its nested ones. The tasks follow. */
@@ -169,9 +154,8 @@ static bool can_begin(enum op_kind kind, const struct cpu *cpu)
 
 static struct move *add_beginnings(struct move *move, const struct move *end, unsigned int index)
 {
-	const struct op_budget *budget = &machine.ops[index];
-	const struct check_op *op = budget->op;
-	bool affordable = !budget->times || machine.ops_used[index] < budget->times;
+	const struct check_op *op = machine.ops[index].op;
+	bool affordable = budget_allows(index);
 	unsigned int arg = 0;
 
 	if (!can_begin(op->kind, this_cpu()))
@@ -191,7 +175,7 @@ static struct move *add_beginnings(struct move *move, const struct move *end, un
 
 unsigned int machine_moves(struct move *moves)
 {
-	bool owed_only = machine.scenario->serial && machine_in_flight();
+	bool owed_only = machine_is_serial() && machine_in_flight();
 	struct move *move = moves;
 
 	if (*machine.is_cut)
@@ -257,8 +241,8 @@ static void run_move(const struct move *move)
 		const struct op_budget *budget = &machine.ops[move->op];
 
 		machine.op_began[move->op] = true;
-		if (budget->times && !move->owed)
-			machine.ops_used[move->op]++;
+		if (!move->owed)
+			budget_spend(move->op);
 		if (budget->op->kind == OP_INSTANT) {
 			story_begin(budget->op, move->arg);
 			budget->op->run(move->arg);

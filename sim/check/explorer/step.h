@@ -18,7 +18,7 @@
 
 #define MAX_NESTING  3
 #define MAX_CONTEXTS (NR_CPUS * (MAX_NESTING + 1) + CHECK_MAX_TASKS)
-#define MAX_OPS	     (CHECK_MAX_OPS + 8)
+#define MAX_OPS	     (CHECK_MAX_OPS + CHECK_MAX_POOL + 8)
 #define MAX_MOVES    2048
 #define MAX_CHOICES  8
 
@@ -94,7 +94,8 @@ struct machine {
 	/* These point into the state. */
 	struct cpu *cpus;
 	struct context *contexts;
-	u8 *ops_used;
+	u8 *ops_used; /* of each operation's own budget, and then of the phase's pool */
+	u8 *phase;
 	bool *is_cut;
 
 	/* The step that is running. */
@@ -128,6 +129,11 @@ extern struct machine machine;
 static inline struct cpu *this_cpu(void)
 {
 	return &machine.cpus[machine.cpu];
+}
+
+static inline bool machine_is_serial(void)
+{
+	return machine.scenario->serial || *machine.phase != PHASE_RACE;
 }
 
 void machine_boot(void);

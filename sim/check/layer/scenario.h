@@ -2,7 +2,7 @@
 /*
  * A scenario is a starting state and a set of operations. The explorer lets any
  * enabled operation begin on any CPU at any moment, as long as its budget lasts.
- * docs/checker.md walks through writing one.
+ * Most are generated: see family.h. docs/checker.md walks through both kinds.
  *
  * A scenario's static variables are part of the state. Its own plain accesses
  * are not scheduling points, so they serve as ghost variables.
@@ -14,8 +14,10 @@
 
 #define CHECK_MAX_TASKS	 12 /* besides the idle tasks */
 #define CHECK_MAX_OPS	 20
+#define CHECK_MAX_POOL	 32
 #define CHECK_MAX_COVERS 16
 
+struct check_start;
 struct scenario;
 
 enum op_kind {
@@ -45,6 +47,7 @@ enum op_chance {
  * @enabled:	Runs as that CPU, and changes nothing. Without it, always OP_MAY.
  * @run:	The operation. Its first lines run in the same step as @enabled.
  * @arg_name:	Optional: what a variant is called in a story
+ * @refusal:	Optional: why the adapter cannot serve it, or NULL if it can. Families leave it out.
  */
 struct check_op {
 	const char *name;
@@ -54,11 +57,29 @@ struct check_op {
 	enum op_chance (*enabled)(unsigned int arg);
 	void (*run)(unsigned int arg);
 	const char *(*arg_name)(unsigned int arg);
+	const char *(*refusal)(void);
 };
 
 struct op_budget {
 	const struct check_op *op;
 	unsigned int times; /* zero for no limit; random runs have none */
+};
+
+/* A budget that operations share. */
+struct op_pool {
+	unsigned int any;
+	const struct check_op *of[CHECK_MAX_POOL];
+};
+
+/*
+ * Operations overlap only in the race, and spend their own budgets only there. A
+ * phase may end whenever nothing is in flight. What the kernel owes runs in all.
+ */
+enum check_phase {
+	PHASE_OPENING,
+	PHASE_RACE,
+	PHASE_CLOSING,
+	NR_PHASES,
 };
 
 /**
@@ -133,6 +154,8 @@ enum check_tier {
  * @without:	A bit for each enum env_feature to switch off
  * @setup:	Boots the machine and builds the starting state, with no interleaving
  * @ops:	What can happen. Each must begin at least once.
+ * @pools:	What else can happen, in each phase. An empty opening or closing is skipped.
+ * @start:	Set if it is generated. None of its @ops need then begin.
  * @covers:	Event keys and check_reach() names that the search must reach
  * @finite_below: Optional, where an operation has no limit: with more states than this, the code
  *		is taken to count something, and the search starts again with a limit
@@ -151,6 +174,8 @@ struct scenario {
 	u64 without;
 	void (*setup)(void);
 	struct op_budget ops[CHECK_MAX_OPS];
+	struct op_pool pools[NR_PHASES];
+	const struct check_start *start;
 	const char *covers[CHECK_MAX_COVERS];
 	unsigned int finite_below;
 	const struct scenario *on_linux;
@@ -167,6 +192,8 @@ struct scenario {
 unsigned int check_this_cpu(void);
 unsigned int check_nr_cpus(void);
 unsigned int check_nr_tasks(void);
+
+/* The scenario is serial, or this is its opening or closing. */
 bool check_is_serial(void);
 bool check_is_reduced(void);
 bool check_is_setup(void);

@@ -56,7 +56,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="cid|timer|tlb",
         help="default: all, or those that the change to a Linux tree touches",
     )
-    add("--scenario", action="append", metavar="NAME", help="only this one; may be repeated")
+    add(
+        "--scenario",
+        action="append",
+        metavar="NAME",
+        help="only this one or group; may be repeated",
+    )
     add("--list", action="store_true", help="list the scenarios, and run none")
     tier = parser.add_mutually_exclusive_group()
     tier.add_argument("--deep", action="store_true", help="add the scenarios that take minutes")
@@ -99,9 +104,10 @@ def _parser() -> argparse.ArgumentParser:
 
 def _choose(arguments: argparse.Namespace, listed: list[Scenario]) -> list[Scenario]:
     if arguments.scenario:
-        for name in set(arguments.scenario) - {each.name for each in listed}:
-            raise BadInput(f"there is no scenario '{name}'", SEE_LIST)
-        return [each for each in listed if each.name in arguments.scenario]
+        for name in arguments.scenario:
+            if not any(each.is_named(name) for each in listed):
+                raise BadInput(f"there is no scenario '{name}'", SEE_LIST)
+        return [each for each in listed if any(map(each.is_named, arguments.scenario))]
     if arguments.list:
         return listed
     last_tier = "deep" if arguments.deep else "tour" if arguments.tour else "quick"
@@ -152,8 +158,10 @@ def _plan(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Search]
 def _notes(chosen: Sequence[Scenario], results: Sequence[Result]) -> list[str]:
     notes = [note for each in chosen for note in each.program.notes]
     for refusal in filter(None, (each.refusal for each in chosen)):
-        names = [each.name for each in chosen if each.refusal == refusal]
+        names = list(dict.fromkeys(each.group for each in chosen if each.refusal == refusal))
         notes.append(f"{', '.join(names)} {'are' if names[1:] else 'is'} left out: {refusal}")
+    refused = {op: why for each in chosen for op, why in each.refused_ops.items()}
+    notes += [f"the operation '{op}' is left out: {why}" for op, why in refused.items()]
     broken = {rule: text for each in results for rule, text in each.raw.get("notes", {}).items()}
     notes += [f"the policy rule {rule} is broken: {text}" for rule, text in broken.items()]
     return list(dict.fromkeys(notes))
@@ -162,7 +170,7 @@ def _notes(chosen: Sequence[Scenario], results: Sequence[Result]) -> list[str]:
 def _served(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Scenario]:
     served = [each for each in chosen if not each.refusal]
     for each in chosen:
-        if each.refusal and (arguments.scenario or not served):
+        if each.refusal and (each.name in (arguments.scenario or ()) or not served):
             raise BadInput(f"{each.name} cannot run on this code: {each.refusal}", SEE_LIST)
     return served
 
@@ -202,12 +210,30 @@ def _scenarios(arguments: argparse.Namespace, tree: sources.Tree, change: Change
     return _choose(arguments, [each for program in built for each in explorer.scenarios(program)])
 
 
+def _with_sizes(group: str, sizes: Sequence[str]) -> str:
+    """As a shell would expand it."""
+    if group.count("/") == 1:
+        return group
+    return f"{group}/{{{','.join(sizes)}}}" if sizes[1:] else f"{group}/{sizes[0]}"
+
+
 def _print_scenarios(arguments: argparse.Namespace, chosen: list[Scenario]) -> None:
     keys = ("name", "about", "tier", "cpus", "tasks", "memory", "serial", "budgets", "refusal")
-    entries = [{key: getattr(each, key) for key in keys} for each in chosen]
-    for entry in entries:
-        if entry["refusal"] and not arguments.json:
-            entry["about"] = f"left out: {entry['refusal']}"
+    if arguments.json:
+        entries = [
+            {key: getattr(each, key) for key in keys} | {"bounds": Search.of(each).bounds()}
+            for each in chosen
+        ]
+    else:
+        groups: dict[tuple[str, str, str], list[str]] = {}
+        for each in chosen:
+            about = f"left out: {each.refusal}" if each.refusal else each.about
+            sizes = groups.setdefault((each.group, each.tier, about), [])
+            sizes.append(each.name.rpartition("/")[2])
+        entries = [
+            {"name": _with_sizes(group, sizes), "tier": tier, "about": about}
+            for (group, tier, about), sizes in groups.items()
+        ]
     command.print_list(arguments, "scenarios", entries, ("name", "tier", "about"))
 
 

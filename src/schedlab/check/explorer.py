@@ -6,7 +6,7 @@ import re
 import select
 import subprocess
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -27,6 +27,18 @@ _POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
+class Pool:
+    """A budget that operations share."""
+
+    times: int = 0
+    ops: tuple[str, ...] = ()
+
+    def text(self, idle: Collection[str]) -> str:
+        ops = [name for name in self.ops if name not in idle]
+        return f"any {self.times} of {', '.join(ops)}" if ops else ""
+
+
+@dataclass(frozen=True)
 class Scenario:
     program: Program
     name: str
@@ -39,10 +51,29 @@ class Scenario:
     serial: bool
     budgets: dict[str, int]  # zero for no limit
     refusal: str = ""  # why the adapter cannot serve it
+    generated: bool = False  # then the name is SUBSYSTEM/SIZE/STATE/CPUS-MEMORY
+    opening: Pool = Pool()
+    race: Pool = Pool()
+    closing: Pool = Pool()
+    refused_ops: dict[str, str] = field(default_factory=dict)  # with the reasons
 
     @property
     def subsystem(self) -> str:
         return self.name.partition("/")[0]
+
+    @property
+    def group(self) -> str:
+        """The name, less a generated one's CPUs and memory model."""
+        return self.name.rpartition("/")[0] if self.generated else self.name
+
+    def is_named(self, name: str) -> bool:
+        """The first parts of a generated name stand for all that begin so."""
+        is_group = self.generated and "/" in name and self.name.startswith(f"{name}/")
+        return is_group or name == self.name
+
+
+def _pool(listed: Json) -> Pool:
+    return Pool(listed["any"], tuple(listed["of"]))
 
 
 def scenarios(program: Program) -> list[Scenario]:
@@ -52,6 +83,11 @@ def scenarios(program: Program) -> list[Scenario]:
             program=program,
             memory="weak" if each["weak"] else "sc",
             budgets={op["name"]: op["times"] for op in each["ops"]},
+            generated=each["generated"],
+            refused_ops=each["refused_ops"],
+            opening=_pool(each["opening"]),
+            race=_pool(each["race"]),
+            closing=_pool(each["closing"]),
             **{
                 key: each[key]
                 for key in ("name", "about", "tier", "model", "cpus", "tasks", "serial", "refusal")
@@ -95,14 +131,25 @@ class Search:
         """A scenario promises what it covers at its own size only."""
         return (self.cpus, self.tasks) == (self.scenario.cpus, self.scenario.tasks)
 
-    def bounds(self, imposed_limit: int = 0) -> str:
-        ops = [
-            f"{name} {times or imposed_limit or '*'}" if self.budgeted else f"{name} *"
-            for name, times in self.scenario.budgets.items()
+    def bounds(self, imposed_limit: int = 0, idle: Collection[str] = ()) -> str:
+        """`idle` are the operations that were never possible."""
+        scenario = self.scenario
+        budgets = {name: times or imposed_limit for name, times in scenario.budgets.items()}
+        opening, race, closing = (
+            pool.text(idle) if self.budgeted else ""
+            for pool in (scenario.opening, scenario.race, scenario.closing)
+        )
+        if not self.budgeted:
+            budgets = dict.fromkeys([*budgets, *scenario.race.ops], 0)
+        parts = [
+            opening and f"first, one at a time, {opening}",
+            race,
+            ", ".join(f"{op} {times or '*'}" for op, times in budgets.items() if op not in idle),
+            "one at a time" if scenario.serial else "",
+            closing and f"then, one at a time, {closing}",
+            f"ignoring {', '.join(self.ignored)}" if self.ignored else "",
         ]
-        serial = "; one at a time" if self.scenario.serial else ""
-        ignored = f"; ignoring {', '.join(self.ignored)}" if self.ignored else ""
-        return ", ".join(ops) + serial + ignored
+        return "; ".join(filter(None, parts))
 
     def command(self) -> list[str]:
         flags = (self.memory == "weak", self.reduce, self.budgeted)
@@ -129,7 +176,9 @@ class Result:
 
     def bounds(self) -> str:
         limit = self.count("imposed_limit")
-        return self.search.bounds(limit) + ("; limited, as the states did not end" if limit else "")
+        idle = self.raw.get("idle_ops", ()) if self.raw.get("outcome") == "finished" else ()
+        bounds = self.search.bounds(limit, idle if self.search.scenario.generated else ())
+        return bounds + ("; limited, as the states did not end" if limit else "")
 
     @property
     def seconds(self) -> float:
