@@ -8,7 +8,7 @@ import statistics
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 sys.path.extend(str(Path(__file__).resolve().parents[2] / name) for name in ("src", "test/check"))
@@ -43,7 +43,8 @@ class Size:
 
 
 def _explore(search: Search) -> Size:
-    result = explorer.run(search)
+    # SPIN has no dominance, so the two would not count the same thing.
+    result = explorer.run(replace(search, dominance=False))
     if result.verdict != PASS:
         raise CommandError(f"{search.scenario.name} does not pass", result.detail)
     return Size(*map(result.count, ("states", "transitions", "graph_bytes", "peak_bytes")))

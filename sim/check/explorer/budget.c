@@ -97,8 +97,7 @@ void budget_init(void)
 	if (has_phase(PHASE_CLOSING))
 		add_op(&op_end_race, 0, PAID_BY_KERNEL);
 
-	machine.ops_used = arena_carve(machine.nr_ops + 3);
-	machine.phase = pool_used() + 1;
+	machine.phase = arena_carve(2);
 	machine.is_cut = (bool *)machine.phase + 1;
 	*machine.phase = has_phase(PHASE_OPENING) ? PHASE_OPENING : PHASE_RACE;
 }

@@ -166,11 +166,6 @@ void finish_plain_access(void);
 
 /* weak.c */
 
-#define WEAK_HISTORY 3
-
-extern bool weak_history_overflowed;
-
-void weak_init(void);
 u64 weak_access(const struct frame *frame);
 void weak_undo_stale_read(void);
 void weak_fence(int order);

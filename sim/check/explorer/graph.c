@@ -1,24 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The visited set holds a 128-bit fingerprint and a parent for each state. Among
- * n states, two collide with a chance of at most n^2 / 2^129.
+ * The visited set holds a 128-bit fingerprint, a leeway and a parent for each state.
+ * Among n states, two collide with a chance of at most n^2 / 2^129.
+ *
+ * The states that have one core are a list, in which none covers another. Without
+ * dominance the fingerprint takes in the leeway, so that each list has one state.
  */
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "search.h"
 
-#define MIN_SLOTS (1U << 12)
+#define REPLACED 0
 
-/* The tag spares a look at the fingerprint for nearly every slot that holds another state. */
-struct slot {
-	u32 state; /* plus one */
-	u32 tag;
+struct node {
+	struct fingerprint print;
+	u32 parent;
+	u32 next; /* in its list, plus one; or the state that has replaced it */
+	u32 budgets, history; /* in the pool; or REPLACED */
 };
 
-static struct vector prints, parents, table;
-static struct vector edge_ends, edge_targets, edge_actors;
-static size_t slot_mask;
+static struct vector nodes, edge_ends, edge_targets, edge_actors;
+static struct table lists; /* the first state of each, plus one */
+static struct pool leeways;
+static bool with_dominance;
+static u32 level_start;
 
 struct fingerprint state_fingerprint(const struct image *image)
 {
@@ -27,88 +33,132 @@ struct fingerprint state_fingerprint(const struct image *image)
 	return (struct fingerprint){ hash.low64, hash.high64 };
 }
 
+static struct node *node_of(u32 state)
+{
+	return (struct node *)nodes.data + state;
+}
+
 u32 graph_size(void)
 {
-	return parents.used / sizeof(u32);
+	return nodes.used / sizeof(struct node);
 }
 
 u32 graph_parent(u32 state)
 {
-	return ((const u32 *)parents.data)[state];
+	return node_of(state)->parent;
+}
+
+struct leeway graph_leeway(u32 state)
+{
+	return (struct leeway){ pool_get(&leeways, node_of(state)->budgets),
+				pool_get(&leeways, node_of(state)->history) };
+}
+
+u32 graph_replacement(u32 state)
+{
+	return node_of(state)->budgets == REPLACED ? node_of(state)->next : NO_STATE;
 }
 
 size_t graph_bytes(void)
 {
-	return prints.used + parents.used + table.used + edge_ends.used + edge_targets.used +
-	       edge_actors.used;
+	return nodes.used + lists.slots.used + leeways.words.used + leeways.table.slots.used +
+	       edge_ends.used + edge_targets.used + edge_actors.used;
 }
 
-static struct slot *find_slot(struct fingerprint print)
+void graph_reset(bool dominance)
 {
-	const struct fingerprint *known = (const struct fingerprint *)prints.data;
-
-	for (size_t i = print.low;; i++) {
-		struct slot *slot = (struct slot *)table.data + (i & slot_mask);
-
-		if (!slot->state)
-			return slot;
-		if (slot->tag == (u32)print.high && known[slot->state - 1].low == print.low &&
-		    known[slot->state - 1].high == print.high)
-			return slot;
-	}
-}
-
-void graph_prefetch(struct fingerprint print)
-{
-	__builtin_prefetch((struct slot *)table.data + (print.low & slot_mask));
-}
-
-static void resize_table(size_t slots)
-{
-	const struct fingerprint *known = (const struct fingerprint *)prints.data;
-	const u32 ahead = 16;
-
-	vector_free(&table);
-	vector_push(&table, slots * sizeof(struct slot));
-	slot_mask = slots - 1;
-	for (u32 state = 0; state < graph_size(); state++) {
-		if (state + ahead < graph_size())
-			graph_prefetch(known[state + ahead]);
-		*find_slot(known[state]) = (struct slot){ state + 1, known[state].high };
-	}
-}
-
-void graph_reset(void)
-{
-	vector_free(&prints);
-	vector_free(&parents);
+	vector_free(&nodes);
 	vector_free(&edge_ends);
 	vector_free(&edge_targets);
 	vector_free(&edge_actors);
-	resize_table(MIN_SLOTS);
+	table_reset(&lists);
+	pool_reset(&leeways);
+	with_dominance = dominance;
+	level_start = 0;
 }
 
-u32 graph_find(struct fingerprint print)
+void graph_begin_level(void)
 {
-	return find_slot(print)->state - 1;
+	level_start = graph_size();
 }
 
-u32 graph_intern(struct fingerprint print, u32 parent, bool *added)
+static struct fingerprint key_of(struct fingerprint core, struct leeway leeway)
 {
-	struct slot *slot = find_slot(print);
+	return with_dominance ? core : leeway_mix(core, leeway);
+}
+
+static bool has_print(u32 state, struct fingerprint print)
+{
+	return node_of(state)->print.low == print.low && node_of(state)->print.high == print.high;
+}
+
+bool graph_is(u32 state, struct fingerprint core, struct leeway leeway)
+{
+	return has_print(state, key_of(core, leeway)) && leeway_equals(graph_leeway(state), leeway);
+}
+
+void graph_prefetch(struct fingerprint core)
+{
+	__builtin_prefetch(table_first(&lists, core.low));
+}
+
+static struct slot *find_list(struct fingerprint print)
+{
+	struct slot *slot = table_first(&lists, print.low);
+
+	while (slot->value && (slot->tag != (u32)print.low || !has_print(slot->value - 1, print)))
+		slot = table_next(&lists, slot);
+	return slot;
+}
+
+/* One that is as deep as the new state has not been expanded, and now need not be. */
+static void unlist_covered(u32 *link, struct leeway leeway)
+{
+	while (*link) {
+		u32 state = *link - 1;
+		struct node *node = node_of(state);
+
+		if (!leeway_covers(leeway, graph_leeway(state))) {
+			link = &node->next;
+			continue;
+		}
+		*link = node->next;
+		if (state >= level_start) {
+			node->budgets = REPLACED;
+			node->next = graph_size() - 1;
+		}
+	}
+}
+
+u32 graph_find_cover(struct fingerprint core, struct leeway leeway)
+{
+	u32 state = find_list(key_of(core, leeway))->value - 1;
+
+	while (state != NO_STATE && !leeway_covers(graph_leeway(state), leeway))
+		state = node_of(state)->next - 1;
+	return state;
+}
+
+u32 graph_add(struct fingerprint core, struct leeway leeway, u32 parent, bool *is_new_core)
+{
+	struct node node = { .print = key_of(core, leeway), .parent = parent };
+	struct slot *slot = find_list(node.print);
 	u32 state = graph_size();
 
-	*added = !slot->state;
-	if (slot->state)
-		return slot->state - 1;
 	if (state == NO_STATE - 1)
 		machine_give_up(ESCAPE_LIMIT, "there are more than 2^32 states");
+	node.next = slot->value;
+	node.budgets = pool_intern(&leeways, leeway.ops_used, sizeof(machine.ops_used));
+	node.history = pool_intern(&leeways, leeway.history, history_size(leeway.history));
+	*(struct node *)vector_push(&nodes, sizeof(node)) = node;
 
-	*(struct fingerprint *)vector_push(&prints, sizeof(print)) = print;
-	*(u32 *)vector_push(&parents, sizeof(parent)) = parent;
-	*slot = (struct slot){ state + 1, print.high };
-	if (state > slot_mask / 4 * 3)
-		resize_table(2 * (slot_mask + 1));
+	*is_new_core = !slot->value;
+	if (slot->value) {
+		slot->value = state + 1;
+		unlist_covered(&node_of(state)->next, leeway);
+	} else {
+		table_fill(&lists, slot, node.print.low, state + 1);
+	}
 	return state;
 }
 

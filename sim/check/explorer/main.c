@@ -6,7 +6,7 @@
  *	explorer list
  *	explorer probes
  *	explorer MODE SCENARIO CPUS TASKS WEAK REDUCE BUDGETED SECONDS MEGABYTES SEED IGNORED
- *		 STRICT EXPOSED
+ *		 STRICT EXPOSED DOMINANCE JOBS
  *
  * MODE is search, random, enumerate, or replay, which reads its steps from stdin.
  */
@@ -35,6 +35,8 @@ enum {
 	ARG_IGNORED,
 	ARG_STRICT,
 	ARG_EXPOSED,
+	ARG_DOMINANCE,
+	ARG_JOBS,
 	NR_ARGS,
 };
 
@@ -100,11 +102,12 @@ static void print_totals(void)
 	json_number("states_at_rest", totals.states_at_rest);
 	json_number("runs", totals.walks);
 	json_number("depth", totals.depth);
+	json_number("steps_made", machine.nr_steps);
 	json_number("restarts", totals.restarts);
 	json_number("graph_bytes", totals.graph_bytes);
 	json_number("peak_bytes", totals.peak_bytes);
 	json_number("state_bytes", state_fixed_size());
-	json_bool("history_capped", weak_history_overflowed);
+	json_bool("history_capped", history_overflowed);
 	json_real("seconds", seconds_elapsed());
 	json_number("imposed_limit", machine.imposed_limit);
 	json_bool("needs_covers", machine.strict || !findings_is_policy("COVERAGE"));
@@ -179,7 +182,7 @@ static int boot(void)
 	if (escape)
 		return escape;
 	machine_boot();
-	state_save(&boot_image);
+	snapshot_save(&boot_state);
 	return 0;
 }
 
@@ -244,10 +247,12 @@ static void configure(char **argv)
 	machine.nr_tasks = strtoul(argv[ARG_TASKS], NULL, 10);
 	machine.weak = strtoul(argv[ARG_WEAK], NULL, 10);
 	machine.reduce = strtoul(argv[ARG_REDUCE], NULL, 10);
+	machine.dominance = machine.reduce && strtoul(argv[ARG_DOMINANCE], NULL, 10);
 	machine.budgeted = strtoul(argv[ARG_BUDGETED], NULL, 10);
 	machine.ignored = argv[ARG_IGNORED];
 	machine.strict = strtoul(argv[ARG_STRICT], NULL, 10);
 	machine.exposed = argv[ARG_EXPOSED];
+	limits.jobs = strtoul(argv[ARG_JOBS], NULL, 10);
 	limits.seconds = strtod(argv[ARG_SECONDS], NULL);
 	limits.bytes = strtoull(argv[ARG_MEGABYTES], NULL, 10) << 20;
 }

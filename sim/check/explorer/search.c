@@ -11,7 +11,8 @@
 /* After the reductions have learnt something, more is likely close by. */
 #define STATES_BEFORE_RESTART 20000
 
-static struct image root, parent, child;
+static struct snapshot root;
+static struct image parent, child;
 static bool at_parent; /* no step has been made from it yet */
 static struct move moves[MAX_MOVES];
 
@@ -41,18 +42,28 @@ u8 actor_of(const struct move *move)
 
 static u32 visit_state(u32 from)
 {
-	bool added;
+	struct fingerprint print;
+	bool is_new_core;
 	u32 state;
 
 	state_save(&child);
-	state = graph_intern(state_fingerprint(&child), from, &added);
-	if (!added)
+	print = state_fingerprint(&child);
+	state = graph_find_cover(print, leeway_now());
+	if (state != NO_STATE)
 		return state;
 
+	state = graph_add(print, leeway_now(), from, &is_new_core);
 	totals.states++;
 	frontier_push(child.words, child.size);
-	totals.states_at_rest += machine_check_state();
+	if (is_new_core)
+		totals.states_at_rest += machine_check_state();
 	return state;
+}
+
+static void switch_to_parent(void)
+{
+	state_switch(&parent);
+	leeway_restore(graph_leeway(expanding));
 }
 
 static void try_move(const struct move *move)
@@ -63,7 +74,7 @@ static void try_move(const struct move *move)
 		u32 target;
 
 		if (!at_parent)
-			state_switch(&parent);
+			switch_to_parent();
 		at_parent = false;
 		actor = move->owed ? actor_of(move) : 0;
 		totals.transitions++;
@@ -79,7 +90,12 @@ static void expand(bool owed_only)
 {
 	unsigned int nr_moves;
 
-	state_switch(&parent);
+	if (graph_replacement(expanding) != NO_STATE) {
+		graph_add_edge(graph_replacement(expanding), NO_ACTOR);
+		graph_close_state();
+		return;
+	}
+	switch_to_parent();
 	at_parent = true;
 	nr_moves = machine_moves(moves);
 	check_not_deadlocked(moves, nr_moves);
@@ -99,6 +115,8 @@ static void check_liveness(void)
 	if (!cycle.used)
 		return;
 	expanding = ((const struct turn *)cycle.data)->state;
+	while (graph_replacement(expanding) != NO_STATE)
+		expanding = graph_replacement(expanding);
 	fail_livelock();
 }
 
@@ -121,21 +139,23 @@ static void impose_limit(void)
 }
 
 /* Stops early if the states found so far have become unfit. */
-static void explore(bool owed_only)
+static void explore(bool owed_only, bool dominance)
 {
 	u32 level_end = 1, next_liveness_check = FIRST_LIVENESS_CHECK,
 	    grace = STATES_BEFORE_RESTART;
 	size_t fixed_size = state_fixed_size();
 
-	parent = root;
-	frontier_reset(&root);
-	graph_reset();
+	parent = root.core;
+	frontier_reset(&root.core);
+	graph_reset(dominance);
 	expanding = 0;
 	visit_state(NO_STATE);
+	graph_begin_level();
 
 	for (; frontier_pop(&parent); expanding++) {
 		if (expanding == level_end) {
 			level_end = graph_size();
+			graph_begin_level();
 			totals.depth++;
 		}
 		expand(owed_only);
@@ -163,22 +183,23 @@ static void explore(bool owed_only)
 /* Make the step from the machine's state to @target, and add it to the trail. */
 static void retrace_step(struct trail *trail, u32 target, bool owed_only, u32 actor)
 {
+	static struct snapshot from;
 	unsigned int nr_moves = machine_moves(moves);
 
-	state_save(&parent);
+	snapshot_save(&from);
 	for (unsigned int i = 0; i < nr_moves; i++) {
 		struct step step = { .move = moves[i] };
 
 		if (owed_only && !moves[i].owed)
 			continue;
-		state_restore(&parent);
+		snapshot_restore(&from);
 		if (actor != ANY_ACTOR && actor_of(&moves[i]) != actor)
 			continue;
 		do {
-			state_restore(&parent);
+			snapshot_restore(&from);
 			machine_step(&step, STEP_EXPLORE);
 			state_save(&child);
-			if (graph_find(state_fingerprint(&child)) == target &&
+			if (graph_is(target, state_fingerprint(&child), leeway_now()) &&
 			    !(owed_only && machine.read_stale)) {
 				trail_append(trail, &step);
 				return;
@@ -188,7 +209,7 @@ static void retrace_step(struct trail *trail, u32 target, bool owed_only, u32 ac
 	machine_give_up(ESCAPE_LIMIT, "a state cannot be reached again: is there hidden state?");
 }
 
-static void retrace(struct trail *trail)
+static void retrace(struct trail *trail, bool with_loop)
 {
 	const struct turn *loop = (const struct turn *)cycle.data;
 	struct vector path = { 0 };
@@ -196,20 +217,21 @@ static void retrace(struct trail *trail)
 	for (u32 state = expanding; state; state = graph_parent(state))
 		*(u32 *)vector_push(&path, sizeof(state)) = state;
 
-	state_restore(&root);
+	snapshot_restore(&root);
 	for (size_t i = path.used / sizeof(u32); i--;)
 		retrace_step(trail, ((const u32 *)path.data)[i], false, ANY_ACTOR);
 	vector_free(&path);
 
 	if (in_step)
 		trail_append(trail, &trying);
-	if (cycle.used)
-		trail->loop_start = trail->length;
+	if (!with_loop || !cycle.used)
+		return;
+	trail->loop_start = trail->length;
 	for (size_t i = 1; i < cycle.used / sizeof(*loop); i++)
 		retrace_step(trail, loop[i].state, true, loop[i].actor);
 }
 
-static int attempt(const struct trail *trail, bool owed_only)
+static int attempt(const struct trail *trail, bool owed_only, bool dominance)
 {
 	int escape = sigsetjmp(machine.escape, 0);
 
@@ -219,20 +241,20 @@ static int attempt(const struct trail *trail, bool owed_only)
 	totals.states = totals.transitions = totals.states_at_rest = 0;
 	totals.depth = 0;
 	in_step = false;
+	vector_free(&cycle);
 	trail_follow(trail);
-	state_save(&root);
+	snapshot_save(&root);
 	machine.relearnt = false;
-	explore(owed_only);
+	explore(owed_only, dominance);
 	return 0;
 }
 
-/* Searches on from the end of @trail. */
-int search_exhaustive(struct trail *trail, bool owed_only)
+static int search_from(struct trail *trail, bool owed_only, bool dominance)
 {
 	struct env_violation found;
 	int escape;
 
-	while ((escape = attempt(trail, owed_only)) != ESCAPE_LIMIT && machine.relearnt)
+	while ((escape = attempt(trail, owed_only, dominance)) != ESCAPE_LIMIT && machine.relearnt)
 		totals.restarts++;
 	totals.graph_bytes = graph_bytes();
 	if (escape != ESCAPE_VIOLATION)
@@ -241,7 +263,35 @@ int search_exhaustive(struct trail *trail, bool owed_only)
 	found = machine.violation;
 	if (sigsetjmp(machine.escape, 0))
 		return ESCAPE_LIMIT;
-	retrace(trail);
+	retrace(trail, !dominance);
 	machine.violation = found;
 	return ESCAPE_VIOLATION;
+}
+
+/* @trail leads to a cycle in a graph with dominance. Returns 0 if no run from there loops. */
+static int confirm_livelock(struct trail *trail)
+{
+	struct totals whole = totals;
+	int escape = search_from(trail, true, false);
+
+	whole.bytes = totals.bytes;
+	whole.peak_bytes = totals.peak_bytes;
+	totals = whole;
+	return escape;
+}
+
+/* Searches on from the end of @trail. */
+int search_exhaustive(struct trail *trail, bool owed_only)
+{
+	bool dominance = machine.dominance && !owed_only;
+	u32 start = trail->length;
+	int escape = search_from(trail, owed_only, dominance);
+
+	if (escape != ESCAPE_VIOLATION || !dominance || !cycle.used)
+		return escape;
+	escape = confirm_livelock(trail);
+	if (escape)
+		return escape;
+	trail->length = start;
+	return search_from(trail, false, false);
 }

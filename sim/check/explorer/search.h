@@ -7,7 +7,7 @@
 
 #include <probe.h>
 
-#include "explorer.h"
+#include "history.h"
 
 #define NO_STATE UINT32_MAX
 
@@ -27,6 +27,7 @@ extern struct check_probe __stop_check_probes[] __attribute__((weak));
 struct limits {
 	double seconds; /* zero for none */
 	size_t bytes;
+	unsigned int jobs;
 };
 
 struct totals {
@@ -46,11 +47,73 @@ void limits_poll(void);
 double seconds_elapsed(void);
 bool out_of_time(void);
 
-/* graph.c: the visited states, and the edges that the kernel owes. */
+/* table.c */
+
+struct slot {
+	u32 value; /* zero if it is free */
+	u32 tag;
+};
+
+struct table {
+	struct vector slots;
+	size_t count;
+};
+
+/* A lookup goes from the first slot for its tag to a free one, which it may then fill. */
+void table_reset(struct table *table);
+struct slot *table_first(const struct table *table, u32 tag);
+struct slot *table_next(const struct table *table, struct slot *slot);
+void table_fill(struct table *table, struct slot *free_slot, u32 tag, u32 value);
+
+struct pool {
+	struct vector words;
+	struct table table;
+};
+
+void pool_reset(struct pool *pool);
+
+/* Returns a number other than zero. @size is a multiple of 8. */
+u32 pool_intern(struct pool *pool, const void *data, size_t size);
+
+/* The pointer lasts until the pool is added to. */
+static inline const void *pool_get(const struct pool *pool, u32 number)
+{
+	return (const u64 *)pool->words.data + number;
+}
+
+/* dominance.c */
 
 struct fingerprint {
 	u64 low, high;
 };
+
+/* What a state has besides its core. More of it only ever allows more. */
+struct leeway {
+	const u8 *ops_used;
+	const struct history *history;
+};
+
+struct leeway leeway_now(void);
+void leeway_restore(struct leeway leeway);
+bool leeway_equals(struct leeway a, struct leeway b);
+bool leeway_covers(struct leeway wide, struct leeway narrow);
+
+/* The fingerprint of a whole state. */
+struct fingerprint leeway_mix(struct fingerprint core, struct leeway leeway);
+
+/* snapshot.c */
+
+struct snapshot {
+	u8 ops_used[sizeof(machine.ops_used)];
+	struct history history;
+	struct image core;
+};
+
+void snapshot_save(struct snapshot *snapshot);
+void snapshot_restore(const struct snapshot *snapshot);
+bool snapshot_equals(const struct snapshot *a, const struct snapshot *b);
+
+/* graph.c: the visited states, and the edges that the kernel owes. */
 
 struct edges {
 	const u32 *targets;
@@ -59,12 +122,22 @@ struct edges {
 };
 
 struct fingerprint state_fingerprint(const struct image *image);
-void graph_reset(void);
+void graph_reset(bool dominance);
 
-/* Returns the state's number. It is new if that is graph_size() - 1 and @added is set. */
-u32 graph_intern(struct fingerprint print, u32 parent, bool *added);
-u32 graph_find(struct fingerprint print);
-void graph_prefetch(struct fingerprint print);
+/* The states that are added from now on are one step deeper. */
+void graph_begin_level(void);
+
+/* Returns a state that can do all that this one can, or NO_STATE. */
+u32 graph_find_cover(struct fingerprint core, struct leeway leeway);
+
+/* For a state that has no cover. Returns its number. */
+u32 graph_add(struct fingerprint core, struct leeway leeway, u32 parent, bool *is_new_core);
+
+/* A later state of the same depth that covers @state, and is expanded in its place; or NO_STATE. */
+u32 graph_replacement(u32 state);
+struct leeway graph_leeway(u32 state);
+bool graph_is(u32 state, struct fingerprint core, struct leeway leeway);
+void graph_prefetch(struct fingerprint core);
 u32 graph_size(void);
 u32 graph_parent(u32 state);
 size_t graph_bytes(void);
@@ -83,12 +156,15 @@ bool frontier_pop(struct image *image);
 
 /* liveness.c */
 
-#define MAX_ACTORS 256
+#define MAX_ACTORS 255
+
+/* Of the edge from a state to its replacement, which is no move. */
+#define NO_ACTOR MAX_ACTORS
 
 /* Who an owed move is a turn of. Fairness is judged for each of these. */
 u8 actor_of(const struct move *move);
 
-#define ANY_ACTOR MAX_ACTORS
+#define ANY_ACTOR (NO_ACTOR + 1)
 
 /* Two actors can lead to the same state, as two that spin do, so a turn says whose it is. */
 struct turn {
@@ -107,7 +183,7 @@ struct trail {
 	u32 loop_start; /* the steps from here on repeat for ever; or NO_STATE */
 };
 
-extern struct image boot_image;
+extern struct snapshot boot_state;
 
 void trail_append(struct trail *trail, const struct step *step);
 

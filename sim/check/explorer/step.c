@@ -58,7 +58,6 @@ void machine_boot(void)
 	machine.contexts = arena_carve(machine.nr_contexts * sizeof(struct context));
 	budget_init();
 	heap_init();
-	weak_init();
 	call_scenario(machine.scenario->setup);
 }
 

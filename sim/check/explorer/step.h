@@ -81,6 +81,7 @@ struct machine {
 	unsigned int nr_cpus, nr_tasks, nr_contexts;
 	bool weak;
 	bool reduce;
+	bool dominance; /* one of the reductions */
 	const char *ignored; /* ",NAME,NAME,": invariants to search past */
 	const char *exposed; /* likewise: known bugs not to steer round */
 	bool strict; /* policy rules fail */
@@ -91,10 +92,15 @@ struct machine {
 	bool op_began[MAX_OPS];
 	unsigned int nr_ops;
 
+	/*
+	 * For each operation, and then for the pool. It is part of a state but not of its
+	 * image, and may only ever forbid a move: see dominance.c.
+	 */
+	u8 ops_used[MAX_OPS / 8 * 8 + 8];
+
 	/* These point into the state. */
 	struct cpu *cpus;
 	struct context *contexts;
-	u8 *ops_used; /* of each operation's own budget, and then of the phase's pool */
 	u8 *phase;
 	bool *is_cut;
 
@@ -114,6 +120,9 @@ struct machine {
 
 	/* Something was learnt that makes the states found so far unfit. */
 	bool relearnt;
+
+	/* Counts the changes to all that the explorer remembers outside the state. */
+	u64 lessons;
 
 	sigjmp_buf escape;
 	struct env_violation violation;

@@ -8,7 +8,7 @@
 /* Simplifying is quadratic, and a random run can be long. */
 #define MAX_SIMPLIFY_STEPS 3000000
 
-struct image boot_image;
+struct snapshot boot_state;
 
 void trail_append(struct trail *trail, const struct step *step)
 {
@@ -26,7 +26,7 @@ void trail_append(struct trail *trail, const struct step *step)
 
 void trail_follow(const struct trail *trail)
 {
-	state_restore(&boot_image);
+	snapshot_restore(&boot_state);
 	for (u32 i = 0; i < trail->length; i++)
 		machine_step(&trail->steps[i], STEP_REPLAY);
 }
@@ -98,7 +98,7 @@ static void replay_step(struct step *step, struct loop *loop)
 
 int trail_replay(const struct trail *trail, u32 *failed_at)
 {
-	static struct image loop_entry, loop_end;
+	static struct snapshot loop_entry, loop_end;
 	int escape = sigsetjmp(machine.escape, 0);
 
 	if (escape)
@@ -106,11 +106,11 @@ int trail_replay(const struct trail *trail, u32 *failed_at)
 
 	*failed_at = 0;
 	last_loop = (struct loop){ 0 };
-	state_restore(&boot_image);
+	snapshot_restore(&boot_state);
 	machine_check_state();
 	for (u32 i = 0; i < trail->length; i++) {
 		if (i == trail->loop_start) {
-			state_save(&loop_entry);
+			snapshot_save(&loop_entry);
 			story_loop();
 		}
 		*failed_at = i + 1;
@@ -118,9 +118,8 @@ int trail_replay(const struct trail *trail, u32 *failed_at)
 	}
 	replay_step(NULL, NULL);
 
-	state_save(&loop_end);
-	if (trail->loop_start >= trail->length || loop_end.size != loop_entry.size ||
-	    memcmp(loop_end.words, loop_entry.words, loop_entry.size) != 0)
+	snapshot_save(&loop_end);
+	if (trail->loop_start >= trail->length || !snapshot_equals(&loop_end, &loop_entry))
 		return 0;
 	if (!is_fair(&last_loop))
 		machine_give_up(ESCAPE_MISMATCH, "the loop is not fair, so it is no livelock");

@@ -5,6 +5,7 @@
  * A location is a short list of messages, oldest first. Memory holds the value
  * of the newest. A view says, for each location, how far along its list
  * something has come. A message carries the view that a reader gains from it.
+ * history.c keeps both.
  *
  * Three rules differ from the view models of C11, and Linux needs each:
  *  A. A store may land before newer messages, but after all that its CPU has
@@ -14,54 +15,31 @@
  *
  * A store never overtakes an earlier load of its CPU, and history is capped. Both
  * can hide a behaviour, but neither invents one.
+ *
+ * No rule may allow more to a view that is further along: see dominance.c.
  */
-#include <string.h>
-
-#include "explorer.h"
-
-#define MAX_LOCATIONS 64
+#include "history.h"
 
 /* How much of a static or stack object a pointer to it is taken to reach. */
 #define UNKNOWN_OBJECT_BYTES 128
 
-/* A location's bit is set in plane n once its position is above n, so a join is an OR. */
-struct view {
-	u64 planes[WEAK_HISTORY - 1];
+enum cpu_view {
+	CUR, /* the oldest that it may still read */
+	SEEN, /* CUR, and the views of all that it has read */
+	OWN, /* the views of all that it has written */
+	OUT, /* what its next store passes on */
+	UNLOCKED, /* SEEN, at its last unlock */
+	IRQ, /* what the senders of its raised interrupts had seen */
+	VIEWS_PER_CPU,
 };
 
-struct cpu_views {
-	struct view cur; /* the oldest that it may still read */
-	struct view seen; /* cur, and the views of all that it has read */
-	struct view own; /* the views of all that it has written */
-	struct view out; /* what its next store passes on */
-	struct view unlocked; /* seen, at its last unlock */
-	struct view irq; /* what the senders of its raised interrupts had seen */
-};
+#define CPU_VIEW(cpu, which) VIEW(VIEWS_OF_CPUS, (which)*NR_CPUS + (cpu))
+#define MY(which)	     CPU_VIEW(machine.cpu, which)
+#define LOCK_VIEW(lock)	     VIEW(VIEWS_OF_LOCKS, lock)
+#define SPREAD		     CPU_VIEW(0, VIEWS_PER_CPU) /* by full barriers */
+#define DRAFT		     (SPREAD + 1) /* of the message being written, and otherwise clear */
 
-#define VIEWS_PER_CPU (sizeof(struct cpu_views) / sizeof(struct view))
-
-/* All zeroes is one message that passes nothing on. */
-struct location {
-	struct view views[WEAK_HISTORY];
-	u64 old_values[WEAK_HISTORY - 1];
-	u8 newest;
-	u8 glued; /* bit n: message n is an update of n - 1, and nothing can come between */
-	u8 size; /* of the old values */
-};
-
-struct message {
-	struct view view;
-	u64 value;
-	bool glued;
-};
-
-bool weak_history_overflowed;
-
-/* These point into the state. */
-static struct cpu_views *cpu_views;
-static struct view *spread;
-static struct view *lock_views[MAX_LOCKS];
-static struct location *locations[MAX_LOCATIONS];
+_Static_assert(DRAFT < 64 && MAX_LOCKS <= 64, "a word for each kind of view");
 
 static uintptr_t addresses[MAX_LOCATIONS];
 static unsigned int nr_locations;
@@ -73,197 +51,98 @@ static struct {
 	u64 value;
 } displaced;
 
-static void join(struct view *view, const struct view *other)
+static u64 value_at(unsigned int location, unsigned int age, size_t size)
 {
-	for (unsigned int n = 0; n < WEAK_HISTORY - 1; n++)
-		view->planes[n] |= other->planes[n];
+	return age ? history_find(location, age)->value : memory_read(addresses[location], size);
 }
 
-static unsigned int position(const struct view *view, unsigned int location)
+static void acquire(unsigned int view)
 {
-	unsigned int at = 0;
-
-	for (unsigned int n = 0; n < WEAK_HISTORY - 1; n++)
-		at += view->planes[n] >> location & 1;
-	return at;
-}
-
-static void set_position(struct view *view, unsigned int location, unsigned int at)
-{
-	for (unsigned int n = 0; n < WEAK_HISTORY - 1; n++)
-		view->planes[n] = (view->planes[n] & ~(1ULL << location)) | (u64)(at > n)
-										    << location;
-}
-
-static void remap_views(struct view *views, size_t count, unsigned int location, const u8 *map)
-{
-	for (size_t i = 0; i < count; i++)
-		set_position(&views[i], location, map[position(&views[i], location)]);
-}
-
-/* The list of @location has changed: position n is now @map[n], in every view. */
-static void renumber(unsigned int location, const u8 *map)
-{
-	remap_views(&cpu_views->cur, machine.nr_cpus * VIEWS_PER_CPU, location, map);
-	remap_views(spread, 1, location, map);
-	for (unsigned int i = 0; i < MAX_LOCKS; i++) {
-		if (lock_views[i])
-			remap_views(lock_views[i], 1, location, map);
-	}
-	for (unsigned int i = 0; i < nr_locations; i++)
-		remap_views(locations[i]->views, locations[i]->newest + 1, location, map);
-}
-
-static unsigned int read_messages(unsigned int index, size_t size, struct message *list)
-{
-	const struct location *location = locations[index];
-
-	for (unsigned int n = 0; n <= location->newest; n++) {
-		list[n].view = location->views[n];
-		list[n].glued = location->glued >> n & 1;
-		list[n].value = n < location->newest ? location->old_values[n] :
-						       memory_read(addresses[index], size);
-	}
-	return location->newest + 1;
-}
-
-/* Leaves memory alone. */
-static void write_messages(unsigned int index, size_t size, const struct message *list,
-			   unsigned int count)
-{
-	struct location *location = locations[index];
-
-	memset(location, 0, sizeof(*location));
-	location->newest = count - 1;
-	location->size = count > 1 ? size : 0;
-	for (unsigned int n = 0; n < count; n++) {
-		location->views[n] = list[n].view;
-		if (n && list[n].glued)
-			location->glued |= 1U << n;
-		if (n < location->newest)
-			location->old_values[n] = list[n].value;
-	}
-}
-
-static void drop_oldest(unsigned int index, unsigned int dropped)
-{
-	size_t size = locations[index]->size;
-	struct message list[WEAK_HISTORY];
-	unsigned int count = read_messages(index, size, list);
-	u8 map[WEAK_HISTORY];
-
-	write_messages(index, size, list + dropped, count - dropped);
-	for (unsigned int n = 0; n < WEAK_HISTORY; n++)
-		map[n] = n > dropped ? n - dropped : 0;
-	renumber(index, map);
-}
-
-/* Put @message right after position @after, and return where it ended up. */
-static unsigned int insert(unsigned int index, size_t size, unsigned int after,
-			   const struct message *message)
-{
-	struct message list[WEAK_HISTORY + 1];
-	unsigned int count = read_messages(index, size, list);
-	unsigned int dropped = count == WEAK_HISTORY;
-	unsigned int at = after + 1 - dropped;
-	u8 map[WEAK_HISTORY];
-
-	memmove(&list[after + 2], &list[after + 1], (count - after - 1) * sizeof(*list));
-	list[after + 1] = *message;
-	weak_history_overflowed |= dropped;
-	write_messages(index, size, list + dropped, count + 1 - dropped);
-
-	for (unsigned int n = 0; n < WEAK_HISTORY; n++) {
-		unsigned int moved = n + (n > after);
-
-		map[n] = moved > dropped ? moved - dropped : 0;
-	}
-	renumber(index, map);
-	set_position(&locations[index]->views[at], index, at);
-	return at;
-}
-
-static struct cpu_views *my_views(void)
-{
-	return &cpu_views[machine.cpu];
-}
-
-static void acquire(const struct view *view)
-{
-	join(&my_views()->cur, view);
-	join(&my_views()->seen, view);
+	view_join(MY(CUR), view);
+	view_join(MY(SEEN), view);
 }
 
 /* Stands in for address dependencies: a pointer orders the object that it points to. */
-static void follow_pointer(u64 pointer, const struct view *view)
+static void follow_pointer(u64 pointer, unsigned int view)
 {
 	const struct object *object = heap_object((void *)pointer);
 	uintptr_t start = object && !object->percpu ? (uintptr_t)object->start : pointer;
 	size_t size = object ? object->size : UNKNOWN_OBJECT_BYTES;
-	struct view within = { 0 };
 
-	for (unsigned int i = 0; i < nr_locations; i++) {
-		if (addresses[i] - start < size)
-			set_position(&within, i, position(view, i));
+	for (size_t i = 0; i < history.count; i++) {
+		unsigned int location = history.old[i].location;
+
+		if (addresses[location] - start >= size)
+			continue;
+		view_advance(MY(CUR), location, view_age(view, location));
+		view_advance(MY(SEEN), location, view_age(view, location));
 	}
-	acquire(&within);
 }
 
-static void observe(unsigned int index, unsigned int at, const struct message *message, int order)
+static void come_to(unsigned int location, unsigned int age)
 {
-	struct cpu_views *me = my_views();
+	view_advance(MY(CUR), location, age);
+	view_advance(MY(SEEN), location, age);
+}
 
-	set_position(&me->cur, index, at);
-	join(&me->seen, &me->cur);
-	join(&me->seen, &message->view);
+static void observe(unsigned int location, unsigned int age, int order)
+{
+	come_to(location, age);
+	view_join(MY(SEEN), MESSAGE_VIEW(location, age));
 	if (order == __ATOMIC_ACQUIRE)
-		acquire(&message->view);
-	if (at != locations[index]->newest)
+		view_join(MY(CUR), MESSAGE_VIEW(location, age));
+	if (age)
 		machine.read_stale = true;
 }
 
-static void publish(unsigned int index, const struct frame *frame, unsigned int after,
-		    struct message *message)
+/* Store @value right after the message of that @age. An update has filled DRAFT. */
+static void publish(unsigned int location, const struct frame *frame, unsigned int age, u64 value,
+		    bool is_update)
 {
-	struct cpu_views *me = my_views();
-	unsigned int at;
+	struct old_message message = {
+		.value = age ? value : memory_read(frame->a, frame_size(frame)),
+		.location = location,
+		.age = age,
+		.size = frame_size(frame),
+		.glued = is_update,
+	};
 
-	join(&message->view, &me->out);
-	join(&message->view, spread);
+	view_join(DRAFT, MY(OUT));
+	view_join(DRAFT, SPREAD);
 	if (frame_order(frame) == __ATOMIC_RELEASE)
-		join(&message->view, &me->seen);
+		view_join(DRAFT, MY(SEEN));
+	history_insert(message, DRAFT);
+	view_clear(DRAFT);
 
-	at = insert(index, frame_size(frame), after, message);
-	if (at == locations[index]->newest && !call_is_plain(frame_call(frame)))
-		memory_write(frame->a, frame_size(frame), message->value);
-	set_position(&me->cur, index, at);
-	join(&me->seen, &me->cur);
-	join(&me->own, &locations[index]->views[at]);
+	if (!age && !call_is_plain(frame_call(frame)))
+		memory_write(frame->a, frame_size(frame), value);
+	come_to(location, age);
+	view_join(MY(OWN), MESSAGE_VIEW(location, age));
 }
 
 /* Rule A, and an update stays next to what it read. */
-static bool can_write_after(unsigned int index, unsigned int at)
+static bool can_write_after(const struct old_message *message)
 {
-	return at >= position(&my_views()->seen, index) && at >= position(spread, index) &&
-	       !(locations[index]->glued >> (at + 1) & 1);
+	return message->age <= view_age(MY(SEEN), message->location) &&
+	       message->age <= view_age(SPREAD, message->location) && !message->glued;
 }
 
-/* The message that the access reads, or writes after. The newest is the first choice. */
-static unsigned int choose_message(unsigned int index, const struct frame *frame,
-				   const struct message *list, unsigned int count)
+/* The age of the message that the access reads, or writes after. The newest is the first choice. */
+static unsigned int choose_message(unsigned int location, const struct frame *frame)
 {
-	unsigned int oldest = position(&my_views()->cur, index);
+	unsigned int oldest = view_age(MY(CUR), location);
 	unsigned int call = frame_call(frame);
-	u8 usable[WEAK_HISTORY] = { count - 1 };
+	u8 usable[WEAK_HISTORY] = { 0 };
 	unsigned int nr_usable = 1;
 
 	/* We never learn what a plain store writes, so it can only go last. */
-	for (unsigned int at = count - 1; call != CALL_PLAIN_WRITE && at-- > oldest;) {
+	for (unsigned int age = 1; call != CALL_PLAIN_WRITE && age <= oldest; age++) {
+		const struct old_message *message = history_find(location, age);
 		u64 value;
 
-		if (call == CALL_PLAIN_READ || !access_updates(frame, list[at].value, &value) ||
-		    can_write_after(index, at))
-			usable[nr_usable++] = at;
+		if (call == CALL_PLAIN_READ || !access_updates(frame, message->value, &value) ||
+		    can_write_after(message))
+			usable[nr_usable++] = age;
 	}
 	return usable[machine_choose(nr_usable)];
 }
@@ -273,50 +152,48 @@ static unsigned int add_location(uintptr_t address)
 	if (nr_locations == MAX_LOCATIONS)
 		machine_give_up(ESCAPE_LIMIT, "the weak model follows at most 64 shared locations");
 	addresses[nr_locations] = address;
-	locations[nr_locations] = arena_carve(sizeof(struct location));
 	shadow_of(address)->location = ++nr_locations;
+	machine.lessons++;
 	return nr_locations - 1;
 }
 
 /* The old values of a location mean nothing to an access that covers other bytes. */
 static void check_sizes(uintptr_t address, size_t size)
 {
-	for (uintptr_t start = address & -sizeof(u64); start < address + size; start++) {
-		unsigned int index = shadow_of(start)->location - 1;
-		const struct location *location = index < nr_locations ? locations[index] : NULL;
+	for (size_t i = history.count; i--;) {
+		const struct old_message *message = &history.old[i];
+		uintptr_t start = addresses[message->location];
 
-		if (!location || !location->newest || start + location->size <= address ||
-		    (start == address && location->size == size))
+		if (message->age > 1 || start >= address + size ||
+		    start + message->size <= address || (start == address && message->size == size))
 			continue;
 		/* On a stack it is another variable by now. */
 		if (stack_owner(address) == HOST_CONTEXT)
 			machine_give_up(ESCAPE_LIMIT,
 					"the weak model cannot mix sizes at one location");
-		drop_oldest(index, location->newest);
+		history_drop_location(message->location);
 	}
 }
 
-static u64 update(unsigned int index, const struct frame *frame, unsigned int at,
-		  const struct message *old, u64 value)
+static void update(unsigned int location, const struct frame *frame, unsigned int age, u64 value)
 {
-	struct message message = { old->view, value, true };
 	bool ordered = frame_order(frame) == __ATOMIC_SEQ_CST;
 
 	if (ordered)
 		weak_fence(__ATOMIC_SEQ_CST);
-	observe(index, at, old, __ATOMIC_RELAXED);
-	publish(index, frame, at, &message);
+	observe(location, age, __ATOMIC_RELAXED);
+	view_copy(DRAFT, MESSAGE_VIEW(location, age));
+	publish(location, frame, age, value, true);
 	if (ordered)
 		weak_fence(__ATOMIC_SEQ_CST);
-	return old->value;
 }
 
 u64 weak_access(const struct frame *frame)
 {
-	unsigned int index = shadow_of(frame->a)->location - 1;
-	unsigned int call = frame_call(frame), at;
-	struct message list[WEAK_HISTORY], message = { 0 };
+	unsigned int location = shadow_of(frame->a)->location - 1;
+	unsigned int call = frame_call(frame), age;
 	size_t size = frame_size(frame);
+	u64 old, value;
 
 	/* A copy of a whole struct takes effect at once. */
 	if (size > sizeof(u64) || (size & (size - 1))) {
@@ -325,29 +202,32 @@ u64 weak_access(const struct frame *frame)
 		return 0;
 	}
 	check_sizes(frame->a, size);
-	if (index >= nr_locations) {
+	if (location >= nr_locations) {
 		if (!call_writes(call))
 			return memory_read(frame->a, size);
-		index = add_location(frame->a);
+		location = add_location(frame->a);
 	}
-	at = choose_message(index, frame, list, read_messages(index, size, list));
+	age = choose_message(location, frame);
 
 	if (call == CALL_PLAIN_WRITE || call == CALL_STORE) {
-		access_updates(frame, 0, &message.value);
-		publish(index, frame, at, &message);
+		access_updates(frame, 0, &value);
+		publish(location, frame, age, value, false);
 		return 0;
 	}
-	if (call != CALL_PLAIN_READ && access_updates(frame, list[at].value, &message.value))
-		return update(index, frame, at, &list[at], message.value);
-
-	observe(index, at, &list[at], frame_order(frame));
-	if (call == CALL_PLAIN_READ) {
-		displaced = (typeof(displaced)){ frame->a, size, memory_read(frame->a, size) };
-		memory_write(frame->a, size, list[at].value);
-	} else if (size == sizeof(void *) && in_state(list[at].value)) {
-		follow_pointer(list[at].value, &list[at].view);
+	old = value_at(location, age, size);
+	if (call != CALL_PLAIN_READ && access_updates(frame, old, &value)) {
+		update(location, frame, age, value);
+		return old;
 	}
-	return list[at].value;
+
+	observe(location, age, frame_order(frame));
+	if (call == CALL_PLAIN_READ && age) {
+		displaced = (typeof(displaced)){ frame->a, size, memory_read(frame->a, size) };
+		memory_write(frame->a, size, old);
+	} else if (call != CALL_PLAIN_READ && size == sizeof(void *) && in_state(old)) {
+		follow_pointer(old, MESSAGE_VIEW(location, age));
+	}
+	return old;
 }
 
 void weak_undo_stale_read(void)
@@ -359,89 +239,60 @@ void weak_undo_stale_read(void)
 
 void weak_fence(int order)
 {
-	struct cpu_views *me = my_views();
-
 	if (order == __ATOMIC_ACQUIRE) {
-		me->cur = me->seen;
+		view_copy(MY(CUR), MY(SEEN));
 	} else if (order == __ATOMIC_RELEASE) {
-		join(&me->out, &me->own);
+		view_join(MY(OUT), MY(OWN));
 	} else {
-		join(spread, &me->seen);
-		/* The other two are now below these, and would only tell equal states apart. */
-		me->cur = me->seen = me->out = me->own = me->unlocked = *spread;
+		view_join(SPREAD, MY(SEEN));
+		/* OWN and UNLOCKED are now below the others, and would only tell states apart. */
+		for (unsigned int which = CUR; which <= UNLOCKED; which++)
+			view_copy(MY(which), SPREAD);
 	}
-}
-
-static struct view *lock_view(unsigned int lock)
-{
-	if (!lock_views[lock])
-		lock_views[lock] = arena_carve(sizeof(struct view));
-	return lock_views[lock];
 }
 
 /* An unlock and a later lock order what is around them, but are no full barrier. */
 void weak_lock(unsigned int lock)
 {
-	struct cpu_views *me = my_views();
-	struct view gained = *lock_view(lock);
-
-	join(&gained, &me->unlocked);
-	acquire(&gained);
-	join(&me->out, &gained);
+	view_join(LOCK_VIEW(lock), MY(UNLOCKED));
+	acquire(LOCK_VIEW(lock));
+	view_join(MY(OUT), LOCK_VIEW(lock));
+	/* Nobody looks at it before the unlock has set it anew. */
+	view_clear(LOCK_VIEW(lock));
 }
 
 void weak_unlock(unsigned int lock)
 {
-	struct view *view = lock_view(lock);
-
-	*view = my_views()->seen;
-	join(view, &my_views()->out);
-	join(view, spread);
-	my_views()->unlocked = my_views()->seen;
+	view_copy(LOCK_VIEW(lock), MY(SEEN));
+	view_join(LOCK_VIEW(lock), MY(OUT));
+	view_join(LOCK_VIEW(lock), SPREAD);
+	view_copy(MY(UNLOCKED), MY(SEEN));
 }
 
 void weak_send_irq(unsigned int cpu)
 {
-	join(&cpu_views[cpu].irq, &my_views()->seen);
+	view_join(CPU_VIEW(cpu, IRQ), MY(SEEN));
 }
 
 void weak_take_irq(void)
 {
-	acquire(&my_views()->irq);
+	acquire(MY(IRQ));
 	if (!this_cpu()->raised_vectors)
-		my_views()->irq = (struct view){ 0 };
+		view_clear(MY(IRQ));
 }
 
 /* Drop the messages that no CPU can read any more. */
 void weak_forget_history(void)
 {
-	struct view all = cpu_views[0].cur;
-
-	for (unsigned int cpu = 1; cpu < machine.nr_cpus; cpu++) {
-		for (unsigned int n = 0; n < WEAK_HISTORY - 1; n++)
-			all.planes[n] &= cpu_views[cpu].cur.planes[n];
-	}
-	for (u64 behind = all.planes[0]; behind; behind &= behind - 1) {
-		unsigned int index = __builtin_ctzll(behind);
-
-		drop_oldest(index, position(&all, index));
-	}
+	history_drop_passed(((1ULL << machine.nr_cpus) - 1) << CPU_VIEW(0, CUR));
 }
 
 void weak_forget_object(uintptr_t start, size_t size)
 {
-	for (unsigned int i = 0; i < nr_locations; i++) {
-		if (addresses[i] - start >= size)
+	for (unsigned int location = 0; location < nr_locations; location++) {
+		if (addresses[location] - start >= size)
 			continue;
-		drop_oldest(i, locations[i]->newest);
-		memset(locations[i], 0, sizeof(struct location));
+		history_drop_location(location);
+		view_clear(MESSAGE_VIEW(location, 0));
 	}
-}
-
-void weak_init(void)
-{
-	if (!machine.weak)
-		return;
-	cpu_views = arena_carve(machine.nr_cpus * sizeof(*cpu_views));
-	spread = arena_carve(sizeof(*spread));
 }

@@ -111,11 +111,13 @@ class Search:
     memory: str
     mode: str = "search"  # or random, enumerate, replay
     reduce: bool = True
+    dominance: bool = True  # one of the reductions
     budgeted: bool = True
     ignored: tuple[str, ...] = ()  # invariants to search past
     strict: bool = True  # a policy rule fails, where it would give a note
     exposed: tuple[str, ...] = ()  # known bugs of Linux that the adapter is not to steer round
     seed: int = 0
+    jobs: int = 1  # processes for this one search; the result does not depend on it
     seconds: float = 0  # zero for no limit
     megabytes: int = 1 << 30  # a Runner lowers it to what the machine has
 
@@ -156,7 +158,8 @@ class Search:
         numbers = (self.cpus, self.tasks, *map(int, flags), self.seconds, self.megabytes, self.seed)
         program, ignored = self.scenario.program, f",{','.join(self.ignored)},"
         rules = (ignored, str(int(self.strict)), f",{','.join(self.exposed)},")
-        return [*program.command(), self.mode, self.scenario.name, *map(str, numbers), *rules]
+        last = (*rules, str(int(self.dominance)), str(self.jobs))
+        return [*program.command(), self.mode, self.scenario.name, *map(str, numbers), *last]
 
 
 @dataclass(frozen=True)
