@@ -45,11 +45,10 @@ class Catalogue(unittest.TestCase):
         for bug in reproduce.known_bugs():
             self.assertNotRegex(bug.patch.text, r"\+\+\+ b/(sim|src/invariants)/", bug.name)
 
-    def test_every_mutant_listed_as_equivalent_exists(self):
-        tree = sources.Tree()
-        for subsystem in tree.subsystems():
-            keys = {mutant.key for mutant in Subject(subsystem, builder.Compiler()).all_mutants()}
-            self.assertEqual(set(reasons.read(subsystem, "equivalent")) - keys, set())
+    def test_every_listed_mutant_exists(self):
+        for subsystem in sources.Tree().subsystems():
+            keys = {mutant.key for mutant in Subject(subsystem, builder.Compiler()).all_mutants}
+            self.assertEqual(set(reasons.listed_mutants(subsystem)) - keys, set())
 
     def test_an_outdated_patch_does_not_end_the_others(self):
         [bug] = [each for each in reproduce.known_bugs() if each.name == "join-without-mm"]

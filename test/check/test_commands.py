@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`schedlab check`, `reproduce` and `mutate`, as a user runs them."""
+"""`schedlab check` and `reproduce`, as a user runs them."""
 
 import difflib
 import json
@@ -99,7 +99,7 @@ class Verdicts(CommandTest):
             "mutate cid --match mm_cid_put --match nosuch": "no mutant fits '--match nosuch'",
             "mutate cid tlb --match mm_cid_put": "no mutant fits 'tlb'",
             "mutate cid --match mm_cid_put: --kind store --kind lock": "fits '--kind lock'",
-            "mutate cid --match mm_cid_settle --kind barrier": "--recheck runs them",
+            "mutate cid --seed 1": "--seed needs --sample",
             "mutate --lines --shard 1/2": "--lines cannot take --shard",
         }.items():
             self.assertIn(message, self.refused(*line.split()))
@@ -250,11 +250,3 @@ class Reproduce(CommandTest):
     def test_a_misspelt_name(self):
         hint = self.refused("reproduce", "task-to-cpu-handover")
         self.assertIn("Did you mean task-to-cpu-direct-handover?", hint)
-
-
-class Mutate(CommandTest):
-    def test_a_mutant_is_killed_by_an_invariant(self):
-        document = self.json("mutate", "cid", "--match", "mm_cid_put: store", status=0)
-        [mutant] = document["mutants"]
-        self.assertEqual((mutant["result"], document["score"]), ("killed", 1))
-        self.assertIn(mutant["invariant"], ("OWNER", "PROGRESS"))

@@ -6,7 +6,7 @@
  *	explorer list
  *	explorer probes
  *	explorer MODE SCENARIO CPUS TASKS WEAK REDUCE BUDGETED SECONDS MEGABYTES SEED IGNORED
- *		 STRICT EXPOSED DOMINANCE JOBS
+ *		 STRICT EXPOSED DOMINANCE JOBS STEPS
  *
  * MODE is search, random, enumerate, or replay, which reads its steps from stdin.
  */
@@ -37,6 +37,7 @@ enum {
 	ARG_EXPOSED,
 	ARG_DOMINANCE,
 	ARG_JOBS,
+	ARG_STEPS,
 	NR_ARGS,
 };
 
@@ -211,7 +212,8 @@ static int search(char **argv)
 	if (strcmp(mode, "enumerate") == 0)
 		return search_enumerate(&trail);
 	if (strcmp(mode, "random") == 0)
-		return search_random(&trail, strtoull(argv[ARG_SEED], NULL, 10));
+		return search_random(&trail, strtoull(argv[ARG_SEED], NULL, 10),
+				     strtoull(argv[ARG_STEPS], NULL, 10));
 	random_warm_up();
 	return search_exhaustive(&trail, false);
 }

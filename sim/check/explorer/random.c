@@ -8,6 +8,7 @@
  * 1 / (n * k^(d - 1)). The other half choose uniformly. Each run has its own mix
  * of operations, and ends by letting all that is in flight finish.
  */
+#include "json.h"
 #include "search.h"
 
 #define MAX_RUN_STEPS	  400
@@ -15,7 +16,7 @@
 #define WARM_UP_STEPS	  50000
 #define WARM_UP_MIN_STEPS 1000
 #define WARM_UP_PATIENCE  8
-#define WARM_UP_RUN_STEPS 60
+#define SHORT_RUN_STEPS	  60
 #define MAX_OP_WEIGHT	  8U
 
 struct run {
@@ -46,6 +47,12 @@ static unsigned int random_below(unsigned int n)
 unsigned int random_choice(unsigned int n)
 {
 	return random_below(2) ? 0 : random_below(n);
+}
+
+/* The same operations take more steps in Linux. */
+static unsigned int short_run_steps(void)
+{
+	return SHORT_RUN_STEPS * (check_adapter.is_linux ? 4 : 1);
 }
 
 static void plan_run(struct run *run)
@@ -145,19 +152,42 @@ static int try_run(struct trail *trail, bool *stuck)
 	return escape;
 }
 
-int search_random(struct trail *trail, u64 seed)
+/* A probe that the setup ran says nothing of where the runs go. */
+static void forget_probes(void)
 {
+	for (struct check_probe *probe = __start_check_probes; probe < __stop_check_probes; probe++)
+		probe->ran = false;
+}
+
+/*
+ * A run that meets a limit of the model is left, and the next one begins.
+ * With budgets the runs are scouts, which learn what a search would reach.
+ */
+int search_random(struct trail *trail, u64 seed, u64 max_steps)
+{
+	static struct env_violation cut;
+	u64 cut_runs = 0;
 	int escape = 0;
 
 	generator = seed;
-	max_run_steps = MAX_RUN_STEPS;
-	while (!escape && !out_of_time()) {
+	max_run_steps = machine.budgeted ? short_run_steps() : MAX_RUN_STEPS;
+	if (machine.budgeted)
+		forget_probes();
+	while (!escape && !out_of_time() &&
+	       (!max_steps || totals.transitions + totals.walks < max_steps)) {
 		bool stuck = false;
 
 		escape = try_run(trail, &stuck);
 		if (stuck)
 			escape = search_stuck_run(trail);
+		if (escape == ESCAPE_LIMIT) {
+			cut = machine.violation;
+			cut_runs++;
+			escape = 0;
+		}
 	}
+	json_number("cut_runs", cut_runs);
+	json_string("cut_by", cut.detail);
 	return escape;
 }
 
@@ -168,8 +198,7 @@ void random_warm_up(void)
 	bool stuck = false;
 
 	generator = 0;
-	/* The same operations take more steps in Linux. */
-	max_run_steps = WARM_UP_RUN_STEPS * (check_adapter.is_linux ? 4 : 1);
+	max_run_steps = short_run_steps();
 	for (u64 spent = 0, enough = WARM_UP_MIN_STEPS; spent < enough && spent < WARM_UP_STEPS;) {
 		machine.relearnt = false;
 		if (try_run(&scratch, &stuck) || stuck)

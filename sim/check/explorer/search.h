@@ -208,7 +208,7 @@ void fail_livelock(void) __attribute__((noreturn));
  * violation @trail leads to it.
  */
 int search_exhaustive(struct trail *trail, bool owed_only);
-int search_random(struct trail *trail, u64 seed);
+int search_random(struct trail *trail, u64 seed, u64 max_steps);
 int search_enumerate(struct trail *trail);
 
 /* A few random runs, so that the reductions learn most of what they will before a search. */

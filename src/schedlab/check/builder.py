@@ -70,6 +70,7 @@ class Program:
     files: frozenset[str]  # all that the compiler read
     notes: tuple[str, ...] = ()
     unmodelled: tuple[Unmodelled, ...] = ()  # a search that gets to one is incomplete
+    parts: frozenset[Path] = frozenset()  # the files of the cache that were made for it
 
     def command(self) -> list[str]:
         if not self.compiler.is_cross:
@@ -158,7 +159,8 @@ def build(
     kept, notes = compile_optional(tree, compiler, [validators])
     objects += [*kept, *build_explorer(tree, compiler)]
     path = link(tree, compiler, objects)
-    return Program(path, compiler, building.digest(tree, includes), files_of(objects), notes)
+    digest, parts = building.digest(tree, includes), frozenset([path, *(o.path for o in objects)])
+    return Program(path, compiler, digest, files_of(objects), notes, parts=parts)
 
 
 def build_subsystem(tree: Tree, subsystem: str, compiler: Compiler) -> Program:

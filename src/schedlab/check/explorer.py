@@ -118,6 +118,7 @@ class Search:
     exposed: tuple[str, ...] = ()  # known bugs of Linux that the adapter is not to steer round
     seed: int = 0
     jobs: int = 1  # processes for this one search; the result does not depend on it
+    steps: int = 0  # of random runs; zero for no limit
     seconds: float = 0  # zero for no limit
     megabytes: int = 1 << 30  # a Runner lowers it to what the machine has
 
@@ -127,6 +128,11 @@ class Search:
 
     def with_program(self, program: Program) -> "Search":
         return replace(self, scenario=replace(self.scenario, program=program))
+
+    @property
+    def is_phase(self) -> bool:
+        """Of the random phase, which adds to an exhaustive search and promises nothing itself."""
+        return self.steps > 0
 
     @property
     def as_written(self) -> bool:
@@ -158,7 +164,7 @@ class Search:
         numbers = (self.cpus, self.tasks, *map(int, flags), self.seconds, self.megabytes, self.seed)
         program, ignored = self.scenario.program, f",{','.join(self.ignored)},"
         rules = (ignored, str(int(self.strict)), f",{','.join(self.exposed)},")
-        last = (*rules, str(int(self.dominance)), str(self.jobs))
+        last = (*rules, str(int(self.dominance)), str(self.jobs), str(self.steps))
         return [*program.command(), self.mode, self.scenario.name, *map(str, numbers), *last]
 
 
@@ -208,19 +214,26 @@ class Result:
         }
 
 
+def _limit(search: Search, raw: Json, key: str) -> str:
+    for each in search.scenario.program.unmodelled:
+        if 0 <= raw.get("unmodelled", -1) - each.start < each.size:
+            return f"the code uses {each.name}, which is not modelled"
+    return str(raw[key])
+
+
 def _judge(search: Search, raw: Json) -> Result:
     if raw["outcome"] == "violation":
         # A warning begins with __FILE__, in which -I. leaves its mark.
         return Result(search, FAIL, raw["invariant"], re.sub(r"^(\./)+", "", raw["detail"]), raw)
-    for each in search.scenario.program.unmodelled:
-        if 0 <= raw.get("unmodelled", -1) - each.start < each.size:
-            detail = f"the code uses {each.name}, which is not modelled"
-            return Result(search, INCOMPLETE, None, detail, raw)
-    if raw["outcome"] != "finished":
-        return Result(search, INCOMPLETE, None, raw["detail"], raw)
     if search.mode == "random":
-        detail = f"{raw['runs']:,} random runs with seed {search.seed} found nothing"
-        return Result(search, INCOMPLETE, None, detail, raw)
+        detail = f"{raw.get('runs', 0):,} random runs with seed {search.seed} found nothing"
+        if raw["outcome"] != "finished":
+            detail = _limit(search, raw, "detail")
+        elif raw["cut_runs"]:
+            detail += f"; {raw['cut_runs']:,} were cut short: {_limit(search, raw, 'cut_by')}"
+        return Result(search, PASS if search.is_phase else INCOMPLETE, None, detail, raw)
+    if raw["outcome"] != "finished":
+        return Result(search, INCOMPLETE, None, _limit(search, raw, "detail"), raw)
     if not raw.get("unreached"):
         return Result(search, PASS, raw=raw)
     detail = f"never reached: {', '.join(raw['unreached'])}"
@@ -251,23 +264,21 @@ def run(
         stdin.write(_steps_as_text(steps, loop_start))
         stdin.seek(0)
         messages = b""
-        with subprocess.Popen(
+        with programs.started(
             search.command(), bufsize=0, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE
         ) as process:
             assert process.stderr
-            try:
-                while not cancelled():
-                    if not select.select([process.stderr], [], [], _POLL_SECONDS)[0]:
-                        continue
-                    line = process.stderr.readline()
-                    if not line:
-                        process.wait()
-                        break
-                    if line.startswith(b"progress "):
-                        progress(*map(int, line.split()[1:]))
-                    else:
-                        messages += line
-            finally:
+            while not cancelled():
+                if not select.select([process.stderr], [], [], _POLL_SECONDS)[0]:
+                    continue
+                line = process.stderr.readline()
+                if not line:
+                    break
+                if line.startswith(b"progress "):
+                    progress(*map(int, line.split()[1:]))
+                else:
+                    messages += line
+            else:
                 process.kill()
         if process.returncode < 0:
             detail = f"the search was ended by signal {-process.returncode}"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Small mechanical changes to the algorithms. Each keeps the file's line numbers."""
 
+import bisect
 import functools
 import re
 from collections import Counter
@@ -171,9 +172,31 @@ def mutants_of(file: str, source: str) -> list[Mutant]:
     return sorted(mutants, key=lambda mutant: mutant.line)
 
 
+@functools.cache
+def _line_starts(source: str) -> list[int]:
+    return [0, *(found.end() for found in re.finditer("\n", source))]
+
+
 def function_at(source: str, line: int) -> str:
-    offset = len("\n".join(source.split("\n")[: line - 1]))
-    return next((function[1] for function in _functions(source) if function.end() > offset), "")
+    functions = _functions(source)
+    index = bisect.bisect_left(functions, _line_starts(source)[line - 1], key=re.Match.end)
+    return functions[index][1] if index < len(functions) else ""
+
+
+def statement_lines(source: str, edit: Edit) -> range:
+    """From the first line of the statement to that of the edit. Empty if that is in doubt."""
+    code, starts = _only_code(source), _line_starts(source)
+    last = bisect.bisect_right(starts, edit.start)
+    body = code.rindex("\n{\n", 0, edit.start)
+    for first in range(last, 0, -1):
+        before = code[body : starts[first - 1]].rstrip()
+        if before.count("(") == before.count(")") and before.endswith((*";{})", "else")):
+            break
+    while not code[starts[first - 1] : starts[first]].strip():
+        first += 1
+    # What follows a brace, as in `} else if`, or a label, can run without what begins the line.
+    is_plain = not re.match(r"\s*(\}|(case|default|else|while)\b)", code[starts[first - 1] :])
+    return range(first, last + 1) if is_plain else range(0)
 
 
 def without_functions(source: str, is_left_out: Callable[[str], bool]) -> str:

@@ -2,41 +2,39 @@
 """`schedlab mutate`: break the algorithms mechanically, and list what nothing caught."""
 
 import argparse
-import threading
+import functools
+import hashlib
 import time
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
 
-from schedlab import building, documents, files, ui
+from schedlab import documents, options, ui
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
 from schedlab.linux import tree as linux_tree
 
-from . import builder, command, explorer, line_coverage, mutants, runner
-from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Scenario, Search
+from . import builder, command, line_coverage, mutants, reasons, runner, score
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json
+from .line_coverage import Coverage, Line
 from .mutants import Mutant
 from .sources import Tree
 from .subject import Subject
-
-KILLED, SURVIVED, EQUIVALENT, UNBUILT = "killed", "survived", "equivalent", "does not build"
-
-# A mutant can multiply the states without breaking a rule. This allows about four times as many.
-BASE_MEGABYTES, BYTES_PER_ORIGINAL_STATE = 24, 400
-MAX_GROWTH = 4
+from .trial import NOTED, SURVIVED, UNBUILT, Judge
 
 EXAMPLES = """\
   schedlab mutate cid
   schedlab mutate timer --match hrtick --kind guard
   schedlab mutate --lines
   schedlab mutate cid --linux 7.3 --match mm_update_max_cids
+  schedlab mutate --linux 7.3 --sample 100
   parallel schedlab mutate --jobs 1 --shard {}/4 ::: 1 2 3 4
 
-A mutant that the quick tier cannot tell from the original is listed, with the reason, in
-sim/check/bugs/SUBSYSTEM/equivalent.txt, and a line that it does not reach in unreached.txt.
+A mutant that no safety rule kills is listed, with the argument, in equivalent.txt, cost-only.txt
+or blind-spots.txt of sim/check/bugs/[linux-VERSION/]SUBSYSTEM, and a line that the quick tier
+does not reach in unreached.txt. Outcomes are kept, so an interrupted run goes on where it was.
 
-Exit codes: 0 nothing is left unexplained, 1 something is, 2 bad usage, 3 incomplete."""
+Exit codes: 0 nothing is left unexplained, 1 something is, or is wrongly listed, 2 bad usage,
+3 incomplete."""
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -47,23 +45,27 @@ def _parser() -> argparse.ArgumentParser:
     add("--kind", action="append", choices=list(mutants.KINDS), help="may be repeated")
     add("--match", action="append", metavar="TEXT", help="in the file, function or changed code")
     add("--list", action="store_true", help="list the mutants, and run none")
-    add("--recheck", action="store_true", help="also run the mutants listed as equivalent")
+    add("--sample", type=options.whole_number(1, 2**30), metavar="N", help="estimate from N")
+    add("--seed", type=options.whole_number(0, 2**40), metavar="N", help="for --sample")
+    add("--recheck", action="store_true", help="no effect: listed mutants always run")
     add("--lines", action="store_true", help="instead, list the lines that no scenario reaches")
     linux_tree.add_options(parser, against=False)
     return parser
 
 
-def _mutants(subject: Subject, jobs: int) -> list[Mutant]:
+def _mutants(subject: Subject, coverage_of: Callable[[str], Coverage]) -> list[Mutant]:
     """Of Linux's files, only the functions that the scenarios reach are the subsystem."""
-    found = subject.all_mutants()
+    found = subject.all_mutants
     if subject.linux is None:
         return found
-    coverage = line_coverage.measure(subject, jobs)
+    coverage = coverage_of(subject.subsystem)
     compiled = (each for each in found if (each.file, each.line) not in coverage.not_compiled)
-    return list(filter(coverage.reaching, compiled))
+    return list(filter(coverage.in_function, compiled))
 
 
-def _choose(subjects: list[Subject], arguments: argparse.Namespace) -> list[tuple[str, Mutant]]:
+def _choose(
+    subjects: list[Subject], coverage_of: Callable[[str], Coverage], arguments: argparse.Namespace
+) -> list[tuple[str, Mutant]]:
     """Each value of an option must choose some mutant, or a misspelt one would pass."""
 
     def matches(mutant: Mutant, text: str) -> bool:
@@ -72,7 +74,7 @@ def _choose(subjects: list[Subject], arguments: argparse.Namespace) -> list[tupl
     chosen = [
         (subject.subsystem, mutant)
         for subject in subjects
-        for mutant in _mutants(subject, arguments.jobs)
+        for mutant in _mutants(subject, coverage_of)
         if mutant.kind in (arguments.kind or mutants.KINDS)
         and any(matches(mutant, text) for text in arguments.match or [""])
     ]
@@ -88,74 +90,17 @@ def _choose(subjects: list[Subject], arguments: argparse.Namespace) -> list[tupl
     if idle:
         problem = f"no mutant fits '{idle[-1]}' and the other options"
         raise BadInput(problem, "See: schedlab mutate --list")
-    listed = {each.subsystem: each.reasons("equivalent") for each in subjects}
-    if not (arguments.list or arguments.recheck) and all(m.key in listed[n] for n, m in chosen):
-        raise BadInput("these mutants are all listed as equivalent", "--recheck runs them.")
-    return command.share(chosen, arguments.shard, "mutants")
+    return chosen
 
 
-@dataclass
-class _Judge:
-    subject: Subject
-    megabytes: int
-    coverage: line_coverage.Coverage
-    kills: Counter[tuple[str, str]] = field(default_factory=Counter)  # by function and scenario
-    cancel: threading.Event = field(default_factory=threading.Event)
+def _sample(chosen: list[tuple[str, Mutant]], size: int, seed: int) -> list[tuple[str, Mutant]]:
+    """A larger sample has all of a smaller one, whose outcomes are kept."""
 
-    @staticmethod
-    def start(subject: Subject, arguments: argparse.Namespace) -> "_Judge":
-        coverage = line_coverage.measure(subject, arguments.jobs)
-        megabytes = runner.memory_share(None, arguments.jobs, arguments.shard) // arguments.jobs
-        return _Judge(subject, megabytes, coverage)
+    def lot(each: tuple[str, Mutant]) -> bytes:
+        return hashlib.sha256(ascii((seed, each[0], each[1].file, each[1].key)).encode()).digest()
 
-    def _reached_by(self, mutant: Mutant) -> frozenset[str]:
-        """A scenario that never runs the line cannot tell the difference."""
-        for line in self.coverage.lines:
-            if (line.file, line.number) == (mutant.file, mutant.line):
-                return line.reached_by
-        return self.coverage.reaching(mutant) or frozenset(self.coverage.states)
-
-    def _promise(self, mutant: Mutant, scenario: str) -> float:
-        """A scenario that killed a mutant of this function will likely kill the next."""
-        return (1 + 100 * self.kills[mutant.function, scenario]) / self.coverage.states[scenario]
-
-    def _bounded(self, scenario: Scenario) -> Search:
-        room = self.coverage.states[scenario.name] * BYTES_PER_ORIGINAL_STATE >> 20
-        search = replace(Search.of(scenario), megabytes=BASE_MEGABYTES + room)
-        if self.subject.linux is None:
-            return search
-        # Linux's states are larger, and only a safety rule fails it.
-        room = MAX_GROWTH * self.coverage.peak_bytes[scenario.name] >> 20
-        return replace(search, megabytes=BASE_MEGABYTES + room, strict=False)
-
-    def run(self, mutant: Mutant) -> Json:
-        reached_by = self._reached_by(mutant)
-        if not reached_by:
-            return {"result": SURVIVED}
-        text = mutant.applied_to(self.subject.texts()[mutant.file])
-        content = files.Content(text.encode(errors="surrogateescape"))
-        try:
-            program = self.subject.build({mutant.file: content})
-        except building.CompileError:
-            return {"result": UNBUILT}
-
-        listed = [each for each in explorer.scenarios(program) if each.name in reached_by]
-        listed.sort(key=lambda each: -self._promise(mutant, each.name))
-        searches = [self._bounded(each) for each in listed]
-        run = runner.Runner(
-            1, megabytes=self.megabytes, show_progress=False, cancel=self.cancel
-        ).run
-        results = run(searches, stop_at=lambda result: result.verdict == FAIL)
-        verdict = runner.overall_verdict(results)
-        if verdict != FAIL:
-            return {"result": SURVIVED if verdict == PASS else INCOMPLETE}
-        last = results[-1]
-        self.kills[mutant.function, last.search.scenario.name] += 1
-        return {
-            "result": KILLED,
-            "invariant": last.invariant,
-            "scenario": last.search.scenario.name,
-        }
+    drawn = set(sorted(chosen, key=lot)[:size])
+    return [each for each in chosen if each in drawn]
 
 
 def _describe(mutant: Mutant) -> Json:
@@ -166,57 +111,56 @@ def _describe(mutant: Mutant) -> Json:
 def _print_entry(entry: Json) -> None:
     ui.progress("")
     where = f"{entry['file']}:{entry['line']}"
-    print(f"{entry.get('result', ''):14} {where}  {entry['key']}".lstrip(), flush=True)
+    print(f"{entry.get('result', ''):14} {where}  {entry['key']}".lstrip())
+    if "scenario" in entry:
+        claim = f"listed as {entry['listed']}, but " if entry.get("wrongly_listed") else ""
+        print(f"{'':14} {claim}{entry.get('invariant') or entry['detail']} in {entry['scenario']}")
+    print(end="", flush=True)
 
 
 def _run_mutants(
-    subject: Subject, chosen: list[Mutant], arguments: argparse.Namespace
+    judges: dict[str, Judge], chosen: list[tuple[str, Mutant]], arguments: argparse.Namespace
 ) -> list[Json]:
-    equivalent = subject.reasons("equivalent")
-    judge = _Judge.start(subject, arguments)
+    lists = {name: reasons.listed_mutants(each.subject.folder) for name, each in judges.items()}
 
-    def entry_for(mutant: Mutant) -> Json:
-        reason = equivalent.get(mutant.key)
-        outcome = {"result": SURVIVED} if reason and not arguments.recheck else judge.run(mutant)
-        if reason and outcome["result"] == SURVIVED:
-            outcome = {"result": EQUIVALENT, "reason": reason}
-        return _describe(mutant) | outcome
+    def entry_for(each: tuple[str, Mutant]) -> Json:
+        subsystem, mutant = each
+        listed = lists[subsystem].get(mutant.key)
+        outcome = judges[subsystem].judge(mutant, thorough=listed is not None)
+        return {"subsystem": subsystem} | _describe(mutant) | score.beside_list(outcome, listed)
 
     entries = []
     pool = ThreadPoolExecutor(arguments.jobs)
     try:
         for entry in pool.map(entry_for, chosen):
             entries.append(entry)
-            if entry["result"] not in (KILLED, EQUIVALENT) and not arguments.json:
+            is_open = entry["result"] in (SURVIVED, NOTED, INCOMPLETE, UNBUILT)
+            if (is_open or entry.get("wrongly_listed")) and not arguments.json:
                 _print_entry(entry)
-            ui.progress(f"{subject.subsystem}: {len(entries)} of {len(chosen)} mutants")
+            ui.progress(f"{len(entries)} of {len(chosen)} mutants")
     finally:
-        judge.cancel.set()
+        for judge in judges.values():
+            judge.cancel.set()
         pool.shutdown(cancel_futures=True)
     ui.progress("")
     return entries
 
 
-def _report(entries: list[Json], seconds: float, as_json: bool) -> int:
-    counts = Counter(entry["result"] for entry in entries)
-    # A mutant that does not build, or whose search was cut short, counts against the score.
-    candidates = len(entries) - counts[EQUIVALENT]
-    score = counts[KILLED] / candidates if candidates else None
+def _report(figures: score.Score, lines: list[Line], seconds: float, *, as_json: bool) -> int:
+    reached = sum(bool(line.reached_by) for line in lines)
     if as_json:
-        documents.print_json(
-            {"mutants": entries, "counts": counts, "score": score, "seconds": seconds}
-        )
+        rest = {"lines": len(lines), "lines_reached": reached, "seconds": round(seconds, 1)}
+        documents.print_json({"mutants": figures.entries, **figures.as_json(), **rest})
     else:
-        print(f"{len(entries)} mutants: " + ", ".join(f"{n} {what}" for what, n in counts.items()))
-        if score is not None:
-            print(f"{score:.1%} of those not listed as equivalent were killed, in {seconds:.0f} s")
-    return EXIT_CODES[FAIL if counts[SURVIVED] else INCOMPLETE if counts[INCOMPLETE] else PASS]
+        print(*figures.lines(), sep="\n")
+        print(f"the quick tier reaches {reached:,} of {len(lines):,} lines; {seconds:.0f} s")
+    return figures.exit_code
 
 
 def _report_lines(subjects: list[Subject], arguments: argparse.Namespace) -> int:
     entries, total = [], 0
     for subject in subjects:
-        listed = subject.reasons("unreached")
+        listed = reasons.read(subject.folder, "unreached")
         lines = line_coverage.measure(subject, arguments.jobs).lines
         total += len(lines)
         entries += [
@@ -242,14 +186,24 @@ def _report_lines(subjects: list[Subject], arguments: argparse.Namespace) -> int
 
 def _run(arguments: argparse.Namespace) -> int:
     started = time.monotonic()
+    if arguments.seed is not None and not arguments.sample:
+        raise BadInput("--seed needs --sample")
     subsystems = Tree().select_subsystems(arguments.subsystems)
     linux, compiler = linux_tree.from_options(arguments, None), builder.Compiler(arguments.cc)
     subjects = [Subject(name, compiler, linux) for name in subsystems]
     if arguments.lines:
-        command.refuse_beside(arguments, "--lines", ("kind", "match", "shard", "list", "recheck"))
+        others = ("kind", "match", "shard", "list", "recheck", "sample")
+        command.refuse_beside(arguments, "--lines", others)
         return _report_lines(subjects, arguments)
 
-    chosen = _choose(subjects, arguments)
+    @functools.cache
+    def coverage_of(name: str) -> Coverage:
+        return line_coverage.measure(subjects[subsystems.index(name)], arguments.jobs)
+
+    chosen = everything = _choose(subjects, coverage_of, arguments)
+    if arguments.sample:
+        chosen = _sample(everything, arguments.sample, arguments.seed or 0)
+    chosen = command.share(chosen, arguments.shard, "mutants")
     if arguments.list:
         entries = [_describe(mutant) for _, mutant in chosen]
         if arguments.json:
@@ -259,11 +213,16 @@ def _run(arguments: argparse.Namespace) -> int:
                 _print_entry(entry)
         return 0
 
-    entries = []
-    for subject in subjects:
-        if own := [mutant for name, mutant in chosen if name == subject.subsystem]:
-            entries += _run_mutants(subject, own, arguments)
-    return _report(entries, round(time.monotonic() - started, 1), arguments.json)
+    megabytes = runner.memory_share(None, arguments.jobs, arguments.shard) // arguments.jobs
+    judges = {
+        each.subsystem: Judge(each, coverage_of(each.subsystem), max(1, megabytes))
+        for each in subjects
+        if any(name == each.subsystem for name, _ in chosen)
+    }
+    entries = _run_mutants(judges, chosen, arguments)
+    figures = score.Score(entries, len(everything if arguments.sample else entries))
+    lines = [line for judge in judges.values() for line in judge.coverage.lines]
+    return _report(figures, lines, time.monotonic() - started, as_json=arguments.json)
 
 
 @own_scratch()

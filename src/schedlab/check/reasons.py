@@ -1,13 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What the checker cannot tell apart or reach, as sim/check/bugs lists it with the reasons."""
 
+from dataclasses import dataclass
+
 from schedlab.errors import BadInput
 from schedlab.layout import PROJECT
 
+EQUIVALENT, COST_ONLY, BLIND_SPOT = "equivalent", "cost only", "blind spot"
+_LISTS = {EQUIVALENT: "equivalent", COST_ONLY: "cost-only", BLIND_SPOT: "blind-spots"}
 
-def read(subsystem: str, name: str) -> dict[str, str]:
+
+@dataclass(frozen=True)
+class Listed:
+    kind: str
+    reason: str
+
+
+def read(folder: str, name: str) -> dict[str, str]:
     """One or more entries, a line each, are followed by their reason on indented lines."""
-    path = PROJECT / "sim/check/bugs" / subsystem / f"{name}.txt"
+    path = PROJECT / "sim/check/bugs" / folder / f"{name}.txt"
     lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
     reasons: dict[str, str] = {}
     group: list[str] = []
@@ -15,6 +26,8 @@ def read(subsystem: str, name: str) -> dict[str, str]:
         if not line.strip() or line.startswith("#"):
             continue
         if not line[0].isspace():
+            if line.strip() in reasons:
+                raise BadInput(f"{path}:{number}: '{line.strip()}' is listed twice")
             if group and reasons[group[0]]:
                 group = []
             group.append(line.strip())
@@ -26,3 +39,14 @@ def read(subsystem: str, name: str) -> dict[str, str]:
     if group and not reasons[group[0]]:
         raise BadInput(f"{path}:{len(lines)}: the last entry has no reason")
     return reasons
+
+
+def listed_mutants(folder: str) -> dict[str, Listed]:
+    listed: dict[str, Listed] = {}
+    for kind, name in _LISTS.items():
+        for key, reason in read(folder, name).items():
+            if key in listed:
+                lists = f"{_LISTS[listed[key].kind]}.txt and {name}.txt"
+                raise BadInput(f"sim/check/bugs/{folder}: '{key}' is in both {lists}")
+            listed[key] = Listed(kind, reason)
+    return listed

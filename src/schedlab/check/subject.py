@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The code of one subsystem that `mutate` works on: our own, or a Linux tree's."""
 
+import functools
 from dataclasses import dataclass
 
 from schedlab import files
 from schedlab.linux.tree import Linux
 
-from . import builder, mutants, reasons
+from . import builder, mutants
 from .builder import Compiler, Program
 from .change import text_of
 from .coverage.changes import Edit
@@ -21,6 +22,7 @@ class Subject:
     compiler: Compiler
     linux: Linux | None = None
 
+    @functools.cached_property
     def texts(self) -> dict[str, str]:
         if self.linux is None:
             return Tree().code_of(self.subsystem)
@@ -30,8 +32,9 @@ class Subject:
     def owns(self, file: str, function: str) -> bool:
         return self.linux is None or self.subsystem in areas.owners(file, function)
 
+    @functools.cached_property
     def all_mutants(self) -> list[mutants.Mutant]:
-        found = (m for file, text in self.texts().items() for m in mutants.mutants_of(file, text))
+        found = (m for file, text in self.texts.items() for m in mutants.mutants_of(file, text))
         return [each for each in found if self.owns(each.file, each.function)]
 
     def _as_new(self, file: str, text: str) -> Edit:
@@ -41,7 +44,7 @@ class Subject:
 
     def probes(self) -> Probes:
         """For all of its code, as if that were new."""
-        return Probes([self._as_new(file, text) for file, text in self.texts().items()])
+        return Probes([self._as_new(file, text) for file, text in self.texts.items()])
 
     def build(self, overlay: files.Overlay) -> Program:
         if self.linux:
@@ -49,6 +52,7 @@ class Subject:
         with Tree().copied(overlay) as copy:
             return builder.build_subsystem(copy, self.subsystem, self.compiler)
 
-    def reasons(self, name: str) -> dict[str, str]:
-        folder = f"linux-{self.linux.release}/" if self.linux else ""
-        return reasons.read(folder + self.subsystem, name)
+    @property
+    def folder(self) -> str:
+        """Of its lists, in sim/check/bugs."""
+        return f"linux-{self.linux.release}/{self.subsystem}" if self.linux else self.subsystem

@@ -7,7 +7,7 @@ compiler's list of what it read tells whether the branch was compiled. Line numb
 
 import itertools
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from schedlab.files import Content
@@ -74,7 +74,7 @@ class Probes:
                 line = token.line + text.count("\n", token.start, token.end) + 1
                 yield Insertion(token.end, 0, f"{include}\n#line {line}")
 
-    def overlay(self) -> dict[str, Content | None]:
+    def overlay(self, more: Mapping[str, Sequence[Insertion]] = {}) -> dict[str, Content | None]:
         """The changed files with their probes, and the files that their branches include."""
         written: dict[str, Content | None] = {}
         for edit in self.edits:
@@ -83,7 +83,8 @@ class Probes:
             if edit.new is None or not (branches or has_site):
                 continue
             pieces, done = [], 0
-            for each in sorted(self._insertions(edit.path, edit.new, branches)):
+            insertions = self._insertions(edit.path, edit.new, branches)
+            for each in sorted([*insertions, *more.get(edit.path, ())]):
                 pieces += [edit.new[done : each.offset], each.text]
                 done = each.offset
             text = "".join([*pieces, edit.new[done:]])
