@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import files, programs
+from . import files, git
 from .errors import BadInput
 
 MAX_BYTES = 16 << 20
@@ -61,7 +61,7 @@ class _Diff:
 
     def git_apply(self, folder: Path, *options: str) -> subprocess.CompletedProcess[bytes]:
         strip = f"-p{int(self.has_prefix)}"
-        return _git(folder, "apply", "--whitespace=nowarn", strip, *options, stdin=self.text)
+        return git.attempt(folder, "apply", "--whitespace=nowarn", strip, *options, stdin=self.text)
 
     def paths(self, folder: Path) -> Iterator[str]:
         # A rename lists one name in each direction.
@@ -76,18 +76,6 @@ class _Diff:
                 yield os.path.normpath(path)
 
 
-def _git(folder: Path, *arguments: str, stdin: bytes) -> subprocess.CompletedProcess[bytes]:
-    """Outside any repository, and whatever the user's configuration says."""
-    programs.require({"git": "git"})
-    env = {
-        "PATH": os.environ.get("PATH", ""),
-        "GIT_CEILING_DIRECTORIES": str(folder.resolve().parent),
-        "GIT_CONFIG_NOSYSTEM": "1",
-    }
-    command = ["git", *arguments]
-    return subprocess.run(command, cwd=folder, input=stdin, env=env, capture_output=True)
-
-
 def _cause(done: subprocess.CompletedProcess[bytes]) -> str:
     return done.stderr.decode(errors="replace").strip().replace("error: ", "")
 
@@ -97,7 +85,7 @@ def _bodies(name: str, data: bytes) -> Iterator[tuple[str, bytes, bytes]]:
     with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
         folder = Path(scratch)
         # git splits only a file that starts as an mbox does.
-        split = _git(folder, "mailsplit", "-d9", "-o.", stdin=_SEPARATOR + data)
+        split = git.attempt(folder, "mailsplit", "-d9", "-o.", stdin=_SEPARATOR + data)
         if split.returncode:
             raise PatchError(f"{name} is not a patch", _cause(split))
         parts = [path.read_bytes().partition(b"\n")[2] for path in sorted(folder.iterdir())]
@@ -108,7 +96,9 @@ def _bodies(name: str, data: bytes) -> Iterator[tuple[str, bytes, bytes]]:
             if not re.match(rb"(?:[!-9;-~]+:.*\n(?:[ \t].+\n)*)+\n", mail):
                 yield where, b"", mail
                 continue
-            info = _git(folder, "mailinfo", "-k", "-n", "--quoted-cr=strip", "m", "p", stdin=mail)
+            info = git.attempt(
+                folder, "mailinfo", "-k", "-n", "--quoted-cr=strip", "m", "p", stdin=mail
+            )
             if info.returncode:
                 raise PatchError(f"{where}: git cannot read this mail", _cause(info))
             subject = re.search(rb"^Subject: (.*)", info.stdout, re.MULTILINE)

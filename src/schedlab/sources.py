@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from . import files, layout, programs, ui
+from . import files, git, layout, programs, ui
 from .errors import BadInput, CommandError
 from .patches import Change, Patch
 
@@ -162,20 +162,15 @@ class Tree:
 
     def commit(self, revision: str) -> str:
         """The full name of the commit that `revision` stands for."""
-        programs.require({"git": "git"})
         if not (self.root / ".git").exists():
             raise BadInput(f"{self.root} is not a git checkout, so it has no '{revision}'")
-        parse = ["git", "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"]
-        try:
-            return programs.output(parse, cwd=self.root).decode().strip()
-        except CommandError as error:
-            raise BadInput(f"there is no commit '{revision}' in {self.root}", error.hint) from None
+        return git.commit(self.root, revision)
 
     @contextmanager
     def with_src_of(self, commit: str) -> Iterator[Self]:
         """A copy whose src/ is that of `commit`."""
         try:
-            archive = programs.output(["git", "archive", commit, "src"], cwd=self.root)
+            archive = git.read(self.root, "archive", commit, "src")
         except CommandError as error:
             raise BadInput(f"commit {commit[:12]} has no src/", error.hint) from None
         with tarfile.open(fileobj=io.BytesIO(archive)) as members:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
-from schedlab import files, programs, ui
+from schedlab import files, git, programs, ui
 from schedlab.building import CompileError
 from schedlab.errors import BadInput, CommandError
 from schedlab.layout import PROJECT
@@ -32,12 +32,9 @@ def text_of(content: files.Content | None) -> str | None:
 
 
 def _git(*arguments: str) -> bytes:
-    """Of this checkout, whatever a hook's environment names, and whoever owns the files."""
     programs.require({"git": "git"})
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    command = ["git", "--git-dir=.git", "--work-tree=.", "--no-optional-locks", *arguments]
     try:
-        return programs.output(command, cwd=PROJECT, env=env)
+        return git.read(PROJECT, *arguments)
     except CommandError as error:
         raise BadInput(f"git cannot tell what was edited in {PROJECT}", error.hint) from None
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from schedlab import files, options, programs
-from schedlab.errors import BadInput, CommandError
+from schedlab import files, git, options
+from schedlab.errors import BadInput
 from schedlab.patches import Change, Patch
 
 from . import mirror, patching, releases, source
@@ -75,29 +75,19 @@ class Linux:
             yield Path(scratch)
 
 
-def _git(root: Path, *arguments: str) -> bytes:
-    """Of this tree, whatever a hook's environment names. Not even the index is written."""
-    programs.require({"git": "git"})
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    command = ["git", "--git-dir=.git", "--work-tree=.", "--no-optional-locks", *arguments]
-    return programs.output(command, cwd=root, env=env)
-
-
 def _changes_since(root: Path, revision: str) -> dict[str, Change]:
-    try:
-        parse = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-        commit = _git(root, *parse).decode().strip()
-    except CommandError as error:
-        raise BadInput(f"there is no commit '{revision}' in {root}", error.hint) from None
+    commit = git.commit(root, revision)
     # `git diff` would refresh the index. This may list a file that was only touched.
-    listed = os.fsdecode(_git(root, "diff-index", "--raw", "-z", commit, "--")).split("\0")
-    new = os.fsdecode(_git(root, "ls-files", "-z", "--others", "--exclude-standard", "*.[chS]"))
+    listed = os.fsdecode(git.read(root, "diff-index", "--raw", "-z", commit, "--")).split("\0")
+    new = os.fsdecode(git.read(root, "ls-files", "-z", "--others", "--exclude-standard", "*.[chS]"))
 
     before: dict[str, files.Content | None] = dict.fromkeys(filter(None, new.split("\0")))
     for header, name in zip(listed[::2], listed[1::2], strict=False):
         old_mode, new_mode, blob, *_ = header.removeprefix(":").split()
         if old_mode.startswith(_REGULAR_FILE):
-            before[name] = files.Content(_git(root, "cat-file", "blob", blob), old_mode == "100755")
+            before[name] = files.Content(
+                git.read(root, "cat-file", "blob", blob), old_mode == "100755"
+            )
         elif new_mode.startswith(_REGULAR_FILE):
             before[name] = None
     changes = {name: Change(old, files.read(root / name)) for name, old in before.items()}
