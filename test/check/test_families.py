@@ -62,8 +62,11 @@ class Families(unittest.TestCase):
         }.items():
             self.assertEqual(search(scenarios()[f"family/{name}"]).bounds(), bounds)
 
-    def test_spare_cpus_come_on_top(self):
-        self.assertIn(("32", False), runs("pairs/spare/2-sc"))
+    def test_spare_cpus_run_nothing(self):
+        self.assertIn(("42", False), runs("pairs/spare/2-sc"))
+        spare, none = (search(scenarios()[f"family/triples/{s}/3-sc"]) for s in ("spare", "zero"))
+        self.assertEqual(spare.count("states"), none.count("states"))
+        self.assertTrue(spare.bounds().endswith("; 3 CPUs act"))
         self.assertNotIn("family/pairs/spare/3-weak", scenarios())
 
     def test_what_cannot_be_served_is_left_out_with_its_reason(self):

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <linux/minmax.h>
+
 #include <family.h>
 
 #include "explorer.h"
@@ -52,7 +54,7 @@ static const struct check_start *fit_start(const struct check_start *start)
 	if (variant) {
 		fitted.setup = variant->setup ?: start->setup;
 		fitted.tasks = variant->tasks ?: start->tasks;
-		fitted.spare_cpus = variant->spare_cpus ?: start->spare_cpus;
+		fitted.possible_cpus = variant->possible_cpus ?: start->possible_cpus;
 	}
 	return &fitted;
 }
@@ -93,6 +95,7 @@ static void add_budgets(const struct op_budget *budgets)
 static bool generate(const struct check_family *family, const struct check_start *start,
 		     const struct check_size *size)
 {
+	unsigned int cpus = max(size->cpus, start->possible_cpus);
 	static char name[128];
 
 	snprintf(name, sizeof(name), "%s/%s/%s/%u-%s", family->name, size->name, start->name,
@@ -103,7 +106,8 @@ static bool generate(const struct check_family *family, const struct check_start
 		.about = start->about,
 		.subsystem = family->subsystem,
 		.tier = size->tier,
-		.cpus = size->cpus + start->spare_cpus,
+		.cpus = cpus,
+		.spare_cpus = cpus - size->cpus,
 		.tasks = size->tasks + start->tasks,
 		.weak = size->weak,
 		.serial = size->serial,
@@ -191,6 +195,7 @@ static bool print_entry(const char *unused)
 	json_string("model", entry.subsystem->model);
 	json_string("refusal", entry_refusal() ?: "");
 	json_number("cpus", entry.cpus);
+	json_number("spare_cpus", entry.spare_cpus);
 	json_number("tasks", entry.tasks);
 	json_bool("weak", entry.weak);
 	json_bool("serial", entry.serial);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the layer and the scenarios may ask of the machine without ending a step. */
-#include <family.h>
-
 #include "explorer.h"
 
 static bool preemptible(const struct cpu *cpu)
@@ -65,8 +63,7 @@ unsigned int check_nr_cpus(void)
 
 unsigned int check_nr_acting_cpus(void)
 {
-	const struct check_start *start = machine.scenario->start;
-	unsigned int spare = start ? start->spare_cpus : 0;
+	unsigned int spare = machine.scenario->spare_cpus;
 
 	/* --cpus may have taken the spare ones away. */
 	return machine.nr_cpus > spare ? machine.nr_cpus - spare : machine.nr_cpus;

@@ -179,7 +179,7 @@ unsigned int machine_moves(struct move *moves)
 
 	if (*machine.is_cut)
 		return 0;
-	for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++) {
+	for (unsigned int cpu = 0; cpu < check_nr_acting_cpus(); cpu++) {
 		const struct frame *frame = context_frame(cpu_top_context(cpu));
 
 		/* A hole in the possible mask. */

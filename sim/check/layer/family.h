@@ -23,19 +23,19 @@
  * @about:	One line
  * @setup:	As in struct scenario. It serves every size.
  * @tasks:	Added to the size's
- * @spare_cpus:	Added to the size's CPUs. @setup makes them stand by.
+ * @possible_cpus: The machine has at least this many. Those beyond the size's are spare.
  * @without:	As in struct scenario. It does not apply to a Linux tree.
  * @beside:	Added to the size's
  * @covers:	What the search must reach at every size
  * @refusal:	Optional: why the adapter cannot serve it, or NULL if it can
- * @on_linux:	Optional: for a Linux tree, its @setup, @tasks and @spare_cpus count if they are set
+ * @on_linux:	Optional: for a Linux tree, its @setup, @tasks and @possible_cpus count if set
  */
 struct check_start {
 	const char *name;
 	const char *about;
 	void (*setup)(void);
 	unsigned int tasks;
-	unsigned int spare_cpus;
+	unsigned int possible_cpus;
 	u64 without;
 	struct op_budget beside[CHECK_MAX_BESIDE];
 	const char *covers[CHECK_MAX_COVERS];
@@ -95,8 +95,5 @@ struct check_family {
 	static const struct check_family *const id##_entry              \
 		__attribute__((used, section("check_families"))) = &id; \
 	static const struct check_family id
-
-/* For a setup: check_nr_cpus(), less the starting state's spare ones, which come last. */
-unsigned int check_nr_acting_cpus(void);
 
 #endif /* _CHECK_LAYER_FAMILY_H */

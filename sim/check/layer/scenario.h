@@ -148,6 +148,7 @@ enum check_tier {
  * @subsystem:	Its invariants and lock order
  * @tier:	Which runs include it
  * @cpus:	Default for check_nr_cpus()
+ * @spare_cpus:	The last this many of them run nothing once the setup is over
  * @tasks:	Default for check_nr_tasks()
  * @weak:	Use the weak memory model by default
  * @serial:	One operation at a time: no races, but much larger machines
@@ -168,6 +169,7 @@ struct scenario {
 	const struct check_subsystem *subsystem;
 	enum check_tier tier;
 	unsigned int cpus;
+	unsigned int spare_cpus;
 	unsigned int tasks;
 	bool weak;
 	bool serial;
@@ -191,6 +193,7 @@ struct scenario {
 
 unsigned int check_this_cpu(void);
 unsigned int check_nr_cpus(void);
+unsigned int check_nr_acting_cpus(void); /* all but the spare ones */
 unsigned int check_nr_tasks(void);
 
 /* The scenario is serial, or this is its opening or closing. */

@@ -52,6 +52,7 @@ class Scenario:
     budgets: dict[str, int]  # zero for no limit
     refusal: str = ""  # why the adapter cannot serve it
     generated: bool = False  # then the name is SUBSYSTEM/SIZE/STATE/CPUS-MEMORY
+    spare_cpus: int = 0  # they run nothing
     opening: Pool = Pool()
     race: Pool = Pool()
     closing: Pool = Pool()
@@ -84,6 +85,7 @@ def scenarios(program: Program) -> list[Scenario]:
             memory="weak" if each["weak"] else "sc",
             budgets={op["name"]: op["times"] for op in each["ops"]},
             generated=each["generated"],
+            spare_cpus=each["spare_cpus"],
             refused_ops=each["refused_ops"],
             opening=_pool(each["opening"]),
             race=_pool(each["race"]),
@@ -149,12 +151,14 @@ class Search:
         )
         if not self.budgeted:
             budgets = dict.fromkeys([*budgets, *scenario.race.ops], 0)
+        acting = self.cpus - scenario.spare_cpus
         parts = [
             opening and f"first, one at a time, {opening}",
             race,
             ", ".join(f"{op} {times or '*'}" for op, times in budgets.items() if op not in idle),
             "one at a time" if scenario.serial else "",
             closing and f"then, one at a time, {closing}",
+            f"{acting} CPUs act" if 0 < acting < self.cpus else "",
             f"ignoring {', '.join(self.ignored)}" if self.ignored else "",
         ]
         return "; ".join(filter(None, parts))

@@ -80,7 +80,7 @@ static void from_the_cpus(void)
 
 static __unhooked bool no_weak_spares(struct scenario *scenario, const struct check_size *size)
 {
-	return !size->weak || !scenario->start->spare_cpus;
+	return !size->weak || !scenario->spare_cpus;
 }
 
 CHECK_FAMILY(digit_family) = {
@@ -91,7 +91,7 @@ CHECK_FAMILY(digit_family) = {
 	.starts = {
 		{ "zero", "", model_boot },
 		{ "seven", "", from_seven },
-		{ "spare", "", from_the_cpus, .spare_cpus = 1 },
+		{ "spare", "", from_the_cpus, .possible_cpus = 4 },
 		{ "refused", "", model_boot, .refusal = no_such_thing },
 	},
 	.sizes = {
