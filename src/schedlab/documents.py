@@ -14,8 +14,12 @@ MAX_BYTES = 32 << 20
 _SMALLEST, _LARGEST = 1e-30, 1e30
 
 
+def as_text(document: Mapping[str, object]) -> str:
+    return json.dumps({"format_version": FORMAT_VERSION, **document}, indent=2) + "\n"
+
+
 def print_json(document: Mapping[str, object]) -> None:
-    print(json.dumps({"format_version": FORMAT_VERSION, **document}, indent=2))
+    print(as_text(document), end="")
 
 
 def _is_positive(value: Any) -> bool:
@@ -116,6 +120,11 @@ class Fields:
         if not all(isinstance(name, str) and name.isprintable() for name in self.items(key)):
             raise self.wrong(key, "a list of names")
         return tuple(self.items(key))
+
+    def texts(self, key: str) -> list[str]:
+        if not all(isinstance(each, str) for each in self.items(key)):
+            raise self.wrong(key, "a list of strings")
+        return self.items(key)
 
     def objects(self, key: str) -> list["Fields"]:
         return [Fields(f"{self.where}: {key}[{i}]", each) for i, each in enumerate(self.items(key))]

@@ -3,11 +3,12 @@
 
 import difflib
 import functools
+import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 from schedlab import files, git, programs, ui
 from schedlab.building import CompileError
@@ -92,6 +93,11 @@ class Change:
     @property
     def has_code(self) -> bool:
         return any(self._probes.hunks.values())
+
+    @property
+    def has_probes(self) -> bool:
+        """In what was built."""
+        return self._has_probes and bool(self._probes.sites)
 
     def _programs(self, subsystems: Sequence[str], *, probed: bool) -> list[Program]:
         with (
@@ -184,15 +190,36 @@ class Change:
         story = failed.raw["story"] | {"entries": entries, "changed": changed}
         return replace(failed, raw=failed.raw | {"story": story})
 
-    def unchecked(self, searches: Sequence[Search], results: Sequence[Result]) -> list[Unchecked]:
+    def _read(self, name: str) -> files.Content | None:
+        return files.read(self._tree.root / name)
+
+    def digest(self, built: Iterable[Program]) -> str:
+        """Of the change and all that was compiled, alike on every machine."""
+        digest = hashlib.sha256(ascii([astuple(each) for each in self._edits]).encode())
+        for name in sorted({name for each in built for name in each.files if name[0] != "/"}):
+            content = self._read(name)
+            digest.update(
+                os.fsencode(name) + hashlib.sha256(content.data if content else b"").digest()
+            )
+        return digest.hexdigest()
+
+    def _evidence(self, searches: Sequence[Search], results: Sequence[Result]) -> Evidence:
+        """A random phase promises nothing, so what only it ran is not checked."""
         searched = {search.scenario.program for search in searches}
-        evidence = Evidence(
+        return Evidence(
             files={name for program in searched for name in program.files},
             placed={n for each in searched if self._has_probes for n in explorer.probes(each)},
-            ran={number for result in results for number in result.raw.get("probes", [])},
+            ran={n for r in results if not r.search.is_phase for n in r.raw.get("probes", [])},
             has_probes=self._has_probes,
         )
-        found = self._probes.unchecked(evidence)
+
+    def not_run(
+        self, searches: Sequence[Search], results: Sequence[Result]
+    ) -> dict[int, Unchecked]:
+        return self._probes.not_run(self._evidence(searches, results))
+
+    def unchecked(self, searches: Sequence[Search], results: Sequence[Result]) -> list[Unchecked]:
+        found = self._probes.unchecked(self._evidence(searches, results))
         if any(result.invariant not in (None, explorer.COVERAGE) for result in results):
             # A failure ends a search before it has reached all that it can.
             return [each for each in found if each.reason != NOT_RUN]

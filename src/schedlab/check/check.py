@@ -2,35 +2,32 @@
 """`schedlab check`: choose the searches, run them, and give a verdict."""
 
 import argparse
-import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab import options, ui
+from schedlab import documents, options, ui
 from schedlab.errors import BadInput, CommandError
 from schedlab.files import own_scratch
 from schedlab.linux import tree as linux_tree
 from schedlab.patches import Patch
 
-from . import builder, command, explorer, failure, replay, report, runner, sources
+from . import builder, command, explorer, failure, plan, replay, report, runner, shards, sources
 from .change import Change
 from .counterexample import Counterexample
-from .explorer import EXIT_CODES, FAIL, INCOMPLETE, TIERS, Result, Scenario, Search
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, TIERS, Json, Result, Scenario, Search
 from .linux import known, races
 from .linux.change import change_in
+from .listing import Listing
 
-# A quick scenario takes seconds. A change or a larger size can make it endless.
-QUICK_SCENARIO_SECONDS = 180
-RANDOM_CPUS, RANDOM_TASKS = 4, 6
 BISECT_SKIP = 125
 SEE_LIST = "See: schedlab check --list"
-# A replayed file says what is run, and how. The limits are harmless: it ends at once.
+# A replayed or merged file says what is run, and how. The limits are harmless: it ends at once.
 SEARCH_OPTIONS = (
     *("subsystems", "scenario", "list", "deep", "tour", "cpus", "tasks", "memory", "random"),
-    *("seed", "shard", "save", "keep_going", "ignore", "no_reduce", "O0"),
-    *("strict", "ktap"),
+    *("seed", "shard", "result", "keep_going", "ignore", "no_reduce", "O0"),
+    "strict",
 )
 
 EXAMPLES = """\
@@ -39,7 +36,8 @@ EXAMPLES = """\
   schedlab check                          our own sources: the quick tier of all three
   schedlab check cid --patch my.diff      check a change, leaving the checkout alone
   schedlab check tlb --cpus 6 --random 60
-  parallel schedlab check --deep --jobs 1 --shard {}/4 ::: 1 2 3 4
+  parallel schedlab check --deep --jobs 1 --shard {}/4 --result {}.json ::: 1 2 3 4
+  schedlab check --merge 1.json 2.json 3.json 4.json
 
 Exit codes: 0 pass or known, 1 a violation, 2 bad usage or input, 3 incomplete: a search was
 cut short, or some of the change (--patch, --against or uncommitted edits) did not run."""
@@ -86,6 +84,15 @@ def _parser() -> argparse.ArgumentParser:
     add("--random", type=command.seconds, metavar="SECONDS", help="random runs, with no budgets")
     add("--seed", type=options.whole_number(0, 2**40), metavar="N", help="for --random")
     add("--replay", action=options.Once, type=Path, metavar="FILE", help="run a counterexample")
+    add("--result", action=options.Once, metavar="FILE", help="write a shard's result, for --merge")
+    add(
+        "--merge",
+        action="extend",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="give the verdict of these shards' results",
+    )
     add("--time-limit", type=command.seconds, metavar="SECONDS", help="for all searches together")
     add("--memory-limit", type=options.whole_number(1, 2**30), metavar="MB", help="likewise")
     failure.add_options(parser)
@@ -121,40 +128,6 @@ def _choose(arguments: argparse.Namespace, listed: list[Scenario]) -> list[Scena
     return chosen
 
 
-def _search(arguments: argparse.Namespace, scenario: Scenario) -> Search:
-    least_cpus, least_tasks = (RANDOM_CPUS, RANDOM_TASKS) if arguments.random else (0, 0)
-    unlimited = arguments.time_limit or scenario.tier == "deep"
-    return Search(
-        scenario,
-        arguments.cpus or max(scenario.cpus, least_cpus),
-        arguments.tasks or max(scenario.tasks, least_tasks),
-        arguments.memory or scenario.memory,
-        reduce=not arguments.no_reduce,
-        ignored=tuple(arguments.ignore),
-        strict=arguments.strict,
-        seconds=0 if unlimited else QUICK_SCENARIO_SECONDS,
-    )
-
-
-def _plan(arguments: argparse.Namespace, chosen: list[Scenario]) -> list[Search]:
-    """Shards divide the scenarios of an exhaustive search, and the seeds of a random one."""
-    searches = [_search(arguments, scenario) for scenario in chosen]
-    if not arguments.random:
-        own = command.share(searches, arguments.shard, "scenarios")
-        # Or one subsystem's deep searches use up the time before the next one's quick tier.
-        return sorted(own, key=lambda search: search.scenario.tier == "deep")
-
-    searches *= math.ceil(arguments.jobs / len(searches))
-    seconds = arguments.random / math.ceil(len(searches) / arguments.jobs)
-    part = arguments.shard or slice(0, None, 1)
-    seed = 1 if arguments.seed is None else arguments.seed
-    first_seed = (seed * part.step + part.start) * len(searches) % 2**63
-    return [
-        replace(search, mode="random", budgeted=False, seconds=seconds, seed=first_seed + index)
-        for index, search in enumerate(searches)
-    ]
-
-
 def _notes(chosen: Sequence[Scenario], results: Sequence[Result]) -> list[str]:
     notes = [note for each in chosen for note in each.program.notes]
     for refusal in filter(None, (each.refusal for each in chosen)):
@@ -187,16 +160,31 @@ def _named_subsystems(arguments: argparse.Namespace) -> list[str]:
     return named or owners
 
 
-def _run_searches(
-    arguments: argparse.Namespace, searches: list[Search], *, quietly: bool = False
+def _run_plan(
+    arguments: argparse.Namespace, planned: plan.Plan, change: Change, cores: runner.Runner
 ) -> list[Result]:
-    megabytes = runner.memory_share(arguments.memory_limit, arguments.jobs, arguments.shard)
-    is_silent = quietly or arguments.json or arguments.ktap
-    return runner.Runner(arguments.jobs, arguments.time_limit, megabytes).run(
-        searches,
+    """Deep searches come last, or one subsystem's use up the time before the next has begun."""
+    quick, deep = planned.quick, planned.deep
+    if change.has_probes and not arguments.random:
+        quick, deep = plan.change_first(quick, cores), plan.change_first(deep, cores)
+    lines = Listing((each.scenario.name for each in quick + deep), verbose=arguments.verbose)
+
+    def show(result: Result) -> None:
+        if not (arguments.json or arguments.ktap or _is_uneventful(result)):
+            lines.add(result.as_json())
+
+    results = cores.run(
+        [*quick, *planned.phase, *deep],
         stop_at=lambda result: result.has_story and not arguments.keep_going,
-        report=lambda result: None if is_silent else report.print_result(result),
+        report=show,
     )
+    lines.end()
+    return results
+
+
+def _is_uneventful(result: Result) -> bool:
+    """The random phase can fail a verdict, and can do nothing else to it."""
+    return result.search.is_phase and result.verdict != FAIL
 
 
 def _scenarios(arguments: argparse.Namespace, tree: sources.Tree, change: Change) -> list[Scenario]:
@@ -207,7 +195,7 @@ def _scenarios(arguments: argparse.Namespace, tree: sources.Tree, change: Change
         return []
     if arguments.ignore:
         tree.require_rules(arguments.ignore, {name for each in built for name in each.files})
-    return _choose(arguments, [each for program in built for each in explorer.scenarios(program)])
+    return [each for program in built for each in explorer.scenarios(program)]
 
 
 def _with_sizes(group: str, sizes: Sequence[str]) -> str:
@@ -237,62 +225,99 @@ def _print_scenarios(arguments: argparse.Namespace, chosen: list[Scenario]) -> N
     command.print_list(arguments, "scenarios", entries, ("name", "tier", "about"))
 
 
-def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
-    started = time.monotonic()
-    patch = Patch.read(arguments.patch) if arguments.patch else None
-    linux = linux_tree.from_options(arguments, patch)
-    compiler = builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1")
-
-    def run_quietly(search: Search) -> Result:
-        return _run_searches(arguments, [search], quietly=True)[0]
-
-    with sources.Tree().patched(None if linux else patch) as tree:
-        change = change_in(tree, linux, compiler)
-        chosen = _scenarios(arguments, tree, change)
-        if arguments.list:
-            _print_scenarios(arguments, chosen)
-            return 0
-        searches = _plan(arguments, _served(arguments, chosen)) if chosen else []
-        results = _run_searches(arguments, searches)
-        unstarted = len(searches) - len(results)
-        unbroken = results if runner.overall_verdict(results) != FAIL else []
-        bugs, further = known.confirm(unbroken, run_quietly, change.on_base)
-        new_races = races.notes(unbroken, run_quietly, change.on_base) if change.has_code else []
-        results = [*results, *further, *(bugs.values() if arguments.strict else [])]
-        unchecked = change.unchecked(searches, results)
-        notes = [*change.notes, *_notes(chosen, results), *new_races]
-
-        runs = []
-        for result in results:
-            if not result.has_story:
-                runs.append(report.Run(result))
-                continue
-            plain = change.without_probes(result)
-            found = Counterexample.of(change.with_changed_lines(plain), patch, linux)
-            runs.append(report.Run(plain, found, files.write(found, always_save=True)))
-
-    choice, seconds = linux.choice if linux else None, time.monotonic() - started
-    outcome = report.Report(runs, unstarted, unchecked, bugs, notes, choice, seconds)
+def _print(arguments: argparse.Namespace, outcome: report.Report, document: Json) -> int:
     if arguments.json:
-        report.print_json(outcome)
+        documents.print_json(document)
     else:
         show = report.print_ktap if arguments.ktap else report.print_text
         show(outcome, verbose=arguments.verbose)
     return EXIT_CODES[outcome.verdict]
 
 
+def _check(arguments: argparse.Namespace, files: failure.Files) -> int:
+    started = time.monotonic()
+    patch = Patch.read(arguments.patch) if arguments.patch else None
+    linux = linux_tree.from_options(arguments, patch)
+    compiler = builder.Compiler(arguments.cc, "-O0" if arguments.O0 else "-O1")
+    megabytes = runner.memory_share(arguments.memory_limit, arguments.jobs, arguments.shard)
+    cores = runner.Runner(arguments.jobs, arguments.time_limit, megabytes)
+
+    def run_one(search: Search) -> Result:
+        return cores.run([search])[0]
+
+    def told(result: Result) -> report.Run:
+        if not result.has_story:
+            return report.Run(result.as_json())
+        plain = change.without_probes(result)
+        found = Counterexample.of(change.with_changed_lines(plain), patch, linux)
+        return report.Run(plain.as_json(), found, files.write(found, always_save=True))
+
+    with sources.Tree().patched(None if linux else patch) as tree:
+        change = change_in(tree, linux, compiler)
+        listed = _scenarios(arguments, tree, change)
+        chosen = _choose(arguments, listed) if listed else []
+        if arguments.list:
+            _print_scenarios(arguments, chosen)
+            return 0
+        planned = plan.make(arguments, _served(arguments, chosen), listed)
+        searches = planned.quick + planned.deep
+        ended = _run_plan(arguments, planned, change, cores)
+        results = [each for each in ended if not _is_uneventful(each)]
+        unstarted = len(searches) - sum(not each.search.is_phase for each in ended)
+        unbroken = results if runner.overall_verdict(results) != FAIL else []
+        bugs, further = known.confirm(unbroken, run_one, change.on_base)
+        new_races = races.notes(unbroken, run_one, change.on_base) if change.has_code else []
+        results = [*results, *further, *(bugs.values() if arguments.strict else [])]
+
+        outcome = report.Report(
+            runs=list(map(told, results)),
+            unstarted=unstarted,
+            random_phase=[each.as_json() for each in filter(_is_uneventful, ended)],
+            unchecked=change.unchecked(searches, results),
+            known=[report.KnownBug(b.name, r.invariant or "", b.summary) for b, r in bugs.items()],
+            notes=[*change.notes, *_notes(chosen, [*ended, *results]), *new_races],
+            linux=linux.choice if linux else None,
+            seconds=time.monotonic() - started,
+        )
+        document = report.as_json(outcome)
+        if arguments.result or (arguments.shard and arguments.json):
+            document["shard"] = shards.section(arguments, outcome, change, planned.whole, results)
+    status = _print(arguments, outcome, document)
+    files.write_result(documents.as_text(document))
+    return status
+
+
+def _merge(arguments: argparse.Namespace, files: failure.Files) -> int:
+    outcome = shards.merged(arguments.merge)
+    runs = [
+        replace(run, saved_as=files.write(run.found, always_save=True)) if run.found else run
+        for run in outcome.runs
+    ]
+    outcome = replace(outcome, runs=runs)
+    if not (arguments.json or arguments.ktap):
+        lines = Listing((each["scenario"] for each in outcome.results), verbose=arguments.verbose)
+        for each in sorted(outcome.results, key=lambda each: each["scenario"]):
+            lines.add(each)
+    return _print(arguments, outcome, report.as_json(outcome))
+
+
 def _run(argv: Sequence[str]) -> int:
     arguments = _parser().parse_args(argv)
     if arguments.replay:
-        command.refuse_beside(arguments, "--replay", SEARCH_OPTIONS)
+        command.refuse_beside(arguments, "--replay", (*SEARCH_OPTIONS, "save", "ktap", "merge"))
+    if arguments.merge:
+        chosen_code = ("patch", "tree", "linux", "series", "against")
+        command.refuse_beside(arguments, "--merge", (*SEARCH_OPTIONS, *chosen_code))
     if arguments.list:
-        command.refuse_beside(arguments, "--list", ("save", "perfetto", "ktap", "bisect"))
+        command.refuse_beside(arguments, "--list", ("save", "perfetto", "ktap", "bisect", "result"))
     if arguments.ktap:
         command.refuse_beside(arguments, "--ktap", ("json",))
     if arguments.seed is not None and not arguments.random:
         raise BadInput("--seed needs --random")
-    with failure.files(arguments, [arguments.patch, arguments.replay]) as files:
-        return (replay.run if arguments.replay else _check)(arguments, files)
+    run = _merge if arguments.merge else replay.run if arguments.replay else _check
+    inputs = [arguments.patch, arguments.replay, *(arguments.merge or [])]
+    with failure.files(arguments, inputs) as files:
+        return run(arguments, files)
 
 
 def _run_for_bisect(argv: Sequence[str]) -> int:

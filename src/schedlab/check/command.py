@@ -54,7 +54,7 @@ def new_parser(name: str, description: str, examples: str) -> argparse.ArgumentP
         type=options.whole_number(1, 4096),
         default=building.jobs(),
         metavar="N",
-        help="searches at once (default: every core)",
+        help="cores to use (default: all)",
     )
     parser.add_argument(
         "--shard",

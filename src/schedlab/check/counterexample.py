@@ -67,12 +67,15 @@ class Counterexample:
             linux=linux.choice if linux else None,
         )
 
-    def as_text(self) -> str:
+    def as_json(self) -> Json:
         document = {"format_version": FORMAT_VERSION, "kind": KIND, **asdict(self)}
         for each in dataclass_fields(self):
             if getattr(self, each.name) == each.default:
                 del document[each.name]
-        return json.dumps(document, indent=1) + "\n"
+        return document
+
+    def as_text(self) -> str:
+        return json.dumps(self.as_json(), indent=1) + "\n"
 
 
 def _step(fields: Fields, nr_cpus: int) -> Json:
@@ -96,15 +99,20 @@ def _row(fields: Fields, nr_cpus: int) -> Row:
     return Row(cpu, fields.line("text"), fields.line("source"), fields.flag("detail"))
 
 
-def _choice(fields: Fields) -> Choice:
+def choice(fields: Fields) -> Choice:
     keys = [each.name for each in dataclass_fields(Choice)]
     return Choice(**{key: fields.text(key) for key in keys if fields.has(key)})
 
 
 def load(path: Path) -> Counterexample:
-    fields = Fields.read(path)
+    return from_fields(Fields.read(path))
+
+
+def from_fields(fields: Fields) -> Counterexample:
     if fields.document.get("kind") != KIND:
-        raise BadInput(f"{path}: not a counterexample", "A failing `schedlab check` saves one.")
+        raise BadInput(
+            f"{fields.where}: not a counterexample", "A failing `schedlab check` saves one."
+        )
     fields.require_version(FORMAT_VERSION)
     cpus = fields.number("cpus", 1, MAX_CPUS)
     steps = [_step(each, cpus) for each in fields.objects("steps")]
@@ -128,5 +136,5 @@ def load(path: Path) -> Counterexample:
         story=[_row(each, cpus) for each in fields.objects("story")],
         strict=fields.flag("strict") if fields.has("strict") else True,
         exposed=fields.names("exposed") if fields.has("exposed") else (),
-        linux=_choice(fields.object("linux")) if fields.has("linux") else None,
+        linux=choice(fields.object("linux")) if fields.has("linux") else None,
     )

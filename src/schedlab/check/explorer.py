@@ -23,6 +23,10 @@ TIERS = ("tour", "quick", "deep")
 MAX_CPUS, MAX_TASKS = 8, 12
 NO_LOOP = 2**32 - 1
 COVERAGE = "COVERAGE"
+COUNTS = (
+    *("states", "transitions", "states_at_rest", "depth", "graph_bytes", "peak_bytes"),
+    *("runs", "cut_runs"),
+)
 _POLL_SECONDS = 0.1
 
 
@@ -137,6 +141,10 @@ class Search:
         return self.steps > 0
 
     @property
+    def is_deep(self) -> bool:
+        return self.scenario.tier == "deep" and self.mode == "search"
+
+    @property
     def as_written(self) -> bool:
         """A scenario promises what it covers at its own size only."""
         return (self.cpus, self.tasks) == (self.scenario.cpus, self.scenario.tasks)
@@ -187,10 +195,14 @@ class Result:
     def count(self, key: str) -> int:
         return int(self.raw.get(key, 0))
 
+    @property
+    def _idle_ops(self) -> Collection[str]:
+        is_known = self.search.scenario.generated and self.raw.get("outcome") == "finished"
+        return list(self.raw.get("idle_ops", ())) if is_known else ()
+
     def bounds(self) -> str:
         limit = self.count("imposed_limit")
-        idle = self.raw.get("idle_ops", ()) if self.raw.get("outcome") == "finished" else ()
-        bounds = self.search.bounds(limit, idle if self.search.scenario.generated else ())
+        bounds = self.search.bounds(limit, self._idle_ops)
         return bounds + ("; limited, as the states did not end" if limit else "")
 
     @property
@@ -199,7 +211,7 @@ class Result:
 
     def as_json(self) -> Json:
         search = self.search
-        counts = ("states", "transitions", "states_at_rest", "depth", "graph_bytes", "peak_bytes")
+        race = search.scenario.race
         return {
             "scenario": search.scenario.name,
             "cpus": search.cpus,
@@ -208,13 +220,18 @@ class Result:
             "verdict": self.verdict,
             "invariant": self.invariant,
             "detail": self.detail,
-            **{key: self.count(key) for key in counts},
+            **{key: self.count(key) for key in COUNTS},
             "seconds": self.seconds,
             "mode": search.mode,
             "bounds": self.bounds(),
             "model": search.scenario.model,
             "unreached": self.raw.get("unreached", []),
             "history_capped": self.raw.get("history_capped", False),
+            "has_story": self.has_story,
+            "any": race.times,
+            "of": [name for name in race.ops if name not in self._idle_ops],
+            "ignored": list(search.ignored),
+            "exposed": list(search.exposed),
         }
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Showing a failure, and writing the files that --save and --perfetto ask for."""
+"""Showing a failure, and writing the files that --save, --perfetto and --result ask for."""
 
 import argparse
 import itertools
@@ -53,7 +53,10 @@ class Files:
 
     def __init__(self, arguments: argparse.Namespace, inputs: list[Path | None]) -> None:
         named = {"--save": arguments.save, "--perfetto": arguments.perfetto}
+        named["--result"] = getattr(arguments, "result", None)
         self.waiting = outputs.prepare(named, inputs)
+        self.piped = [option for option, output in self.waiting.items() if output.is_stdout]
+        self._result = self.waiting.pop("--result", None)
         self._taken = {os.path.realpath(name) for name in named.values() if name}
         self._verbose, self._stdout = arguments.verbose, sys.stdout
         self._tree: Path | None = arguments.tree
@@ -87,6 +90,12 @@ class Files:
             return None
         return None if output.is_stdout else str(output.name)
 
+    def write_result(self, text: str) -> None:
+        if self._result:
+            self._result.write(text)
+            with redirect_stdout(self._stdout):
+                self._result.commit()
+
     def write(self, found: Counterexample, *, always_save: bool = False) -> str | None:
         """Where the counterexample was saved."""
         if "--perfetto" in self.waiting:
@@ -100,7 +109,7 @@ class Files:
 def files(arguments: argparse.Namespace, inputs: list[Path | None]) -> Iterator[Files]:
     """Bad names are refused before any search. If a file goes to stdout, the text gives way."""
     asked = Files(arguments, inputs)
-    piped = [option for option, output in asked.waiting.items() if output.is_stdout]
+    piped = asked.piped
     if piped and arguments.json:
         raise BadInput(
             f"{piped[0]} and --json both write standard output", "Give it a file of its own."

@@ -3,66 +3,77 @@
 
 import shlex
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from schedlab import documents, tables
+from schedlab import tables
 from schedlab.linux.tree import Choice
 
-from . import command, failure, runner
-from .bugs import Bug
+from . import command, failure
 from .counterexample import Counterexample
 from .coverage.probes import Unchecked
-from .explorer import FAIL, INCOMPLETE, KNOWN, PASS, Result
+from .explorer import FAIL, INCOMPLETE, KNOWN, PASS, Json
+from .listing import LINE_WIDTH
 
 FINGERPRINT_BITS = 128
-LINE_WIDTH = 96
 
 
 @dataclass(frozen=True)
 class Run:
-    result: Result
+    result: Json
     found: Counterexample | None = None
     saved_as: str | None = None
+
+
+@dataclass(frozen=True)
+class KnownBug:
+    name: str
+    invariant: str
+    summary: str
 
 
 @dataclass(frozen=True)
 class Report:
     runs: Sequence[Run]
     unstarted: int  # searches that a failure made needless
+    random_phase: Sequence[Json]  # one that fails is among the runs instead
     unchecked: Sequence[Unchecked]
-    known: Mapping[Bug, Result]
+    known: Sequence[KnownBug]
     notes: Sequence[str]
     linux: Choice | None
     seconds: float
+    missing_shards: Sequence[int] = ()
 
     @property
-    def results(self) -> list[Result]:
+    def results(self) -> list[Json]:
         return [run.result for run in self.runs]
 
     @property
+    def was_cut(self) -> bool:
+        is_short = any(each["verdict"] != PASS for each in self.results)
+        return bool(is_short or self.unstarted or self.missing_shards)
+
+    @property
     def verdict(self) -> str:
-        searched = runner.overall_verdict(self.results)
-        if searched != PASS:
-            return searched
-        if self.unchecked or not self.runs:
+        if any(each["verdict"] == FAIL for each in self.results):
+            return FAIL
+        if self.was_cut or self.unchecked or not self.runs:
             return INCOMPLETE
         return KNOWN if self.known else PASS
 
 
-def print_result(result: Result) -> None:
-    search = result.search
-    size = f"{failure.size(search.cpus, search.tasks)}, {search.memory}"
-    count, unit = ("transitions", "steps") if search.mode == "random" else ("states", "states")
-    verdict = command.paint_verdict(f"{result.verdict:10}", result.verdict)
-    work = f"{result.count(count):>11,} {unit:6} {result.seconds:5.1f} s"
-    print(f"{verdict} {search.scenario.name:26} {size:22} {work}")
-    notes = [result.bounds()]
-    if result.raw.get("history_capped"):
-        notes[0] += "; history capped at 3 stores a location"
-    if result.detail and not result.has_story:
-        notes.append(": ".join(filter(None, [result.invariant, result.detail])))
-    print("".join(f"           {note}\n" for note in notes), end="", flush=True)
+def _phase_line(report: Report) -> str:
+    runs, cut = (sum(each[key] for each in report.random_phase) for key in ("runs", "cut_runs"))
+    if not runs:
+        return "random phase: no runs were made"
+    cpus = sorted({each["cpus"] for each in report.random_phase if each["runs"]})
+    sizes = f"{cpus[0]} to {cpus[-1]}" if cpus[1:] else cpus[0]
+    short = f"; a limit cut {cut:,} short" if cut else ""
+    return f"random phase: {runs:,} runs on {sizes} CPUs found nothing{short}"
+
+
+def _missing_line(report: Report) -> str:
+    return f"missing shards: {textwrap.shorten(' '.join(map(str, report.missing_shards)), 80)}"
 
 
 def _unchecked_lines(report: Report) -> Iterator[str]:
@@ -72,9 +83,8 @@ def _unchecked_lines(report: Report) -> Iterator[str]:
 
 def _print_verdict(report: Report) -> None:
     verdict, results = report.verdict, report.results
-    was_cut = runner.overall_verdict(results) != PASS
-    short = "everything was searched" if was_cut else "all changed code ran"
-    other = "other " if any(result.search.ignored for result in results) else ""
+    short = "everything was searched" if report.was_cut else "all changed code ran"
+    other = "other " if any(result["ignored"] for result in results) else ""
     meaning = {
         PASS: f"no {other}rule is broken within the bounds above (*: any number of times)",
         KNOWN: "no rule is broken within the bounds above, except by the known bugs",
@@ -82,11 +92,11 @@ def _print_verdict(report: Report) -> None:
         INCOMPLETE: f"no {other}rule was found broken, but not {short}",
     }
     print(f"{command.paint_verdict(verdict, verdict)}: {meaning[verdict]}")
-    states = sum(result.count("states") for result in results)
+    states = sum(result["states"] for result in results)
     searches = f"{len(results)} of {len(results) + report.unstarted} searches"
     print(f"{searches}, {states:,} states, {report.seconds:.1f} s", end="")
     if verdict == PASS and states:
-        risk = sum(result.count("states") ** 2 for result in results) / 2 ** (FINGERPRINT_BITS + 1)
+        risk = sum(result["states"] ** 2 for result in results) / 2 ** (FINGERPRINT_BITS + 1)
         print(f"; chance that a hash collision hid a state: below {risk:.0e}", end="")
     print()
 
@@ -99,54 +109,61 @@ def print_text(report: Report, *, verbose: bool) -> None:
     print()
     for note in report.notes:
         print(f"note: {tables.printable(note)}")
-    for bug, shown in report.known.items():
-        print(f"known: {bug.name} ({shown.invariant}): {bug.summary}")
+    for bug in report.known:
+        print(f"known: {bug.name} ({bug.invariant}): {bug.summary}")
     if report.known and report.linux:
-        words = [next(iter(report.known)).name, *replace(report.linux, against=None).words()]
+        words = [report.known[0].name, *replace(report.linux, against=None).words()]
         print(f"for a story: schedlab reproduce {shlex.join(words)}")
-    models = {r.search.scenario.subsystem: r.search.scenario.model for r in report.results}
+    models = {r["scenario"].partition("/")[0]: r["model"] for r in report.results}
     for subsystem, model in models.items():
         print(textwrap.fill(f"{subsystem}: {model}.", LINE_WIDTH, subsequent_indent="  "))
     for line in _unchecked_lines(report):
         print(line)
+    if report.random_phase:
+        print(_phase_line(report))
+    if report.missing_shards:
+        print(_missing_line(report))
     _print_verdict(report)
 
 
-def print_json(report: Report) -> None:
-    runs = [run.result.as_json() for run in report.runs]
+def as_json(report: Report) -> Json:
+    runs = [dict(each) for each in report.results]
     for entry, run in zip(runs, report.runs, strict=True):
         if run.found:
             entry.update(counterexample=run.saved_as, story=list(map(asdict, run.found.story)))
-    known = [{"name": bug.name, "invariant": hit.invariant} for bug, hit in report.known.items()]
-    documents.print_json(
-        {
-            "verdict": report.verdict,
-            "runs": runs,
-            "unchecked": list(map(asdict, report.unchecked)),
-            "known": known,
-            "notes": list(report.notes),
-        }
-    )
+    return {
+        "verdict": report.verdict,
+        "runs": runs,
+        "random_phase": report.random_phase,
+        "unchecked": list(map(asdict, report.unchecked)),
+        "known": list(map(asdict, report.known)),
+        "notes": report.notes,
+        **({"missing_shards": report.missing_shards} if report.missing_shards else {}),
+    }
 
 
 def _ktap_tests(report: Report, *, verbose: bool) -> Iterator[tuple[str, str, Sequence[str]]]:
     """Each one's result, description and diagnostic lines."""
     for run in report.runs:
-        result, search = run.result, run.result.search
-        name = " with ".join([search.scenario.name, *search.exposed])
+        result = run.result
+        name = " with ".join([result["scenario"], *result["exposed"]])
         if run.found:
             told = failure.as_text(run.found, verbose=verbose, saved_as=run.saved_as)
             yield "not ok", name, told.splitlines()
-        elif result.verdict == INCOMPLETE:
-            yield "not ok", f"{name} # ERROR incomplete", [result.detail]
+        elif result["verdict"] == INCOMPLETE:
+            yield "not ok", f"{name} # ERROR incomplete", [result["detail"]]
         else:
-            said = filter(None, [result.bounds(), result.detail])
-            yield "ok" if result.verdict == PASS else "not ok", name, list(said)
-    for bug, shown in report.known.items():
-        if shown not in report.results:  # --strict has made a failure of it
-            yield "ok", f"{bug.name} # XFAIL known", [f"{shown.invariant}: {bug.summary}"]
+            said = filter(None, [result["bounds"], result["detail"]])
+            yield "ok" if result["verdict"] == PASS else "not ok", name, list(said)
+    # --strict makes failures of them.
+    failed = {name for run in report.runs if run.found for name in run.result["exposed"][-1:]}
+    for bug in report.known:
+        if bug.name not in failed:
+            yield "ok", f"{bug.name} # XFAIL known", [f"{bug.invariant}: {bug.summary}"]
     if report.unchecked:
         yield "not ok", "the change ran # ERROR incomplete", list(_unchecked_lines(report))
+    if report.missing_shards:
+        yield "not ok", "every shard is there # ERROR incomplete", [_missing_line(report)]
 
 
 def print_ktap(report: Report, *, verbose: bool) -> None:
@@ -157,4 +174,6 @@ def print_ktap(report: Report, *, verbose: bool) -> None:
         print(f"{result} {number} {description}")
     for note in report.notes:
         print(f"# note: {tables.printable(note)}")
+    if report.random_phase:
+        print(f"# {_phase_line(report)}")
     print(f"# verdict: {report.verdict}")

@@ -2,6 +2,7 @@
 """Runs many searches side by side, within the machine's memory and a time limit."""
 
 import functools
+import itertools
 import math
 import threading
 import time
@@ -16,6 +17,8 @@ from . import explorer
 from .explorer import FAIL, INCOMPLETE, PASS, Result, Search
 
 SHARE_OF_FREE_MEMORY = 0.7
+# Deep searches run side by side only if each gets this much.
+DEEP_MEGABYTES = 8 << 10
 
 
 def _cgroup_headroom() -> Iterable[int]:
@@ -56,12 +59,16 @@ def overall_verdict(results: Sequence[Result]) -> str:
 @dataclass(frozen=True)
 class Runner:
     jobs: int = building.jobs()
-    seconds: float | None = None  # for all the searches together
+    seconds: float | None = None  # for all that it runs, from the first search on
     megabytes: int | None = None  # likewise
     label: str = ""
     show_progress: bool = True
     # For a caller that is not the main thread, which alone hears of a signal.
     cancel: threading.Event = field(default_factory=threading.Event)
+
+    @functools.cached_property
+    def _deadline(self) -> float | None:
+        return time.monotonic() + self.seconds if self.seconds else None
 
     def run(
         self,
@@ -70,9 +77,34 @@ class Runner:
         report: Callable[[Result], None] = lambda result: None,
     ) -> list[Result]:
         """Results in the order given. After one that `stop_at` accepts, the rest are left out."""
-        jobs = max(1, min(self.jobs, len(searches)))
-        megabytes = max(1, (self.megabytes or free_megabytes()) // jobs)
-        deadline = time.monotonic() + self.seconds if self.seconds else None
+        results: list[Result] = []
+        for _, alike in itertools.groupby(searches, key=lambda each: each.is_deep):
+            if not any(map(stop_at, results)):
+                results += self._run_alike(*self._shared_out(list(alike)), stop_at, report)
+        return results
+
+    def _shared_out(self, searches: Sequence[Search]) -> tuple[list[Search], int]:
+        """Each with its cores and memory, and how many run at once."""
+        megabytes = self.megabytes or free_megabytes()
+        room = megabytes // DEEP_MEGABYTES if searches[0].is_deep else self.jobs
+        at_once = max(1, min(self.jobs, len(searches), room))
+
+        def with_share(search: Search, following: int) -> Search:
+            # Nothing waits for the cores that the last ones' neighbours leave.
+            jobs = self.jobs if following < at_once else math.ceil(self.jobs / at_once)
+            own = min(search.megabytes, max(1, megabytes // at_once))
+            return replace(search, megabytes=own, jobs=jobs if search.mode == "search" else 1)
+
+        return list(map(with_share, searches, reversed(range(len(searches))))), at_once
+
+    def _run_alike(
+        self,
+        searches: Sequence[Search],
+        at_once: int,
+        stop_at: Callable[[Result], bool],
+        report: Callable[[Result], None],
+    ) -> list[Result]:
+        deadline = self._deadline
         stopped, lock = threading.Event(), threading.Lock()
         running: dict[str, str] = {}
 
@@ -97,9 +129,7 @@ class Runner:
             if deadline and seconds <= 0:
                 result = Result(search, INCOMPLETE, None, "the time limit was reached before it")
             else:
-                limited = replace(
-                    search, seconds=seconds, megabytes=min(megabytes, search.megabytes)
-                )
+                limited = replace(search, seconds=seconds)
                 hear = functools.partial(progress, search)
                 result = explorer.run(limited, progress=hear, cancelled=cancelled)
             with lock:
@@ -112,7 +142,7 @@ class Runner:
                     stopped.set()
             return result
 
-        with ThreadPoolExecutor(jobs) as pool:
+        with ThreadPoolExecutor(at_once) as pool:
             try:
                 return [result for result in pool.map(run_one, searches) if result]
             finally:

@@ -10,16 +10,39 @@ from .explorer import MAX_TASKS, Scenario, Search
 # A quick scenario takes seconds. A change or a larger size can make it endless.
 QUICK_SCENARIO_SECONDS = 180
 
-PHASE_CPUS = (4, 5, 6)
+# Weak memory follows only so many locations, and each CPU adds its own.
+RANDOM_CPUS = {"sc": (4, 5, 6), "weak": (4,)}
+# For a random run that does not come to rest, and is searched on from there.
+STUCK_MEGABYTES = 64
 PHASE_SCENARIOS = 6  # for each subsystem and memory model
 PHASE_STEPS = 30_000  # for each of those
-# For a run that does not come to rest, and is searched on from there.
-PHASE_MEGABYTES = 64
+
+
+def at_random(scenario: Scenario, turn: int) -> Search:
+    """With no budgets, on more CPUs than a search could finish."""
+    sizes = RANDOM_CPUS[scenario.memory]
+    cpus = max(scenario.cpus, sizes[turn % len(sizes)])
+    tasks = min(max(scenario.tasks, cpus + 2), MAX_TASKS)
+    search = Search(scenario, cpus, tasks, scenario.memory, "random", budgeted=False)
+    return replace(search, seed=turn, megabytes=STUCK_MEGABYTES)
+
+
+def distinct_at_random(scenarios: Sequence[Scenario]) -> list[Scenario]:
+    """Without their sizes and budgets, the generated ones of a starting state are the same."""
+    kept: dict[object, Scenario] = {}
+    for each in scenarios:
+        state = each.group.rpartition("/")[2]
+        key = (each.subsystem, state, each.memory, each.serial, *sorted(_ops(each)))
+        kept.setdefault(key if each.generated else each.name, each)
+    return list(kept.values())
+
+
+def _ops(scenario: Scenario) -> set[str]:
+    return {*scenario.budgets, *scenario.race.ops}
 
 
 def _pairs(scenario: Scenario) -> set[tuple[str, str]]:
-    ops = sorted({*scenario.budgets, *scenario.race.ops})
-    return set(itertools.combinations_with_replacement(ops, 2))
+    return set(itertools.combinations_with_replacement(sorted(_ops(scenario)), 2))
 
 
 def _most_varied(scenarios: Sequence[Scenario]) -> Iterator[Scenario]:
@@ -36,24 +59,13 @@ def _most_varied(scenarios: Sequence[Scenario]) -> Iterator[Scenario]:
 def random_phase(listed: Sequence[Scenario]) -> list[Search]:
     """Steps bound it, not time, so it finds the same on every machine."""
     groups: dict[tuple[str, str], list[Scenario]] = {}
-    for each in listed:
-        if not (each.serial or each.refusal):
+    for each in distinct_at_random([each for each in listed if not each.refusal]):
+        if not each.serial:
             groups.setdefault((each.subsystem, each.memory), []).append(each)
     return [
-        replace(
-            Search.of(scenario),
-            mode="random",
-            cpus=cpus,
-            tasks=min(max(scenario.tasks, cpus + 2), MAX_TASKS),
-            budgeted=False,
-            steps=PHASE_STEPS,
-            seed=seed,
-            megabytes=PHASE_MEGABYTES,
-        )
+        replace(at_random(scenario, turn), steps=PHASE_STEPS)
         for group in groups.values()
-        for seed, cpus, scenario in zip(
-            range(PHASE_SCENARIOS), itertools.cycle(PHASE_CPUS), _most_varied(group), strict=False
-        )
+        for turn, scenario in enumerate(itertools.islice(_most_varied(group), PHASE_SCENARIOS))
     ]
 
 

@@ -24,7 +24,7 @@ NOT_RUN = "no search ran it"
 NO_PROBE = "it cannot take a probe, so whether it ran is unknown"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Unchecked:
     file: str
     line: int
@@ -110,6 +110,16 @@ class Probes:
             return None
         return NOT_RUN if number in evidence.placed else DROPPED
 
+    def not_run(self, evidence: Evidence) -> dict[int, Unchecked]:
+        """Each by its place among all needs. Only neighbours in a hunk have consecutive ones."""
+        hunks = ((path, hunk) for path in self.hunks for hunk in self.hunks[path])
+        needs = ((path, need) for path, hunk in hunks for need in (*hunk, None))
+        return {
+            place: Unchecked(path, need.line, NOT_RUN)
+            for place, (path, need) in enumerate(needs)
+            if need and self._reason(path, need, evidence) == NOT_RUN
+        }
+
     def unchecked(self, evidence: Evidence) -> list[Unchecked]:
         """One entry for each stretch of a hunk that was missed for one reason."""
         folders = {posixpath.dirname(path) for path in evidence.files}
@@ -126,4 +136,4 @@ class Probes:
                 for reason, stretch in itertools.groupby(missed, key=lambda each: each[0]):
                     if reason:
                         found.append(Unchecked(edit.path, next(stretch)[1], reason))
-        return sorted(set(found), key=lambda each: (each.file, each.line, each.reason))
+        return sorted(set(found))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from schedlab import files
 from schedlab.check import change, explorer
 from schedlab.check.builder import Compiler, Program
 from schedlab.check.coverage.changes import Edit, Need
@@ -72,6 +73,9 @@ class LinuxChange(change.Change):
         adapted = build.subsystems(self._tree)
         self._without_adapter = [name for name in subsystems if name not in adapted]
         return super().build([name for name in subsystems if name in adapted])
+
+    def _read(self, name: str) -> files.Content | None:
+        return super()._read(name) if self._tree.holds(name) else self._linux.read(name)
 
     def _needs(self) -> Iterator[tuple[Edit, Need]]:
         for edit in self._probes.edits:

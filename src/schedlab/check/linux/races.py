@@ -55,7 +55,7 @@ def _races_of_base(search: Search, run: Callable[[Search], Result]) -> list[Json
             raise BadInput(f"{search.scenario.name} does not pass there: {result.detail}")
         output.write_text(json.dumps(result.raw["races"]))
 
-    key = replace(search, seconds=0, megabytes=0).command()
+    key = replace(search, seconds=0, megabytes=0, jobs=1).command()
     return list(json.loads(cache.cached(key, ".json", make).read_text()))
 
 
