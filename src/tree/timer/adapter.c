@@ -13,6 +13,8 @@
 #endif
 
 struct hrtimer tree_timers[MAX_TIMERS];
+const clockid_t tree_clocks[NR_TIMER_CLOCKS] = { CLOCK_MONOTONIC, CLOCK_REALTIME, CLOCK_BOOTTIME,
+						 CLOCK_TAI };
 static DEFINE_PER_CPU(struct irq_work, handlers);
 
 /* More than the three passes of today's interrupt, as a change may allow more. */
@@ -58,7 +60,7 @@ const struct tree_hooks tree_hooks = {
 void timer_adapter_boot(void)
 {
 	adapter_boot(BIT(check_nr_cpus()) - 1);
-	if (!world->low_resolution) {
+	if (!world->low_resolution || world->tickless) {
 		static_branch_enable(&timers_migration_enabled);
 #if !HAVE_tick_nohz_is_active
 		tick_nohz_active = 1;
@@ -92,7 +94,16 @@ static enum hrtimer_mode mode_of(unsigned int number)
 
 static enum hrtimer_restart callback(struct hrtimer *timer)
 {
+	/* Timer A is the tick, which also calls what serves low resolution. */
+	if (timer == tree_timers && in_hardirq() && !world->low_resolution && check_is_serial())
+		hrtimer_run_queues();
 	return timer_callback(timer - tree_timers) ? HRTIMER_RESTART : HRTIMER_NORESTART;
+}
+
+static enum hrtimer_restart __maybe_unused replaced_callback(struct hrtimer *timer)
+{
+	env_violation("AS-ASKED", "a timer runs the callback that it had before");
+	return HRTIMER_NORESTART;
 }
 
 void timer_adapter_in_callback(void)
@@ -100,19 +111,44 @@ void timer_adapter_in_callback(void)
 	ktime_get();
 }
 
-void timer_adapter_setup(unsigned int number)
+static void setup(unsigned int number, enum hrtimer_restart (*function)(struct hrtimer *))
 {
-	static const clockid_t clocks[NR_TIMER_CLOCKS] = { CLOCK_MONOTONIC, CLOCK_REALTIME,
-							   CLOCK_BOOTTIME, CLOCK_TAI };
-	clockid_t clock = clocks[world->timers[number].clock];
+	clockid_t clock = tree_clocks[world->timers[number].clock];
 
 #if HAVE_hrtimer_setup
-	hrtimer_setup(&tree_timers[number], callback, clock, mode_of(number));
+	hrtimer_setup(&tree_timers[number], function, clock, mode_of(number));
 #else
 	hrtimer_init(&tree_timers[number], clock, mode_of(number));
-	tree_timers[number].function = callback;
+	tree_timers[number].function = function;
 #endif
 }
+
+void timer_adapter_setup(unsigned int number)
+{
+#if HAVE_hrtimer_update_function
+	if (number % 2) {
+		setup(number, replaced_callback);
+		hrtimer_update_function(&tree_timers[number], callback);
+		return;
+	}
+#endif
+	setup(number, callback);
+}
+
+#if HAVE_hrtimer_start_range_ns_user
+/*
+ * A start has refused @timer as expired. If that is because its CPU had not heard
+ * of a step of the clock, the timer is queued, as by the smallest fix of that known bug.
+ */
+bool tree_take_back_refusal(struct hrtimer *timer, unsigned int cpus_behind, enum hrtimer_mode mode)
+{
+	if (!cpus_behind || hrtimer_get_softexpires(timer) <= hrtimer_cb_get_time(timer) ||
+	    !check_avoids("start-expires-by-old-clock"))
+		return false;
+	hrtimer_start_expires(timer, mode & ~HRTIMER_MODE_REL);
+	return true;
+}
+#endif
 
 static bool start_timer(unsigned int number, struct timer_start start)
 {
@@ -121,28 +157,29 @@ static bool start_timer(unsigned int number, struct timer_start start)
 	struct hrtimer *timer = &tree_timers[number];
 
 #if HAVE_hrtimer_start_range_ns_user
-	if (world->timers[number].from_user)
-		return hrtimer_start_range_ns_user(timer, start.expiry, start.slack, mode);
+	if (world->timers[number].from_user) {
+		unsigned int behind = tree_cpus_behind_clock();
+
+		return hrtimer_start_range_ns_user(timer, start.expiry, start.slack, mode) ||
+		       tree_take_back_refusal(timer, behind, mode);
+	}
 #endif
 	hrtimer_start_range_ns(timer, start.expiry, start.slack, mode);
 	return true;
 }
 
-static void check_remaining(unsigned int number, s64 asked)
+s64 timer_adapter_remaining(unsigned int number, bool adjusted)
 {
-	s64 remaining = hrtimer_get_remaining(&tree_timers[number]);
+	struct hrtimer *timer = &tree_timers[number];
 
-	if (remaining != asked)
-		env_violation("AS-ASKED", "an interval of %lld has %lld left at its start", asked,
-			      remaining);
+	return adjusted ? hrtimer_expires_remaining_adjusted(timer) : hrtimer_get_remaining(timer);
 }
 
 bool timer_adapter_start(unsigned int number, struct timer_start start)
 {
 	bool queued = start_timer(number, start);
 
-	if (start.relative && !start.slack && check_is_serial())
-		check_remaining(number, start.expiry);
+	tree_plan_sleep();
 	if (tree_cpu_of(&tree_timers[number]) != check_this_cpu())
 		check_reach("remote_starts");
 	forget_timer_statistics();
@@ -167,14 +204,24 @@ bool timer_adapter_active(unsigned int number)
 	return hrtimer_active(&tree_timers[number]);
 }
 
-void timer_adapter_forward(unsigned int number, s64 now, s64 period)
+u64 timer_adapter_forward(unsigned int number, s64 now, s64 period)
 {
-	hrtimer_forward(&tree_timers[number], now, period);
+	return hrtimer_forward(&tree_timers[number], now, period);
 }
 
 s64 timer_adapter_next_event_without_tick(void)
 {
 	return hrtimer_next_event_without(&tree_timers[0]);
+}
+
+s64 timer_adapter_next_event(void)
+{
+	return hrtimer_get_next_event();
+}
+
+bool timer_adapter_avoids_long_back_off(void)
+{
+	return check_avoids("back-off-follows-longest-hang");
 }
 
 void timer_adapter_restart_tick(s64 last, s64 now, s64 period)
@@ -184,21 +231,6 @@ void timer_adapter_restart_tick(s64 last, s64 now, s64 period)
 	timer_adapter_set_tick_stopped(false);
 	hrtimer_start(&tree_timers[0], next, HRTIMER_MODE_ABS_PINNED_HARD);
 	forget_timer_statistics();
-}
-
-void timer_adapter_clock_was_set(bool boot_too)
-{
-	clock_was_set(CLOCK_SET_WALL | (boot_too ? CLOCK_SET_BOOT : 0));
-	if (!check_is_setup())
-		return;
-
-	/* Whatever the tree does about a change, all CPUs begin with the right offsets. */
-	for (int cpu = check_nr_cpus() - 1; cpu >= 0; cpu--) {
-		layer_enter_cpu(cpu);
-		local_irq_disable();
-		hrtimers_resume_local();
-		local_irq_enable();
-	}
 }
 
 void timer_adapter_raise_interrupt(void)
@@ -217,7 +249,7 @@ const char timer_adapter_model[] =
 	"the tree's hrtimer.c, clockevents.c, queues and core.c run as they are; the timekeeper, "
 	"the tick, the softirq, most of the entry code and the fair class are a model";
 
-const char *timer_adapter_refusal(const struct scenario *scenario)
+__peek const char *timer_adapter_refusal(const struct scenario *scenario)
 {
 	return scenario->without ? "it switches off a mechanism, and Linux has no such switch" :
 				   NULL;
@@ -233,7 +265,8 @@ bool timer_adapter_can_reach(const char *cover)
 		"a nested interrupt", "a repick",
 		"task work",	      "to user mode",
 		"to the kernel",      "to the idle loop",
-		"to a guest",
+		"to a guest",	      "a missed write",
+		"a restarted sleep",  "a full sleep",
 	};
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(seen); i++) {

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A model of the timekeeper, of the tick, and of an event device that counts nanoseconds. */
-#include <linux/clockchips.h>
-#include <linux/tick.h>
-
+/* A model of the timekeeper. */
 #include <kernel/time/tick-internal.h>
 
 #include "timer_tree.h"
@@ -21,10 +18,11 @@ int timekeeping_suspended;
 /* The CPU has fetched new offsets, and may not have looked at all its queues since. */
 static bool must_follow_clock[NR_CPUS];
 
-static u64 device_expiries[NR_CPUS];
-static struct clock_event_device devices[NR_CPUS];
-DEFINE_PER_CPU(struct tick_device, tick_cpu_device);
-static bool ticks_stopped[NR_CPUS];
+/* Where each CPU keeps the number of the setting that it has fetched. */
+static const unsigned int *fetched[NR_CPUS];
+
+/* A bit for each CPU whose change of the clock has not been passed on to the timerfds. */
+static unsigned int timerfds_owed;
 
 ktime_t ktime_get(void)
 {
@@ -50,6 +48,8 @@ ktime_t ktime_get_update_offsets_now(unsigned int *sequence, ktime_t *real, ktim
 	union clock_setting setting = { READ_ONCE(timekeeper.word) };
 	bool runs_some_queues = in_hardirq() ? world->low_resolution : in_serving_softirq();
 
+	if (check_is_setup())
+		fetched[check_this_cpu()] = sequence;
 	if (*sequence != setting.sequence) {
 		*sequence = setting.sequence;
 		*real = setting.steps[TK_OFFS_REAL] * STEP;
@@ -104,109 +104,48 @@ bool timer_adapter_clock_rounds(void)
 	return false;
 }
 
-static __peek void write_device(u64 expiry)
+__peek unsigned int tree_cpus_behind_clock(void)
 {
-	device_expiries[check_this_cpu()] = expiry;
+	unsigned int cpus = 0;
+
+	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++)
+		cpus |= (*fetched[cpu] != timekeeper.sequence) << cpu;
+	return cpus;
 }
 
-__peek u64 timer_adapter_device_expiry(unsigned int cpu)
+static __peek bool swap_timerfds_owed(bool owed)
 {
-	return device_expiries[cpu];
+	unsigned int self = BIT(check_this_cpu()), before = timerfds_owed;
+
+	timerfds_owed = owed ? before | self : before & ~self;
+	return before & self;
 }
 
-/*
- * In a race, time may have passed since the delay was worked out. That makes any
- * real device late, and is no fault of the code, so it is taken off.
- */
-static __peek int set_next_event(unsigned long delay, struct clock_event_device *dev)
+void tree_tell_timerfds(void)
 {
-	u64 expiry = check_now + delay;
-
-	lockdep_assert_irqs_disabled();
-	write_device(check_is_serial() ? expiry : clamp_t(u64, dev->next_event, check_now, expiry));
-	dev->retries = 0;
-	return 0;
+	swap_timerfds_owed(false);
 }
 
-static int stop(struct clock_event_device *dev)
+void timer_adapter_clock_was_set(bool boot_too)
 {
-	write_device(KTIME_MAX);
-	return 0;
-}
+	swap_timerfds_owed(true);
+	clock_was_set(CLOCK_SET_WALL | (boot_too ? CLOCK_SET_BOOT : 0));
+	if (swap_timerfds_owed(false))
+		env_violation("AS-ASKED", "no timerfd learns that the clock was set");
+	tree_plan_sleep();
+	if (!check_is_setup())
+		return;
 
-void tree_stop_device(void)
-{
-	write_device(KTIME_MAX);
-}
-
-/* The first tick of a CPU finds that high resolution is possible. */
-void tree_start_device(void)
-{
-	struct clock_event_device *dev = &devices[check_this_cpu()];
-
-	*dev = (struct clock_event_device){
-		.features = CLOCK_EVT_FEAT_ONESHOT,
-		.set_next_event = set_next_event,
-		.set_state_oneshot_stopped = stop,
-		.next_event = KTIME_MAX,
-		.max_delta_ns = KTIME_MAX,
-		.mult = 1,
-	};
-	this_cpu_ptr(&tick_cpu_device)->evtdev = dev;
-	tree_stop_device();
-	if (!world->low_resolution)
-		hrtimer_run_queues();
-}
-
-void tree_device_interrupt(unsigned int vector)
-{
-	struct clock_event_device *dev = &devices[check_this_cpu()];
-
-	if (world->low_resolution) {
-		hrtimer_run_queues();
-		tree_follow_clock();
-	} else {
-		dev->event_handler(dev);
+	/* Whatever the tree does about a change, all CPUs begin with the right offsets. */
+	for (int cpu = check_nr_cpus() - 1; cpu >= 0; cpu--) {
+		layer_enter_cpu(cpu);
+		local_irq_disable();
+		hrtimers_resume_local();
+		local_irq_enable();
 	}
 }
 
-int tick_check_oneshot_change(int allow_nohz)
+void timer_adapter_clock_was_set_delayed(void)
 {
-	return !world->low_resolution;
-}
-
-/* A scenario's timer A stands for the tick. */
-void tick_setup_sched_timer(bool hrtimer)
-{
-}
-
-void tick_broadcast_switch_to_oneshot(void)
-{
-}
-
-/* At low resolution the tick is periodic. */
-#if HAVE_tick_nohz_is_active
-bool tick_nohz_is_active(void)
-{
-	return !world->low_resolution;
-}
-#else
-unsigned long tick_nohz_active;
-#endif
-
-DEFINE_STATIC_KEY_FALSE(timers_migration_enabled);
-
-__peek bool tick_nohz_tick_stopped(void)
-{
-	return ticks_stopped[check_this_cpu()];
-}
-
-bool timer_adapter_tick_is_stopped(void)
-{
-	return tick_nohz_tick_stopped();
-}
-
-__peek void timer_adapter_set_tick_stopped(bool stopped)
-{
-	ticks_stopped[check_this_cpu()] = stopped;
+	clock_was_set_delayed();
 }

@@ -43,6 +43,11 @@ void raise_softirq_irqoff(unsigned int number)
 	__raise_softirq_irqoff(number);
 }
 
+__peek bool timer_adapter_softirq_is_raised(void)
+{
+	return softirqs_raised[check_this_cpu()];
+}
+
 static void run_softirqs(void)
 {
 	while (!in_interrupt() && swap_raised(false)) {
@@ -54,6 +59,14 @@ static void run_softirqs(void)
 		tree_follow_clock();
 		preempt_count_sub(SOFTIRQ_OFFSET);
 	}
+}
+
+void timer_adapter_run_softirq(void)
+{
+	local_irq_disable();
+	run_softirqs();
+	local_irq_enable();
+	forget_timer_statistics();
 }
 
 static __peek unsigned long peek_flags(void)
@@ -133,7 +146,9 @@ void tree_irq_exit(bool to_kernel)
 {
 	bool to_idle = current == adapter_idle_task(check_this_cpu());
 
-	run_softirqs();
+	if (!world->softirq_thread)
+		run_softirqs();
+	tree_plan_sleep();
 	if (to_kernel || to_idle)
 		exit_to_kernel(to_idle);
 	else

@@ -30,9 +30,18 @@ static __peek bool needs_hrtick(unsigned int cpu)
 	return world->slices && queues[cpu].nr_queued > 1;
 }
 
+/* Such a tree's features are constants, and HRTICK is on only in the runtime's core.c. */
+#if HAVE_const_debug
+#define hrtick_enabled_fair hrtick_enabled
+#endif
+
+#if !HAVE_hrtick_active
+#define hrtick_active(rq) hrtimer_active(&(rq)->hrtick_timer)
+#endif
+
 static void start_slice(struct rq *rq, s64 left)
 {
-	if (needs_hrtick(cpu_of(rq)) && hrtick_enabled(rq))
+	if (needs_hrtick(cpu_of(rq)) && hrtick_enabled_fair(rq))
 		hrtick_start(rq, max(left, 0));
 }
 
@@ -60,7 +69,7 @@ void timer_adapter_slice(unsigned int cpu, enum slice_event event, s64 left)
 
 	if (event == SLICE_PICK || event == SLICE_REPICK)
 		pick_slice(rq, left);
-	else if (event == SLICE_ENQUEUE && needs_hrtick(cpu) && !hrtimer_active(tree_hrtick(cpu)))
+	else if (event == SLICE_ENQUEUE && needs_hrtick(cpu) && !hrtick_active(rq))
 		start_slice(rq, left);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The tree's hrtimer.c as it is. Two of its calls come here. */
+/* The tree's hrtimer.c as it is, with its calls of what is modelled. */
+#include <linux/freezer.h>
 #include <linux/sched/nohz.h>
 #include <linux/smp.h>
 
@@ -20,7 +21,32 @@ static void __maybe_unused call_many(const struct cpumask *mask, smp_call_func_t
 /* The real one needs scheduling domains. */
 #define get_nohz_timer_target tree_timer_target
 
+#define schedule()	      tree_block()
+#define wake_up_process	      tree_wake_up
+#define timerfd_clock_was_set tree_tell_timerfds
+
+/* With few CPUs a mask is on the stack, and Linux's own cannot fail. */
+#define zalloc_cpumask_var(mask, flags) \
+	((!world->short_of_memory || check_is_setup()) && zalloc_cpumask_var(mask, flags))
+
+#if HAVE_hrtimer_start_expires_user
+static bool __maybe_unused start_sleeper(struct hrtimer *timer, enum hrtimer_mode mode)
+{
+	unsigned int behind = tree_cpus_behind_clock();
+
+	return hrtimer_start_expires_user(timer, mode) ||
+	       tree_take_back_refusal(timer, behind, mode);
+}
+
+#define hrtimer_start_expires_user start_sleeper
+#endif
+
 #include <kernel/time/hrtimer.c>
+
+long tree_sys_nanosleep(struct __kernel_timespec *asked, struct __kernel_timespec *left)
+{
+	return __do_sys_nanosleep(asked, left);
+}
 
 /* Nothing reads them, and they would tell equal states apart. */
 __peek void forget_timer_statistics(void)

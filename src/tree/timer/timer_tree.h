@@ -3,26 +3,49 @@
 #ifndef _TREE_TIMER_H
 #define _TREE_TIMER_H
 
+#include <linux/clockchips.h>
 #include <linux/hrtimer.h>
 
 #include <runtime.h>
-#include <timer_adapter.h>
+#include <tree/timer_extras.h>
 
 /* The event device's interrupt. */
 #define TIMER_VECTOR ADAPTER_NR_IPIS
 
 /* adapter.c */
 extern struct hrtimer tree_timers[MAX_TIMERS];
+extern const clockid_t tree_clocks[NR_TIMER_CLOCKS];
+
+bool tree_take_back_refusal(struct hrtimer *timer, unsigned int cpus_behind,
+			    enum hrtimer_mode mode);
 
 /* hrtimer.c */
 void forget_timer_statistics(void);
 unsigned int tree_cpu_of(const struct hrtimer *timer);
+long tree_sys_nanosleep(struct __kernel_timespec *asked, struct __kernel_timespec *left);
+
+/* sleepers.c */
+void tree_block(void);
+int tree_wake_up(struct task_struct *task);
 
 /* clocks.c */
+void tree_follow_clock(void);
+void tree_tell_timerfds(void);
+
+/* A bit for each CPU that still goes by an earlier setting of the clocks. */
+unsigned int tree_cpus_behind_clock(void);
+
+/* devices.c */
 void tree_start_device(void);
 void tree_stop_device(void);
 void tree_device_interrupt(unsigned int vector);
-void tree_follow_clock(void);
+void tree_write_comparator(u64 cycles, struct clock_event_device *dev);
+
+/* A pass through the idle loop, if the CPU is in it. */
+void tree_plan_sleep(void);
+
+/* rules/steering.c, if it compiles */
+void tree_publish_wakeup(ktime_t wakeup) __weak;
 
 /* entry.c */
 void tree_irq_exit(bool to_kernel);

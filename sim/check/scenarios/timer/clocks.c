@@ -8,12 +8,18 @@
 /* A deadline that is further off stands for never. */
 #define HORIZON_NS NSEC_PER_SEC
 
-/* Only where operations race: a callback may then begin after the clock was set back. */
+/* Only where operations race. */
 static bool went_back;
 
-bool clock_went_back(void)
+/* It stands for the timekeeper's lock. */
+static bool stepping;
+
+/* In flight. Tasks are frozen while the time of a suspend is added, so that overlaps no other. */
+static u8 changes, suspends;
+
+bool clock_went_back(enum timer_clock clock)
 {
-	return went_back;
+	return went_back && (clock == TIMER_REALTIME || clock == TIMER_TAI);
 }
 
 void pass_time(u64 ns)
@@ -26,8 +32,8 @@ static u64 sooner(u64 wait, u64 instant)
 	return instant > check_now && instant - check_now < wait ? instant - check_now : wait;
 }
 
-/* Until a device fires or a timer is due. Nothing but a reading of the clock changes before. */
-static u64 next_wait(void)
+/* Nothing but a reading of the clock changes before. */
+u64 next_wait(void)
 {
 	u64 wait = HORIZON_NS;
 
@@ -83,22 +89,40 @@ static const struct clock_jump {
 	{ "after a suspend", 1, 1 },
 };
 
-static enum op_chance online_enabled(unsigned int arg)
+bool clock_can_step(int boot)
 {
-	return is_online(check_this_cpu());
+	if (boot && (changes || adapter_work_is_pending()))
+		return false;
+	return is_online(check_this_cpu()) && !stepping && !suspends;
+}
+
+void step_clocks(int wall, int boot)
+{
+	stepping = true;
+	went_back |= wall < 0 && !check_is_serial();
+	timer_adapter_set_offsets(timer_adapter_offset(TIMER_REALTIME) + wall * STEP,
+				  timer_adapter_offset(TIMER_BOOTTIME) + boot * STEP,
+				  timer_adapter_offset(TIMER_TAI) + wall * STEP);
+	stepping = false;
+}
+
+static enum op_chance jump_enabled(unsigned int arg)
+{
+	return clock_can_step(jumps[arg].boot);
 }
 
 static void set_clock(unsigned int arg)
 {
-	ktime_t wall = jumps[arg].wall * STEP, boot = jumps[arg].boot * STEP;
+	int boot = jumps[arg].boot;
 
+	changes++;
+	suspends += boot;
 	preempt_disable();
-	went_back |= wall < 0 && !check_is_serial();
-	timer_adapter_set_offsets(timer_adapter_offset(TIMER_REALTIME) + wall,
-				  timer_adapter_offset(TIMER_BOOTTIME) + boot,
-				  timer_adapter_offset(TIMER_TAI) + wall);
+	step_clocks(jumps[arg].wall, boot);
 	timer_adapter_clock_was_set(boot);
 	preempt_enable();
+	suspends -= boot;
+	changes--;
 }
 
 static const char *jump_name(unsigned int arg)
@@ -110,7 +134,7 @@ const struct check_op op_set_clock = {
 	.name = "set the clock",
 	.kind = OP_TASK,
 	.nr_args = ARRAY_SIZE(jumps),
-	.enabled = online_enabled,
+	.enabled = jump_enabled,
 	.run = set_clock,
 	.arg_name = jump_name,
 };

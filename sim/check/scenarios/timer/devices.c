@@ -30,6 +30,10 @@ static void note_back_off(unsigned int cpu, u64 took)
 	back_off->longest = max(back_off->longest, took);
 	if (fires > check_now + back_off->longest + LATENESS_NS)
 		return;
+	if (check_is_serial() && fires > check_now + took + LATENESS_NS &&
+	    !timer_adapter_avoids_long_back_off())
+		env_violation("backoff-holds", "a hang of %llu ns stops CPU %u's timers for %llu",
+			      took, cpu, fires - check_now);
 	check_reach("hangs");
 	back_off->until = fires;
 }
@@ -37,6 +41,15 @@ static void note_back_off(unsigned int cpu, u64 took)
 void forget_back_off(void)
 {
 	back_offs[check_this_cpu()].until = 0;
+}
+
+bool some_cpu_backs_off(void)
+{
+	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++) {
+		if (back_offs[cpu].until)
+			return true;
+	}
+	return false;
 }
 
 /* Where operations race, a device may only look as if it were backing off. */
@@ -76,7 +89,7 @@ void devices_check_at_rest(void)
 		if (!is_online(cpu))
 			env_violation("online-base", "timer %s is queued on offline CPU %u",
 				      timer_name(number), cpu);
-		else if (!world->low_resolution && !timer_adapter_clock_rounds())
+		else if (timer_adapter_needs_device(cpu) && !timer_adapter_clock_rounds())
 			check_in_time(number, cpu);
 	}
 }
@@ -130,7 +143,7 @@ const struct check_op op_timer_interrupt = {
 
 static enum op_chance tick_enabled(unsigned int arg)
 {
-	return world->low_resolution && is_online(check_this_cpu());
+	return !timer_adapter_needs_device(check_this_cpu()) && is_online(check_this_cpu());
 }
 
 static void tick(unsigned int arg)

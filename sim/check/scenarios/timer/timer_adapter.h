@@ -13,7 +13,8 @@
 /* Expiries lie on a grid, which makes for ties and for few instants. */
 #define STEP 100000LL
 
-#define MAX_TIMERS 3
+/* One for each clock base. */
+#define MAX_TIMERS 8
 
 /* For the questions, each CPU's hrtick has a number too. */
 #define HRTICK_OF(cpu) (MAX_TIMERS + (cpu))
@@ -32,12 +33,22 @@ struct timer_kind {
 	bool lazy;
 	bool relative; /* it is set up for intervals, and every start gives one */
 	bool from_user; /* a start may refuse an expiry that has passed */
+	bool from_epoch; /* an overdue start asks for a time long before the boot */
 	unsigned int due; /* if not zero, it starts out on the last CPU, this many steps ahead */
+	bool on_first_cpu; /* instead */
+};
+
+enum timer_device {
+	DEVICE_EXACT, /* it takes any delay */
+	DEVICE_COUPLED, /* it takes a count of the clock source, if the tree can give one */
+	DEVICE_LIMITED, /* it has a shortest and a longest delay */
+	DEVICE_SLOW, /* it also misses short delays that it claims to take, and says so */
 };
 
 /**
  * struct timer_world - What a scenario's operations have to choose from
- * @nr_timers:		They are called A, B and C
+ * @nr_timers:		They are called A, B, C and so on
+ * @nr_bystanders:	So many of the last ones only expire
  * @timers:		Their clocks and modes
  * @requests:		A bit for each enum request
  * @slices:		A bit for each enum slice. With none, the hrtick is off.
@@ -45,12 +56,17 @@ struct timer_kind {
  * @low_resolution:	Only op_tick runs timers
  * @strict:		Only in own/: the rules of effects.c hold too. For serial scenarios.
  * @hardware:		Only in own/: another counter or event device
+ * @device:		Only in a tree, as are the rest. Any but the first is for serial scenarios.
+ * @tickless:		At low resolution, an idle CPU may sleep until its next timer
+ * @softirq_thread:	The softirq is left to op_softirq_thread
+ * @short_of_memory:	clock_was_set() gets no mask of CPUs
  *
  * Tasks are bound in pairs to the CPUs, from the last one down. The first of a
  * pair starts out running, and the second asleep.
  */
 struct timer_world {
 	unsigned int nr_timers;
+	unsigned int nr_bystanders;
 	struct timer_kind timers[MAX_TIMERS];
 	unsigned int requests;
 	unsigned int slices;
@@ -58,6 +74,10 @@ struct timer_world {
 	bool low_resolution;
 	bool strict;
 	const struct clock_hw_config *hardware;
+	enum timer_device device;
+	bool tickless;
+	bool softirq_thread;
+	bool short_of_memory;
 };
 
 extern const struct timer_world *world;
@@ -103,7 +123,9 @@ bool timer_adapter_start(unsigned int number, struct timer_start start);
 int timer_adapter_try_to_cancel(unsigned int number);
 int timer_adapter_cancel(unsigned int number);
 bool timer_adapter_active(unsigned int number);
-void timer_adapter_forward(unsigned int number, s64 now, s64 period);
+
+/* Returns the number of periods that it has added. */
+u64 timer_adapter_forward(unsigned int number, s64 now, s64 period);
 
 /* Within a callback: let the other CPUs see that it runs, unless the adapter's rules do. */
 void timer_adapter_in_callback(void);
@@ -145,11 +167,17 @@ s64 timer_adapter_offset(enum timer_clock clock);
 u64 timer_adapter_device_expiry(unsigned int cpu);
 struct task_struct *timer_adapter_curr(unsigned int cpu);
 bool timer_adapter_tick_is_stopped(void);
+
+/* No periodic tick will come, so only the event device can run the CPU's timers. */
+bool timer_adapter_needs_device(unsigned int cpu);
 bool timer_adapter_needs_resched(void);
 bool timer_adapter_has_task_work(void);
 
 /* The clock is steered, or its source's cycles do not fit the grid. */
 bool timer_adapter_clock_rounds(void);
+
+/* Whether it is a known bug of a tree that a back-off follows an earlier, longer hang. */
+bool timer_adapter_avoids_long_back_off(void);
 
 /* So many slow callbacks in a row are enough for an interrupt to give up. */
 extern const unsigned int timer_adapter_overruns_to_hang;

@@ -80,6 +80,9 @@ void timers_check_at_rest(void);
 bool timer_is_queued(unsigned int number);
 const char *timer_name(unsigned int number);
 
+/* What the timer's own clock reads. */
+ktime_t clock_now(unsigned int number);
+
 /* The hard expiry in MONOTONIC time. */
 ktime_t timer_deadline(unsigned int number);
 
@@ -87,6 +90,9 @@ ktime_t timer_deadline(unsigned int number);
 ktime_t first_deadline(unsigned int cpu, unsigned int from);
 
 extern const struct check_op op_start, op_start_in_interrupt, op_cancel, op_ask;
+
+/* hrtimer_forward() of a timer that is not queued, by every kind of distance. */
+extern const struct check_op op_forward;
 
 /* The device's interrupt, in which one timer's callback does more than return. */
 extern const struct check_op op_callback_restarts, op_callback_starts, op_callback_cancels,
@@ -112,6 +118,7 @@ extern const struct check_op op_reschedule, op_return_to_user;
 void devices_check_each_step(void);
 void devices_check_at_rest(void);
 void forget_back_off(void);
+bool some_cpu_backs_off(void);
 bool device_has_fired(void);
 void take_timer_interrupt(unsigned int arg);
 
@@ -119,7 +126,16 @@ extern const struct check_op op_timer_interrupt, op_tick;
 
 /* clocks.c */
 void pass_time(u64 ns);
-bool clock_went_back(void);
+
+/* Until a device fires or a timer is due, or zero if neither will happen. */
+u64 next_wait(void);
+
+/* An interrupt may have read the clock before it was set back. */
+bool clock_went_back(enum timer_clock clock);
+
+/* Steps the clocks, and leaves it to the caller to tell the timers. */
+void step_clocks(int wall, int boot);
+bool clock_can_step(int boot);
 
 extern const struct check_op op_time, op_time_almost, op_set_clock;
 

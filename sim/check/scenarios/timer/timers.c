@@ -55,7 +55,10 @@ static const struct {
 
 static const char *start_name(unsigned int arg)
 {
-	static const char *const names[] = { START_NAMES("A"), START_NAMES("B"), START_NAMES("C") };
+	static const char *const names[] = {
+		START_NAMES("A"), START_NAMES("B"), START_NAMES("C"), START_NAMES("D"),
+		START_NAMES("E"), START_NAMES("F"), START_NAMES("G"), START_NAMES("H"),
+	};
 
 	_Static_assert(ARRAY_SIZE(names) == NR_STARTS, "a name for each start");
 	return names[arg];
@@ -63,7 +66,7 @@ static const char *start_name(unsigned int arg)
 
 const char *timer_name(unsigned int number)
 {
-	static const char *const names[] = { "A", "B", "C", "hrtick" };
+	static const char *const names[] = { "A", "B", "C", "D", "E", "F", "G", "H", "hrtick" };
 
 	return names[min_t(unsigned int, number, MAX_TIMERS)];
 }
@@ -81,7 +84,7 @@ static ktime_t clock_offset(unsigned int number)
 	return timer_adapter_offset(kind->clock);
 }
 
-static ktime_t clock_now(unsigned int number)
+ktime_t clock_now(unsigned int number)
 {
 	return (ktime_t)check_now + clock_offset(number);
 }
@@ -148,19 +151,24 @@ static bool is_here(unsigned int number)
 	return timer_adapter_view(number).cpu == check_this_cpu();
 }
 
+static ktime_t distance(unsigned int number, enum request request)
+{
+	if (request == OVERDUE && world->timers[number].from_epoch)
+		return STEP - clock_now(number);
+	return requests[request].steps * STEP;
+}
+
 static void check_start(unsigned int number, enum request request)
 {
-	check_expiry(number, clock_now(number) + requests[request].steps * STEP,
+	check_expiry(number, clock_now(number) + distance(number, request),
 		     requests[request].slack);
 	if (request == PINNED && !is_here(number) && is_online(check_this_cpu()))
 		env_violation("AS-ASKED", "pinned timer %s is on another CPU", timer_name(number));
 }
 
-static void check_not_early(unsigned int number)
+static void check_not_early(unsigned int number, ktime_t soft)
 {
-	ktime_t soft = timer_adapter_view(number).soft;
-
-	if (soft > clock_now(number) && !timer_adapter_clock_rounds() && !clock_went_back())
+	if (soft > clock_now(number) && !timer_adapter_clock_rounds())
 		env_violation("never-early", "timer %s for %lld expires at %lld",
 			      timer_name(number), soft, clock_now(number));
 }
@@ -168,11 +176,12 @@ static void check_not_early(unsigned int number)
 static void start_timer(unsigned int number, enum request request)
 {
 	struct timer_start start = {
-		.expiry = requests[request].steps * STEP,
+		.expiry = distance(number, request),
 		.slack = requests[request].slack,
 		.relative = request == RELATIVE || world->timers[number].relative,
 		.pinned = request == PINNED,
 	};
+	ktime_t offset = world->timers[number].from_user ? clock_offset(number) : 0;
 
 	if (users[number].forwarding)
 		return;
@@ -181,18 +190,26 @@ static void start_timer(unsigned int number, enum request request)
 	begin_start(number);
 	if (!timer_adapter_start(number, start)) {
 		users[number].waits = false;
-		check_not_early(number);
+		if (!start.relative && clock_offset(number) >= offset)
+			check_not_early(number, start.expiry);
+		else if (check_is_serial())
+			check_not_early(number, clock_now(number) + start.expiry);
 	}
 	end_start(number);
 	if (is_exact())
 		check_start(number, request);
 }
 
+static unsigned int nr_actors(void)
+{
+	return world->nr_timers - world->nr_bystanders;
+}
+
 static enum op_chance start_enabled(unsigned int arg)
 {
 	unsigned int number = arg / NR_REQUESTS;
 
-	return number < world->nr_timers && !users[number].forwarding &&
+	return number < nr_actors() && !users[number].forwarding &&
 	       (world->requests & BIT(arg % NR_REQUESTS));
 }
 
@@ -247,7 +264,7 @@ const struct check_op op_start_in_interrupt = {
 
 static enum op_chance timer_enabled(unsigned int number)
 {
-	return number < world->nr_timers && is_online(check_this_cpu());
+	return number < nr_actors() && is_online(check_this_cpu());
 }
 
 static void check_answer(unsigned int number, int answer, int expected)
@@ -341,20 +358,42 @@ const struct check_op op_cancel = TIMER_OP("cancel", OP_TASK, timer_enabled, can
 const struct check_op op_ask = TIMER_OP("hrtimer_active", OP_TASK, timer_enabled, ask);
 
 /* A timer that somebody else has started, or is starting, keeps the expiry that it has. */
-static void forward(unsigned int number)
+static void forward(unsigned int number, ktime_t now, ktime_t asked)
 {
 	struct timer_view view = timer_adapter_view(number);
-	ktime_t now = clock_now(number);
-	ktime_t periods = now < view.hard ? 0 : (now - view.hard) / STEP + 1;
+	ktime_t period = asked ?: 1;
+	ktime_t periods = now < view.hard ? 0 : (now - view.hard) / period + 1;
 	struct user *user = &users[number];
+	u64 answer;
 
 	if (user->starts || view.queued)
 		return;
 	user->forwarding = true;
-	timer_adapter_forward(number, now, STEP);
-	check_expiry(number, view.soft + periods * STEP, view.hard - view.soft);
+	answer = timer_adapter_forward(number, now, asked);
+	check_expiry(number, view.soft + periods * period, view.hard - view.soft);
+	if (answer != (u64)periods)
+		env_violation("AS-ASKED", "timer %s moves on by %lld periods, and reports %llu",
+			      timer_name(number), periods, answer);
 	user->forwarding = false;
 }
+
+static enum op_chance forward_enabled(unsigned int number)
+{
+	return timer_enabled(number) && !timer_is_queued(number) && !users[number].running;
+}
+
+/* A period of zero stands for the resolution. */
+static void forward_unqueued(unsigned int number)
+{
+	static const ktime_t delays[] = {
+		-1, 0, 1, STEP - 1, STEP, STEP + 1, 2 * STEP - 1, 3 * STEP, STEP << 33,
+	};
+	ktime_t now = timer_adapter_view(number).hard + delays[check_choose(ARRAY_SIZE(delays))];
+
+	forward(number, now, check_choose(2) ? 0 : STEP);
+}
+
+const struct check_op op_forward = TIMER_OP("forward", OP_TASK, forward_enabled, forward_unqueued);
 
 static void act_on_others(enum deed deed)
 {
@@ -362,11 +401,11 @@ static void act_on_others(enum deed deed)
 
 	switch (deed) {
 	case DEED_START:
-		number = check_choose(world->nr_timers);
+		number = check_choose(nr_actors());
 		start_timer(number, choose_bit(world->requests));
 		break;
 	case DEED_CANCEL:
-		try_to_cancel(check_choose(world->nr_timers));
+		try_to_cancel(check_choose(nr_actors()));
 		break;
 	case DEED_ADD_WORK:
 		if (model_current() != IDLE_TASK)
@@ -394,7 +433,7 @@ static bool do_deed(unsigned int number)
 		act_on_others(deed);
 		return false;
 	}
-	forward(number);
+	forward(number, clock_now(number), STEP);
 	if (deed != DEED_RESTART)
 		pass_time(deed == DEED_STALL ? STALL_NS : 2 * STEP);
 	user->waits = true;
@@ -411,8 +450,9 @@ static void check_callback(unsigned int number)
 		env_violation("fires-once", "timer %s runs, and is cancelled or has run already",
 			      timer_name(number));
 	/* A start may have changed the expiry since the timer left its queue. */
-	if (!user->starts && !timer_is_queued(number))
-		check_not_early(number);
+	if (!user->starts && !timer_is_queued(number) &&
+	    !clock_went_back(world->timers[number].clock))
+		check_not_early(number, timer_adapter_view(number).soft);
 	if (world->timers[number].soft) {
 		check_reach("a softirq callback");
 		lockdep_assert_irqs_enabled();
@@ -440,7 +480,7 @@ bool timer_callback(unsigned int number)
 
 static enum op_chance deed_enabled(unsigned int number)
 {
-	return number < world->nr_timers && device_has_fired() && timer_is_queued(number) &&
+	return number < nr_actors() && device_has_fired() && timer_is_queued(number) &&
 	       is_here(number) && timer_adapter_view(number).soft <= clock_now(number) &&
 	       users[number].deed == DEED_NONE;
 }
@@ -483,6 +523,9 @@ static void ask_next_event(void)
 	ktime_t expected = first_deadline(check_this_cpu(), 1);
 	ktime_t answer = timer_adapter_next_event_without_tick();
 
+	/* Until a delayed clock change has been worked off, the CPU goes by the old offsets. */
+	if (adapter_work_is_pending())
+		return;
 	if (check_is_serial() && answer != (world->low_resolution ? KTIME_MAX : expected))
 		env_violation("NEXT-EVENT", "the next event is at %lld, not %lld", expected,
 			      answer);
@@ -493,6 +536,10 @@ static void restart_tick(void)
 	/* A stopped tick may be set for the end of the idle time, long after the last one. */
 	ktime_t last = check_choose(2) ? 0 : timer_adapter_view(0).soft, now = clock_now(0);
 
+	if (world->tickless) {
+		timer_adapter_set_tick_stopped(false);
+		return;
+	}
 	begin_start(0);
 	timer_adapter_restart_tick(last, now, STEP);
 	end_start(0);
@@ -545,11 +592,11 @@ void timers_check_at_rest(void)
 
 void timers_setup(void)
 {
-	layer_enter_cpu(check_nr_cpus() - 1);
 	for (unsigned int number = 0; number < world->nr_timers; number++) {
 		unsigned int due = world->timers[number].due;
 		struct timer_start start = { clock_now(number) + due * STEP, .pinned = true };
 
+		layer_enter_cpu(world->timers[number].on_first_cpu ? 0 : check_nr_cpus() - 1);
 		timer_adapter_setup(number);
 		users[number].waits = due;
 		if (due)

@@ -93,9 +93,9 @@ bool timer_adapter_active(unsigned int number)
 	return hrtimer_active(&timers[number]);
 }
 
-void timer_adapter_forward(unsigned int number, s64 now, s64 period)
+u64 timer_adapter_forward(unsigned int number, s64 now, s64 period)
 {
-	hrtimer_forward(&timers[number], now, period);
+	return hrtimer_forward(&timers[number], now, period);
 }
 
 /* The validators know from the trace points when a callback runs. */
@@ -263,6 +263,11 @@ bool timer_adapter_tick_is_stopped(void)
 	return tick_nohz_tick_stopped();
 }
 
+bool timer_adapter_needs_device(unsigned int cpu)
+{
+	return !world->low_resolution;
+}
+
 bool timer_adapter_needs_resched(void)
 {
 	return current->thread_flags & _TIF_NEED_RESCHED;
@@ -271,6 +276,11 @@ bool timer_adapter_needs_resched(void)
 bool timer_adapter_has_task_work(void)
 {
 	return current->thread_flags & _TIF_NOTIFY_RESUME;
+}
+
+bool timer_adapter_avoids_long_back_off(void)
+{
+	return false;
 }
 
 const struct lock_rule timer_adapter_lock_order[] = {

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The other operations that only Linux has. */
+#include <timer_model.h>
+
+#include "timer_extras.h"
+
+/* Further than a race moves a timer or a clock, and nearer than any two clocks are. */
+#define RACE_NS (8 * STEP)
+
+static enum op_chance online_enabled(unsigned int arg)
+{
+	return is_online(check_this_cpu());
+}
+
+static enum op_chance remaining_enabled(unsigned int number)
+{
+	return number < world->nr_timers - world->nr_bystanders && timer_is_queued(number);
+}
+
+static void ask_remaining(unsigned int number)
+{
+	ktime_t expected = timer_adapter_view(number).hard - clock_now(number);
+	ktime_t doubt = check_is_serial() ? 0 : RACE_NS;
+	u64 began = check_now;
+	ktime_t answer = timer_adapter_remaining(number, check_is_serial() && check_choose(2));
+
+	doubt += (ktime_t)(check_now - began);
+	if (answer < expected - doubt || answer > expected + doubt)
+		env_violation("AS-ASKED", "timer %s is said to have %lld ns left, and has %lld",
+			      timer_name(number), answer, expected);
+}
+
+const struct check_op op_remaining = {
+	.name = "time left of",
+	.kind = OP_TASK,
+	.nr_args = MAX_TIMERS,
+	.enabled = remaining_enabled,
+	.run = ask_remaining,
+	.arg_name = timer_name,
+};
+
+/* Whether the idle loop may ask, and has one right answer. */
+static enum op_chance next_event_enabled(unsigned int arg)
+{
+	return online_enabled(arg) && (!world->low_resolution || world->tickless) &&
+	       !timer_adapter_softirq_is_raised() && !adapter_work_is_pending();
+}
+
+/* At high resolution the device is armed for the timers, so there need be no answer. */
+static void ask_next_event(unsigned int arg)
+{
+	ktime_t expected = first_deadline(check_this_cpu(), 0), answer;
+
+	local_irq_disable();
+	answer = timer_adapter_next_event();
+	local_irq_enable();
+	if (check_is_serial() && answer != expected &&
+	    (world->low_resolution || answer != KTIME_MAX))
+		env_violation("NEXT-EVENT", "the first timer is at %lld, not %lld", expected,
+			      answer);
+}
+
+const struct check_op op_next_event = {
+	.name = "ask for the next event",
+	.kind = OP_TASK,
+	.enabled = next_event_enabled,
+	.run = ask_next_event,
+};
+
+static void use_helpers(unsigned int clock)
+{
+	timer_adapter_use_helpers(clock);
+}
+
+const struct check_op op_use_helpers = {
+	.name = "use the helpers",
+	.kind = OP_TASK,
+	.nr_args = NR_TIMER_CLOCKS,
+	.enabled = online_enabled,
+	.run = use_helpers,
+};
+
+static enum op_chance leap_enabled(unsigned int arg)
+{
+	return clock_can_step(0);
+}
+
+/* The tick does this, and leaves the timers to a worker. */
+static void leap(unsigned int inserted)
+{
+	local_irq_disable();
+	step_clocks(inserted ? -1 : 1, 0);
+	timer_adapter_clock_was_set_delayed();
+	local_irq_enable();
+}
+
+static const char *leap_name(unsigned int inserted)
+{
+	return inserted ? "inserted" : "left out";
+}
+
+const struct check_op op_leap_second = {
+	.name = "a leap second is",
+	.kind = OP_TASK,
+	.nr_args = 2,
+	.enabled = leap_enabled,
+	.run = leap,
+	.arg_name = leap_name,
+};
+
+static enum op_chance suspend_enabled(unsigned int arg)
+{
+	return adapter_online_cpus() == BIT(check_this_cpu()) && clock_can_step(1);
+}
+
+static void suspend(unsigned int arg)
+{
+	local_irq_disable();
+	forget_back_off();
+	timer_adapter_suspend();
+	step_clocks(2, 2);
+	timer_adapter_resume();
+	local_irq_enable();
+}
+
+const struct check_op op_suspend = {
+	.name = "suspend and resume",
+	.kind = OP_TASK,
+	.enabled = suspend_enabled,
+	.run = suspend,
+};
+
+static enum op_chance softirq_enabled(unsigned int arg)
+{
+	return timer_adapter_softirq_is_raised() && online_enabled(arg) ? OP_MUST : OP_NO;
+}
+
+static void run_softirq(unsigned int arg)
+{
+	timer_adapter_run_softirq();
+}
+
+const struct check_op op_softirq_thread = {
+	.name = "ksoftirqd",
+	.kind = OP_TASK,
+	.enabled = softirq_enabled,
+	.run = run_softirq,
+};

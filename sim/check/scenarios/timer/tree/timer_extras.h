@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What Linux has beyond timer_adapter.h, and the project's own sources lack. */
+#ifndef _CHECK_TIMER_EXTRAS_H
+#define _CHECK_TIMER_EXTRAS_H
+
+#include <timer_adapter.h>
+
+enum sleep_call {
+	CALL_NANOSLEEP,
+	CALL_CLOCK_NANOSLEEP,
+	CALL_HRTIMEOUT,
+};
+
+/* In the arguments of nanosleep(). */
+enum sleep_mistake {
+	MISTAKE_NONE,
+	MISTAKE_BAD_TIME,
+	MISTAKE_UNREADABLE,
+	MISTAKE_UNWRITABLE,
+};
+
+struct sleep {
+	enum sleep_call call;
+	enum timer_clock clock;
+	enum sleep_mistake mistake;
+	bool relative;
+	bool endless;
+	bool asks_what_is_left;
+	s64 expiry;
+	s64 slack;
+};
+
+/* Operations. */
+
+/* The whole call, with its restarts after a signal. */
+void timer_adapter_sleep(const struct sleep *sleep);
+void timer_adapter_disturb_sleep(bool by_signal);
+
+/* With @adjusted, in the way that takes no lock. */
+s64 timer_adapter_remaining(unsigned int number, bool adjusted);
+s64 timer_adapter_next_event(void);
+void timer_adapter_clock_was_set_delayed(void);
+void timer_adapter_run_softirq(void);
+
+/* On the last CPU that is online, with interrupts off. */
+void timer_adapter_suspend(void);
+void timer_adapter_resume(void);
+
+/* Uses a timer on the stack through the smaller helpers, and judges their results. */
+void timer_adapter_use_helpers(enum timer_clock clock);
+
+/* Questions. */
+
+bool timer_adapter_is_asleep(unsigned int cpu);
+bool timer_adapter_softirq_is_raised(void);
+
+/* Why no world may be tickless, or NULL. */
+const char *timer_adapter_tickless_refusal(void);
+
+/* What the adapter calls of the scenarios. */
+
+/* In schedule(): once, and then whenever the task looks whether it has been woken. */
+void timer_sleep_begins(void);
+void timer_sleep_goes_on(void);
+
+/* @left is negative if the call has not said what is left. */
+void timer_sleep_restarts(s64 left);
+
+/* @result is zero, or minus an error number. */
+void timer_sleep_ends(long result);
+
+/* For the scenarios. */
+
+/* The second is for serial scenarios, and also has the rarer calls and wrong arguments. */
+extern const struct check_op op_nanosleep, op_any_sleep;
+extern const struct check_op op_remaining, op_next_event, op_use_helpers;
+extern const struct check_op op_leap_second, op_suspend, op_softirq_thread;
+
+#endif /* _CHECK_TIMER_EXTRAS_H */
