@@ -154,7 +154,7 @@ static bool is_same_message(const struct old_message *a, const struct old_messag
 bool history_covers(const struct history *wide, const struct history *narrow)
 {
 	const struct old_message *ours = wide->old, *end = wide->old + wide->count;
-	u64 ahead[VIEW_WORDS] = { 0 };
+	u64 ahead[VIEW_WORDS] = { 0 }, any = 0;
 
 	if (wide->count < narrow->count)
 		return false;
@@ -167,12 +167,16 @@ bool history_covers(const struct history *wide, const struct history *narrow)
 			return false;
 		for (unsigned int word = 0; word < VIEW_WORDS; word++)
 			ahead[word] |= ours->passed_by[word] & ~theirs->passed_by[word];
-		if (ahead[VIEWS_OF_CPUS] | ahead[VIEWS_OF_LOCKS] | ahead[VIEWS_OF_MESSAGES])
+		for (unsigned int word = 0; word < VIEWS_OF_MESSAGES + LOCATION_WORDS; word++)
+			any |= ahead[word];
+		if (any)
 			return false;
 	}
 	/* The view of a message that only @wide has does not count. */
 	for (size_t i = 0; i < narrow->count; i++) {
-		if (ahead[VIEWS_OF_MESSAGES + narrow->old[i].age] >> narrow->old[i].location & 1)
+		unsigned int view = MESSAGE_VIEW(narrow->old[i].location, narrow->old[i].age);
+
+		if (ahead[view / 64] >> view % 64 & 1)
 			return false;
 	}
 	return true;

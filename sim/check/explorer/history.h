@@ -5,21 +5,22 @@
 
 #include "explorer.h"
 
-#define MAX_LOCATIONS 64
+#define MAX_LOCATIONS 255
 
 /* A location has at most this many messages. The newest has age 0, and its value is in memory. */
 #define WEAK_HISTORY 3
 
-/* A view is a number. Each kind has a word of bits in every old message. */
+/* A view is a number. These are its words of bits in an old message. */
 enum view_kind {
 	VIEWS_OF_CPUS,
 	VIEWS_OF_LOCKS,
 	VIEWS_OF_MESSAGES
 };
 
+#define LOCATION_WORDS		    ((MAX_LOCATIONS + 63) / 64)
 #define VIEW(kind, n)		    (64 * (kind) + (n))
-#define MESSAGE_VIEW(location, age) VIEW(VIEWS_OF_MESSAGES + (age), location)
-#define VIEW_WORDS		    (VIEWS_OF_MESSAGES + WEAK_HISTORY)
+#define MESSAGE_VIEW(location, age) VIEW(VIEWS_OF_MESSAGES + (age)*LOCATION_WORDS, location)
+#define VIEW_WORDS		    (VIEWS_OF_MESSAGES + WEAK_HISTORY * LOCATION_WORDS)
 
 struct old_message {
 	u64 passed_by[VIEW_WORDS]; /* the views that have come to a newer one */

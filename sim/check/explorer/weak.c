@@ -150,7 +150,8 @@ static unsigned int choose_message(unsigned int location, const struct frame *fr
 static unsigned int add_location(uintptr_t address)
 {
 	if (nr_locations == MAX_LOCATIONS)
-		machine_give_up(ESCAPE_LIMIT, "the weak model follows at most 64 shared locations");
+		machine_give_up(ESCAPE_LIMIT,
+				"the weak model follows at most 255 shared locations");
 	addresses[nr_locations] = address;
 	shadow_of(address)->location = ++nr_locations;
 	machine.lessons++;
@@ -281,10 +282,10 @@ void weak_take_irq(void)
 		view_clear(MY(IRQ));
 }
 
-/* Drop the messages that no CPU can read any more. */
+/* Drop the messages that no CPU can read any more. A spare CPU never runs. */
 void weak_forget_history(void)
 {
-	history_drop_passed(((1ULL << machine.nr_cpus) - 1) << CPU_VIEW(0, CUR));
+	history_drop_passed(((1ULL << check_nr_acting_cpus()) - 1) << CPU_VIEW(0, CUR));
 }
 
 void weak_forget_object(uintptr_t start, size_t size)
