@@ -49,12 +49,13 @@ void stack_clear_unused(unsigned int context);
 void stack_note_depth(unsigned int bytes);
 void stack_clear_always(void);
 
-/* The statics and the arena, in whole chunks. */
+/* The statics and the arena, in whole lines. */
 size_t state_fixed_size(void);
 
 /* image.c: copies of a state. */
 
 #define CHUNK_BYTES 32UL
+#define LINE_BYTES  64UL
 
 struct image {
 	size_t size; /* a multiple of 8 */

@@ -1,34 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Most of Linux's structures stay zero, so an image holds only the chunks that
- * have ever been anything else:
+ * Most of a state never changes after the boot, and most of Linux's structures
+ * stay zero. So an image holds only the chunks that have ever differed from the
+ * first state that was saved:
  *
- *	number of chunks | those chunks, in the order first used | the live stacks
+ *	number of chunks | those chunks, in the order first changed | the live stacks
  *
  * Saving looks at every other chunk too, so no write is missed, whoever made it.
- * Zeroes at the end of the chunks are left out. An image is thus the same before
- * and after more chunks come into use, and the search need not start again.
+ * Chunks at the end that are as at first are left out. An image is thus the same
+ * before and after more chunks come into use, and the search need not start again.
  */
 #include <string.h>
 
+#include <linux/compiler.h>
+
 #include "explorer.h"
 
-#define MAX_CHUNKS (MAX_IMAGE_BYTES / CHUNK_BYTES)
+#define MAX_CHUNKS	(MAX_IMAGE_BYTES / CHUNK_BYTES)
+#define CHUNKS_PER_LINE (LINE_BYTES / CHUNK_BYTES)
 
 typedef u64 chunk_t __attribute__((vector_size(CHUNK_BYTES), aligned(8), may_alias));
 
-/* Offsets into the state. The first nr_used are in use, and the others blank. */
-static u32 offsets[MAX_CHUNKS];
-static size_t nr_chunks, nr_used;
+/* Some chunks, with what each held at first. */
+struct chunk_list {
+	size_t count;
+	u32 offsets[MAX_CHUNKS];
+	chunk_t first[MAX_CHUNKS] __attribute__((aligned(LINE_BYTES)));
+};
 
-static chunk_t *chunk(size_t index)
+/* A chunk is in one of the three. Blank lines are most, and need nothing to compare with. */
+static struct chunk_list changing, constant;
+static u32 blank_lines[MAX_CHUNKS / CHUNKS_PER_LINE];
+static size_t nr_blank_lines;
+
+static size_t sorted_bytes;
+
+static chunk_t *chunk_at(u32 offset)
 {
-	return (chunk_t *)(check_state_start + offsets[index]);
+	return (chunk_t *)(check_state_start + offset);
 }
 
-static bool is_blank(const chunk_t *words)
+static bool is_blank(const chunk_t *chunk)
 {
-	return !((*words)[0] | (*words)[1] | (*words)[2] | (*words)[3]);
+	u64 any = 0;
+
+	for (size_t i = 0; i < CHUNK_BYTES / sizeof(u64); i++)
+		any |= (*chunk)[i];
+	return !any;
+}
+
+static bool line_is_blank(u32 offset)
+{
+	chunk_t any = { 0 };
+
+	for (size_t i = 0; i < CHUNKS_PER_LINE; i++)
+		any |= chunk_at(offset)[i];
+	return is_blank(&any);
+}
+
+static bool is_as_at_first(const struct chunk_list *list, size_t index)
+{
+	chunk_t difference = *chunk_at(list->offsets[index]) ^ list->first[index];
+
+	return is_blank(&difference);
+}
+
+static void add_chunk(struct chunk_list *list, u32 offset, const chunk_t *first)
+{
+	list->offsets[list->count] = offset;
+	list->first[list->count++] = *first;
 }
 
 static void check_fits(size_t bytes)
@@ -37,34 +77,68 @@ static void check_fits(size_t bytes)
 		machine_give_up(ESCAPE_LIMIT, "the state is too large");
 }
 
-static void add_carved_chunks(void)
+/* What is carved after the first state was zero in that one. */
+static noinline void add_carved_lines(size_t size)
 {
-	size_t size = state_fixed_size();
+	bool is_first = !sorted_bytes;
 
 	check_fits(sizeof(u64) + size);
-	for (; nr_chunks < size / CHUNK_BYTES; nr_chunks++)
-		offsets[nr_chunks] = nr_chunks * CHUNK_BYTES;
+	for (; sorted_bytes < size; sorted_bytes += LINE_BYTES) {
+		if (!is_first || line_is_blank(sorted_bytes)) {
+			blank_lines[nr_blank_lines++] = sorted_bytes;
+			continue;
+		}
+		for (u32 at = sorted_bytes; at < sorted_bytes + LINE_BYTES; at += CHUNK_BYTES)
+			add_chunk(&constant, at, chunk_at(at));
+	}
 }
 
-static void find_used_chunks(void)
+static noinline void move_changed_chunks(void)
 {
-	chunk_t any = { 0 };
+	const chunk_t blank = { 0 };
+	size_t count = nr_blank_lines;
 
-#pragma GCC unroll 8
-	for (size_t i = nr_used; i < nr_chunks; i++)
-		any |= *chunk(i);
-	if (is_blank(&any))
-		return;
+	nr_blank_lines = 0;
+	for (size_t i = 0; i < count; i++) {
+		u32 line = blank_lines[i];
 
-	for (size_t i = nr_used; i < nr_chunks; i++) {
-		u32 offset = offsets[i];
-
-		if (is_blank(chunk(i)))
+		if (line_is_blank(line)) {
+			blank_lines[nr_blank_lines++] = line;
 			continue;
-		/* The blank ones stay in order, which the cache likes. */
-		memmove(&offsets[nr_used + 1], &offsets[nr_used], (i - nr_used) * sizeof(offset));
-		offsets[nr_used++] = offset;
+		}
+		for (u32 at = line; at < line + LINE_BYTES; at += CHUNK_BYTES)
+			add_chunk(&constant, at, &blank);
 	}
+
+	count = constant.count;
+	constant.count = 0;
+	for (size_t i = 0; i < count; i++)
+		add_chunk(is_as_at_first(&constant, i) ? &constant : &changing, constant.offsets[i],
+			  &constant.first[i]);
+}
+
+static void find_changed_chunks(void)
+{
+	chunk_t any[CHUNKS_PER_LINE] = { 0 };
+	size_t size = state_fixed_size();
+
+	if (size != sorted_bytes)
+		add_carved_lines(size);
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < nr_blank_lines; i++) {
+#pragma GCC unroll 4
+		for (size_t n = 0; n < CHUNKS_PER_LINE; n++)
+			any[n] |= chunk_at(blank_lines[i])[n];
+	}
+#pragma GCC unroll 4
+	for (size_t n = 1; n < CHUNKS_PER_LINE; n++)
+		any[0] |= any[n];
+#pragma GCC unroll 4
+	for (size_t i = 0; i < constant.count; i++)
+		any[0] |= *chunk_at(constant.offsets[i]) ^ constant.first[i];
+	if (!is_blank(&any[0]))
+		move_changed_chunks();
 }
 
 void state_save(struct image *image)
@@ -72,14 +146,13 @@ void state_save(struct image *image)
 	chunk_t *chunks = (chunk_t *)&image->words[1];
 	size_t count, size;
 
-	add_carved_chunks();
-	find_used_chunks();
-	for (count = nr_used; count && is_blank(chunk(count - 1));)
+	find_changed_chunks();
+	for (count = changing.count; count && is_as_at_first(&changing, count - 1);)
 		count--;
 	image->words[0] = count;
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++)
-		chunks[i] = *chunk(i);
+		chunks[i] = *chunk_at(changing.offsets[i]);
 
 	size = sizeof(u64) + count * CHUNK_BYTES;
 	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
@@ -97,14 +170,14 @@ void state_save(struct image *image)
 void state_switch(const struct image *image)
 {
 	const chunk_t *chunks = (const chunk_t *)&image->words[1];
-	size_t count = image->words[0], used = nr_used;
+	size_t count = image->words[0], used = changing.count;
 	const char *from = (const char *)&chunks[count];
 
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++)
-		*chunk(i) = chunks[i];
+		*chunk_at(changing.offsets[i]) = chunks[i];
 	for (size_t i = count; i < used; i++)
-		*chunk(i) = (chunk_t){ 0 };
+		*chunk_at(changing.offsets[i]) = changing.first[i];
 
 	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
 		size_t bytes = machine.contexts[i].stack_bytes;
@@ -117,7 +190,6 @@ void state_switch(const struct image *image)
 
 void state_restore(const struct image *image)
 {
-	add_carved_chunks();
-	find_used_chunks();
+	find_changed_chunks();
 	state_switch(image);
 }

@@ -89,6 +89,6 @@ void stack_clear_unused(unsigned int context)
 
 size_t state_fixed_size(void)
 {
-	return (check_memory.arena + arena_used - check_state_start + CHUNK_BYTES - 1) &
-	       -CHUNK_BYTES;
+	return (check_memory.arena + arena_used - check_state_start + LINE_BYTES - 1) &
+	       -LINE_BYTES;
 }
