@@ -22,26 +22,27 @@
 #define mm_cpus_allowed(mm) (&(mm)->cid_cpus_allowed)
 
 /* In Linux a new task or mm starts as a copy of another, so no field may be taken for zero. */
-#define POISON_BYTE 0x5b
-
-/* A saved counterexample counts the accesses of each step, so keep the number of these. */
 static inline struct mm_struct *env_poison_mm(struct mm_struct *mm)
 {
+	unsigned char *bytes = (unsigned char *)&mm->mm_cid;
+
 	if (!LAYER_DEBUG)
 		return mm;
-	memset(&mm->mm_cid, POISON_BYTE, sizeof(mm->mm_cid));
-	mm->mm_cid.nr_cpus_allowed = num_possible_cpus();
-	mm->mm_cid.update_deferred = true;
-	mm->mm_cid.work_used = true;
-	mm_cidmask(mm)[0] = POISON_BYTE;
-	cpumask_bits(mm_cpus_allowed(mm))[0] = POISON_BYTE;
+	memset(bytes, ENV_POISON, sizeof(mm->mm_cid));
+	mm_cidmask(mm)[0] = ~0UL / 0xff * ENV_POISON;
+	cpumask_bits(mm_cpus_allowed(mm))[0] = ~0UL / 0xff * ENV_POISON;
+
+	/* These change nothing, but a saved counterexample counts the accesses of each step. */
+	WRITE_ONCE(bytes[!num_possible_cpus()], ENV_POISON);
+	WRITE_ONCE(bytes[1], ENV_POISON);
+	WRITE_ONCE(bytes[2], ENV_POISON);
 	return mm;
 }
 
 static inline struct task_struct *env_poison_task(struct task_struct *t)
 {
 	if (LAYER_DEBUG)
-		memset(&t->mm_cid, POISON_BYTE, sizeof(t->mm_cid));
+		memset(&t->mm_cid, ENV_POISON, sizeof(t->mm_cid));
 	return t;
 }
 

@@ -6,6 +6,9 @@
 #ifndef _ENV_VIOLATION_H
 #define _ENV_VIOLATION_H
 
+/* Memory that was never written. The checker reports a read that finds nothing else. */
+#define ENV_POISON 0x5b
+
 struct env_violation {
 	const char *invariant;
 	char detail[256];

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Loads, stores and read-modify-writes: are they allowed, do they race, and what do they do. */
+#include <linux/compiler.h>
 
 #include "explorer.h"
 
@@ -60,35 +61,62 @@ bool access_updates(const struct frame *frame, u64 old, u64 *value)
 	}
 }
 
+static noinline void check_outside_state(const struct frame *frame)
+{
+	bool constant = frame->a >= (uintptr_t)__executable_start &&
+			frame->a < (uintptr_t)__data_start;
+
+	faults_check_address(frame->a);
+	/* On the explorer's stack, checked code has its locals outside the state. */
+	if (machine.context == HOST_CONTEXT || (constant && !call_writes(frame_call(frame))))
+		return;
+	if (frame->a < (uintptr_t)__executable_start)
+		machine_fail("LIFETIME", "a NULL pointer is followed");
+	machine_fail("CRASH", "an access goes to a wild address");
+}
+
+static noinline void fail_outside_object(const struct frame *frame)
+{
+	const struct object *object = heap_object((void *)frame->a);
+
+	if (!frame_size(frame) || machine_ignores("BOUNDS"))
+		return;
+	object = object ?: heap_object((char *)(frame->a & -sizeof(u64)) - 1);
+	if (object)
+		machine_fail("BOUNDS", "an access goes past the end of a %s", object->type);
+	machine_fail("BOUNDS", "an access goes outside every object");
+}
+
+static void check_stack_access(uintptr_t address)
+{
+	unsigned int owner = stack_owner(address);
+
+	if (owner != machine.context && (owner >= machine.nr_contexts || !context_frame(owner) ||
+					 address < (uintptr_t)context_frame(owner)))
+		machine_fail("LIFETIME", "a stack variable is used after its function returned");
+}
+
 /* Fails on an access that nothing may make. Returns false for one that needs no watching. */
 bool access_is_tracked(const struct frame *frame)
 {
+	uintptr_t last = frame->a + frame_size(frame) - 1;
 	const struct shadow *shadow;
-	unsigned int owner;
 
 	if (!in_state(frame->a)) {
-		bool constant = frame->a >= (uintptr_t)__executable_start &&
-				frame->a < (uintptr_t)__data_start;
-
-		faults_check_modelled(frame->a);
-		/* On the explorer's stack, checked code has its locals outside the state. */
-		if (machine.context == HOST_CONTEXT ||
-		    (constant && !call_writes(frame_call(frame))))
-			return false;
-		if (frame->a < (uintptr_t)__executable_start)
-			machine_fail("LIFETIME", "a NULL pointer is followed");
-		machine_fail("CRASH", "an access goes to a wild address");
+		check_outside_state(frame);
+		return false;
 	}
 
 	shadow = shadow_of(frame->a);
-	if (shadow->object)
+	if (shadow->object) {
 		heap_check_alive(shadow->object - 1);
-
-	owner = stack_owner(frame->a);
-	if (owner != HOST_CONTEXT && owner != machine.context &&
-	    (owner >= machine.nr_contexts || !context_frame(owner) ||
-	     frame->a < (uintptr_t)context_frame(owner)))
-		machine_fail("LIFETIME", "a stack variable is used after its function returned");
+		if (!in_state(last) || shadow_of(last)->object != shadow->object)
+			fail_outside_object(frame);
+	} else if (stack_owner(frame->a) != HOST_CONTEXT) {
+		check_stack_access(frame->a);
+	} else if (frame->a >= (uintptr_t)check_memory.arena && !shadow->is_percpu_variable) {
+		fail_outside_object(frame);
+	}
 	return machine.step;
 }
 

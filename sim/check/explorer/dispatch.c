@@ -311,8 +311,13 @@ unsigned long check_dispatch(struct frame *frame)
 
 	if (story_on || machine.weak)
 		finish_plain_access();
-	if (call_is_access(frame_call(frame)))
-		return memory_access(frame);
+	poison_settle(frame);
+	machine.access_pc = call_is_access(frame_call(frame)) ? access_caller(frame) : 0;
+	if (call_is_access(frame_call(frame))) {
+		result = memory_access(frame);
+		poison_watch(frame, result);
+		return result;
+	}
 
 	result = serve(frame);
 	if (story_on)

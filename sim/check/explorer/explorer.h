@@ -43,8 +43,8 @@ static inline unsigned int stack_owner(uintptr_t address)
 void memory_init(void);
 void *arena_carve(size_t size);
 
-/* For the checked code's own data. */
-void *arena_carve_aligned(size_t size);
+/* Room for the checked code's own data. None of it is in a state before state_add(). */
+void *arena_reserve(size_t size);
 void stack_clear_unused(unsigned int context);
 void stack_note_depth(unsigned int bytes);
 void stack_clear_always(void);
@@ -61,6 +61,9 @@ struct image {
 	size_t size; /* a multiple of 8 */
 	u64 words[MAX_IMAGE_BYTES / 8];
 };
+
+/* From now on these bytes belong to a state. They were zero in all that were saved before. */
+void state_add(const void *start, size_t size);
 
 /* Equal states have equal images, whenever they are saved. */
 void state_save(struct image *image);
@@ -90,6 +93,7 @@ struct shadow {
 	u8 object; /* index plus one */
 	u8 lock; /* index plus one */
 	u8 location; /* of the weak model, plus one */
+	bool is_percpu_variable;
 };
 
 extern struct shadow *shadows;
@@ -128,6 +132,9 @@ void heap_publish(u64 pointer);
 char *percpu_unit(unsigned int cpu);
 size_t percpu_unit_bytes(void);
 
+/* Fails if @address is in the per-CPU data of a CPU that the machine does not have. */
+void percpu_check_exists(uintptr_t address);
+
 /* locks.c */
 
 #define MAX_LOCKS 39
@@ -157,6 +164,12 @@ static inline bool call_writes(unsigned int call)
 	return call != CALL_PLAIN_READ && call != CALL_LOAD;
 }
 
+/* The layer's memset() and memmove() say who called them. */
+static inline uintptr_t access_caller(const struct frame *frame)
+{
+	return call_is_plain(frame_call(frame)) && frame->c ? frame->c : frame->pc;
+}
+
 u64 memory_read(uintptr_t address, size_t size);
 void memory_write(uintptr_t address, size_t size, u64 value);
 bool access_updates(const struct frame *frame, u64 old, u64 *value);
@@ -164,6 +177,42 @@ bool access_is_tracked(const struct frame *frame);
 void access_check_race(const struct frame *frame);
 u64 access_perform(const struct frame *frame, bool visible);
 void finish_plain_access(void);
+
+/* poison.c */
+
+/* What -ftrivial-auto-var-init=pattern fills with. One compiler builds all of a program. */
+#ifdef __clang__
+#define VARIABLE_FILL 0xaa
+#else
+#define VARIABLE_FILL 0xfe
+#endif
+
+#define POISON_WORD(byte) ((byte)*0x0101010101010101ULL)
+
+/* The address of a read that awaits its verdict, or zero. */
+extern uintptr_t poisoned_read;
+
+void poison_note_access(const struct frame *frame, u64 value);
+void poison_judge_read(const struct frame *next);
+void poison_check_pointer(uintptr_t address);
+
+/* After each access. Only a marked one has found @value. */
+static inline void poison_watch(const struct frame *frame, u64 value)
+{
+	u8 byte = value;
+
+	if (call_is_plain(frame_call(frame)) && frame_size(frame))
+		byte = *(const u8 *)frame->a;
+	if (byte == VARIABLE_FILL || byte == ENV_POISON)
+		poison_note_access(frame, value);
+}
+
+/* Before each call, and with NULL wherever checked code has ended without one. */
+static inline void poison_settle(const struct frame *next)
+{
+	if (poisoned_read)
+		poison_judge_read(next);
+}
 
 /* weak.c */
 
@@ -213,8 +262,11 @@ unsigned int random_choice(unsigned int n);
 
 void faults_init(void);
 
-/* Gives up if @address belongs to a symbol that a Linux tree's code uses and nothing defines. */
-void faults_check_modelled(uintptr_t address);
+/*
+ * Does not return if more can be said of @address than that it is wild, such as that it belongs
+ * to a symbol that a Linux tree's code uses and nothing defines.
+ */
+void faults_check_address(uintptr_t address);
 
 /* Zeroed. Running out ends the search as incomplete. */
 void *explorer_alloc(size_t bytes);

@@ -22,8 +22,10 @@ static void give_up_at(uintptr_t address)
 	machine_give_up(ESCAPE_LIMIT, "the code uses something that is not modelled");
 }
 
-void faults_check_modelled(uintptr_t address)
+void faults_check_address(uintptr_t address)
 {
+	percpu_check_exists(address);
+	poison_check_pointer(address);
 	if (address >= (uintptr_t)check_unmodelled_start &&
 	    address < (uintptr_t)check_unmodelled_end)
 		give_up_at(address);
@@ -31,7 +33,9 @@ void faults_check_modelled(uintptr_t address)
 
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
-	faults_check_modelled((uintptr_t)info->si_addr);
+	poison_settle(NULL);
+	machine.access_pc = 0;
+	faults_check_address((uintptr_t)info->si_addr);
 	if (signal == SIGILL && *(const u8 *)info->si_addr == INVALID_OPCODE)
 		give_up_at((uintptr_t)info->si_addr);
 	machine_fail("CRASH", "the code dies of SIG%s", sigabbrev_np(signal));

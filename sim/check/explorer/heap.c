@@ -10,6 +10,13 @@
 
 extern char __start_env_percpu[], __stop_env_percpu[];
 
+/* Nothing lies right behind an object, so an access that runs off its end is seen. */
+#define RED_ZONE_BYTES 8
+
+/* The offsets of CPUs that do not exist lead here, where nothing is mapped. */
+#define ABSENT_UNITS	  (1UL << 62)
+#define ABSENT_UNIT_SHIFT 28
+
 static struct object objects[MAX_OBJECTS];
 static unsigned int nr_objects;
 
@@ -34,11 +41,15 @@ void heap_init(void)
 	size_t template_bytes = __stop_env_percpu - __start_env_percpu;
 
 	allocated = arena_carve(sizeof(*allocated));
-	unit_used = aligned(template_bytes);
+	unit_used = aligned(template_bytes + RED_ZONE_BYTES);
 	unit_bytes = unit_used + check_adapter.percpu_bytes * (machine.nr_cpus + 1);
-	units = arena_carve_aligned(machine.nr_cpus * unit_bytes);
-	for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++)
+	units = arena_reserve(machine.nr_cpus * unit_bytes);
+	for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++) {
+		state_add(percpu_unit(cpu), template_bytes);
 		memcpy(percpu_unit(cpu), __start_env_percpu, template_bytes);
+		for (size_t i = 0; i < template_bytes; i++)
+			shadow_of((uintptr_t)percpu_unit(cpu) + i)->is_percpu_variable = true;
+	}
 }
 
 char *percpu_unit(unsigned int cpu)
@@ -51,9 +62,21 @@ size_t percpu_unit_bytes(void)
 	return unit_bytes;
 }
 
+/* Only following the pointer is wrong: a loop may well work out one more than it uses. */
 uintptr_t layer_percpu_offset(unsigned int cpu)
 {
+	if (cpu >= machine.nr_cpus)
+		return ABSENT_UNITS + ((uintptr_t)cpu << ABSENT_UNIT_SHIFT);
 	return (uintptr_t)percpu_unit(cpu) - (uintptr_t)__start_env_percpu;
+}
+
+void percpu_check_exists(uintptr_t address)
+{
+	uintptr_t cpu = (address - ABSENT_UNITS) >> ABSENT_UNIT_SHIFT;
+
+	if (cpu <= UINT32_MAX)
+		machine_fail("BOUNDS", "the per-CPU data of CPU %d is used, but there are %u CPUs",
+			     (int)cpu, machine.nr_cpus);
 }
 
 static unsigned int nr_copies(const struct object *object)
@@ -64,14 +87,15 @@ static unsigned int nr_copies(const struct object *object)
 static void add_slot(size_t size, const char *type, bool percpu)
 {
 	struct object *object = &objects[nr_objects];
+	size_t room = size + RED_ZONE_BYTES;
 
-	if (nr_objects == MAX_OBJECTS || (percpu && unit_used + size > unit_bytes))
+	if (nr_objects == MAX_OBJECTS || (percpu && unit_used + room > unit_bytes))
 		machine_give_up(ESCAPE_LIMIT, "too many objects are allocated at once");
 
 	*object = (struct object){ .size = size, .type = type, .percpu = percpu };
-	object->start = percpu ? units + unit_used : arena_carve_aligned(size);
+	object->start = percpu ? units + unit_used : arena_reserve(room);
 	if (percpu)
-		unit_used += aligned(size);
+		unit_used += aligned(room);
 
 	object->is_task = strcmp(type, "struct task_struct") == 0;
 	if (object->is_task)
@@ -79,9 +103,11 @@ static void add_slot(size_t size, const char *type, bool percpu)
 
 	nr_objects++;
 	for (unsigned int cpu = 0; cpu < nr_copies(object); cpu++) {
+		char *copy = object->start + cpu * unit_bytes;
+
+		state_add(copy, size);
 		for (size_t i = 0; i < size; i++)
-			shadow_of((uintptr_t)object->start + cpu * unit_bytes + i)->object =
-				nr_objects;
+			shadow_of((uintptr_t)copy + i)->object = nr_objects;
 	}
 }
 

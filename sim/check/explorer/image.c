@@ -33,7 +33,8 @@ static struct chunk_list changing, constant;
 static u32 blank_lines[MAX_CHUNKS / CHUNKS_PER_LINE];
 static size_t nr_blank_lines;
 
-static size_t sorted_bytes;
+static bool has_line[MAX_IMAGE_BYTES / LINE_BYTES];
+static bool has_first_state;
 
 static chunk_t *chunk_at(u32 offset)
 {
@@ -77,19 +78,15 @@ static void check_fits(size_t bytes)
 		machine_give_up(ESCAPE_LIMIT, "the state is too large");
 }
 
-/* What is carved after the first state was zero in that one. */
-static noinline void add_carved_lines(size_t size)
+void state_add(const void *start, size_t size)
 {
-	bool is_first = !sorted_bytes;
+	size_t offset = (const char *)start - check_state_start;
 
-	check_fits(sizeof(u64) + size);
-	for (; sorted_bytes < size; sorted_bytes += LINE_BYTES) {
-		if (!is_first || line_is_blank(sorted_bytes)) {
-			blank_lines[nr_blank_lines++] = sorted_bytes;
-			continue;
-		}
-		for (u32 at = sorted_bytes; at < sorted_bytes + LINE_BYTES; at += CHUNK_BYTES)
-			add_chunk(&constant, at, chunk_at(at));
+	check_fits(offset + size + LINE_BYTES);
+	for (size_t line = offset / LINE_BYTES; line * LINE_BYTES < offset + size; line++) {
+		if (!has_line[line])
+			blank_lines[nr_blank_lines++] = line * LINE_BYTES;
+		has_line[line] = true;
 	}
 }
 
@@ -120,10 +117,6 @@ static noinline void move_changed_chunks(void)
 static void find_changed_chunks(void)
 {
 	chunk_t any[CHUNKS_PER_LINE] = { 0 };
-	size_t size = state_fixed_size();
-
-	if (size != sorted_bytes)
-		add_carved_lines(size);
 
 #pragma GCC unroll 4
 	for (size_t i = 0; i < nr_blank_lines; i++) {
@@ -141,12 +134,22 @@ static void find_changed_chunks(void)
 		move_changed_chunks();
 }
 
+static noinline void take_as_first_state(void)
+{
+	for (size_t i = 0; i < changing.count; i++)
+		add_chunk(&constant, changing.offsets[i], chunk_at(changing.offsets[i]));
+	changing.count = 0;
+	has_first_state = true;
+}
+
 void state_save(struct image *image)
 {
 	chunk_t *chunks = (chunk_t *)&image->words[1];
 	size_t count, size;
 
 	find_changed_chunks();
+	if (!has_first_state)
+		take_as_first_state();
 	for (count = changing.count; count && is_as_at_first(&changing, count - 1);)
 		count--;
 	image->words[0] = count;

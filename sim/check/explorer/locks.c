@@ -40,7 +40,7 @@ void lock_init(struct layer_lock *lock, const char *name)
 	struct shadow *shadow;
 	unsigned int index;
 
-	faults_check_modelled((uintptr_t)lock);
+	faults_check_address((uintptr_t)lock);
 	if (!in_state((uintptr_t)lock))
 		machine_fail("CRASH", "a lock is initialised at a wild address");
 
@@ -80,7 +80,7 @@ static unsigned int lock_index(uintptr_t address)
 	const struct shadow *shadow = in_state(address) ? shadow_of(address) : NULL;
 
 	if (!shadow)
-		faults_check_modelled(address);
+		faults_check_address(address);
 	else if (!shadow->lock && check_adapter.has_static_locks)
 		lock_init((struct layer_lock *)address, "a static lock");
 	if (!shadow || !shadow->lock)

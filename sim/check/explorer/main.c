@@ -291,6 +291,7 @@ int main(int argc, char **argv)
 		json_string("detail", machine.violation.detail);
 	if (machine.unmodelled)
 		json_number("unmodelled", machine.unmodelled);
+	json_number("access_pc", machine.access_pc);
 	findings_print();
 	if (escape == ESCAPE_VIOLATION)
 		json_string("invariant", machine.violation.invariant);

@@ -36,6 +36,7 @@ void memory_init(void)
 	size_t bytes = (char *)(&check_memory + 1) - check_state_start;
 
 	shadows = explorer_alloc(bytes * sizeof(*shadows));
+	state_add(check_state_start, check_memory.arena - check_state_start);
 	/* With larger pages this fails, and stack_note_depth() is the only guard. */
 	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
 		uintptr_t bottom = (uintptr_t)check_memory.stacks[i];
@@ -45,7 +46,7 @@ void memory_init(void)
 	}
 }
 
-void *arena_carve(size_t size)
+static void *take(size_t size)
 {
 	char *start = check_memory.arena + arena_used;
 
@@ -57,10 +58,18 @@ void *arena_carve(size_t size)
 	return memset(start, 0, size);
 }
 
-void *arena_carve_aligned(size_t size)
+void *arena_carve(size_t size)
 {
-	arena_carve(-arena_used & (check_adapter.alignment - 1));
-	return arena_carve(size);
+	void *start = take(size);
+
+	state_add(start, size);
+	return start;
+}
+
+void *arena_reserve(size_t size)
+{
+	take(-arena_used & (check_adapter.alignment - 1));
+	return take(size);
 }
 
 void stack_note_depth(unsigned int bytes)
@@ -89,6 +98,5 @@ void stack_clear_unused(unsigned int context)
 
 size_t state_fixed_size(void)
 {
-	return (check_memory.arena + arena_used - check_state_start + LINE_BYTES - 1) &
-	       -LINE_BYTES;
+	return (check_memory.arena + arena_used - check_state_start + LINE_BYTES - 1) & -LINE_BYTES;
 }

@@ -69,6 +69,8 @@ unsigned int check_nr_acting_cpus(void)
 	return machine.nr_cpus > spare ? machine.nr_cpus - spare : machine.nr_cpus;
 }
 
+typeof(check_nr_cpus) layer_nr_cpus __attribute__((alias("check_nr_cpus")));
+
 unsigned int check_nr_tasks(void)
 {
 	return machine.nr_tasks;

@@ -6,6 +6,9 @@
  */
 SECTIONS
 {
+	/* What gcc and clang record about each checked index. Nothing writes to it. */
+	.check_indexes : { *(.data..Lubsan_* .data..L__unnamed_*) }
+
 	.check_state : ALIGN(64) {
 		check_state_start = .;
 		*.state.o(.data .data.* .bss .bss.* COMMON)

@@ -19,6 +19,7 @@ static void escape(enum escape why)
 	machine.in_scenario = false;
 	machine.failed_context = machine.context;
 	machine.context = HOST_CONTEXT;
+	poisoned_read = 0;
 	finish_plain_access();
 	siglongjmp(machine.escape, why);
 }
@@ -46,6 +47,7 @@ static void call_scenario(void (*function)(void))
 	machine.in_scenario = true;
 	if (function)
 		function();
+	poison_settle(NULL);
 	machine.in_scenario = false;
 }
 
@@ -270,6 +272,7 @@ void machine_step(struct step *step, enum step_mode mode)
 
 	run_move(&step->move);
 
+	poison_settle(NULL);
 	finish_plain_access();
 	if (machine.weak)
 		weak_forget_history();

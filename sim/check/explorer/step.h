@@ -127,6 +127,7 @@ struct machine {
 	sigjmp_buf escape;
 	struct env_violation violation;
 	uintptr_t unmodelled; /* the symbol or instruction that the search gave up at */
+	uintptr_t access_pc; /* of the last call, if that was an access */
 	unsigned int failed_context;
 };
 

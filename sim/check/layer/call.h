@@ -8,8 +8,8 @@
 #define _CHECK_LAYER_CALL_H
 
 /* Plain numbers, since the assembly stubs use them too. */
-#define CALL_PLAIN_READ	 0 /* address */
-#define CALL_PLAIN_WRITE 1 /* address */
+#define CALL_PLAIN_READ	 0 /* address, nothing, optionally the caller */
+#define CALL_PLAIN_WRITE 1 /* likewise */
 #define CALL_LOAD	 2 /* address */
 #define CALL_STORE	 3 /* address, value */
 #define CALL_XCHG	 4 /* address, value */

@@ -22,6 +22,47 @@ void env_fatal(const char *invariant, const char *detail)
 	__builtin_trap();
 }
 
+void layer_fail_cpu_number(const char *file, int line, int cpu)
+{
+	env_violation("BOUNDS", "%s:%d: bit %d of a cpumask is used, but there are %u CPUs", file,
+		      line, cpu, layer_nr_cpus());
+	__builtin_trap();
+}
+
+/* The records that -fsanitize=bounds passes. */
+struct sanitizer_type {
+	u16 kind;
+	u16 shape; /* of an integer: twice the logarithm of its bits, plus one if it is signed */
+	char name[];
+};
+
+struct checked_index {
+	const char *file;
+	u32 line, column;
+	const struct sanitizer_type *array, *index;
+};
+
+void __ubsan_handle_out_of_bounds_abort(const struct checked_index *site, unsigned long index);
+void __ubsan_handle_out_of_bounds_abort(const struct checked_index *site, unsigned long index)
+{
+	unsigned int unused_bits = 64 - (1U << (site->index->shape >> 1));
+	long value = site->index->shape & 1 ? (long)(index << unused_bits) >> unused_bits :
+					      (long)index;
+
+	env_violation("BOUNDS", "%s:%u: index %ld is outside an array of the type %s", site->file,
+		      site->line, value, site->array->name);
+	__builtin_trap();
+}
+
+void *layer_poison(void *start, size_t size)
+{
+	volatile char *to = start;
+
+	for (size_t i = 0; to && i < size; i++)
+		to[i] = ENV_POISON;
+	return start;
+}
+
 /*
  * Compilers leave these to the sanitizer's runtime, so the builder renames
  * the calls in checked objects. The volatile keeps the loops from becoming calls.
@@ -31,8 +72,8 @@ void *check_memmove(void *dst, const void *src, size_t size)
 	const volatile char *from = src;
 	volatile char *to = dst;
 
-	__call(CALL_KIND(CALL_PLAIN_READ, 0, size), src, 0, 0);
-	__call(CALL_KIND(CALL_PLAIN_WRITE, 0, size), dst, 0, 0);
+	__call(CALL_KIND(CALL_PLAIN_READ, 0, size), src, 0, __builtin_return_address(0));
+	__call(CALL_KIND(CALL_PLAIN_WRITE, 0, size), dst, 0, __builtin_return_address(0));
 	for (size_t i = 0; i < size; i++) {
 		size_t at = to < from ? i : size - 1 - i;
 
@@ -47,7 +88,7 @@ void *check_memset(void *dst, int byte, size_t size)
 {
 	volatile char *to = dst;
 
-	__call(CALL_KIND(CALL_PLAIN_WRITE, 0, size), dst, 0, 0);
+	__call(CALL_KIND(CALL_PLAIN_WRITE, 0, size), dst, 0, __builtin_return_address(0));
 	for (size_t i = 0; i < size; i++)
 		to[i] = (char)byte;
 	return dst;

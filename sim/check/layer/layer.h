@@ -81,6 +81,21 @@ void layer_preempt_add(int n);
 #define layer_set_irqs_disabled(disabled) ((void)__call(CALL_IRQS, !!(disabled), 0, 0))
 #define layer_raise_irq(cpu, vector)	  ((void)__call(CALL_RAISE_IRQ, cpu, vector, 0))
 
+/* Marks memory as never written, and returns @start. It is no scheduling point. */
+void *layer_poison(void *start, size_t size);
+
+/* For a bit of a cpumask, which may have room for more CPUs than there are. */
+#define layer_checked_cpu(cpu)                                                \
+	({                                                                    \
+		unsigned int __checked = (cpu);                               \
+		if (__checked >= layer_nr_cpus())                             \
+			layer_fail_cpu_number(__FILE__, __LINE__, __checked); \
+		__checked;                                                    \
+	})
+/* With these attributes, the check leaves the accesses around it as they were. */
+unsigned int layer_nr_cpus(void) __attribute__((__const__));
+void layer_fail_cpu_number(const char *file, int line, int cpu) __attribute__((__noreturn__));
+
 /* A setup sets this to make every per-CPU allocation fail. */
 extern bool check_percpu_full;
 

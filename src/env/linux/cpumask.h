@@ -19,12 +19,17 @@ extern struct cpumask __cpu_possible_mask, __cpu_online_mask, __cpu_active_mask;
 #define cpu_online_mask	  ((const struct cpumask *)&__cpu_online_mask)
 #define cpu_active_mask	  ((const struct cpumask *)&__cpu_active_mask)
 
+/* Only the checker's layer looks. */
+#ifndef layer_checked_cpu
+#define layer_checked_cpu(cpu) (cpu)
+#endif
+
 #define cpumask_bits(mask)	       ((mask)->bits)
-#define cpumask_test_cpu(cpu, mask)    test_bit(cpu, cpumask_bits(mask))
-#define cpumask_set_cpu(cpu, mask)     set_bit(cpu, cpumask_bits(mask))
-#define cpumask_clear_cpu(cpu, mask)   clear_bit(cpu, cpumask_bits(mask))
-#define __cpumask_set_cpu(cpu, mask)   __set_bit(cpu, cpumask_bits(mask))
-#define __cpumask_clear_cpu(cpu, mask) __clear_bit(cpu, cpumask_bits(mask))
+#define cpumask_test_cpu(cpu, mask)    test_bit(layer_checked_cpu(cpu), cpumask_bits(mask))
+#define cpumask_set_cpu(cpu, mask)     set_bit(layer_checked_cpu(cpu), cpumask_bits(mask))
+#define cpumask_clear_cpu(cpu, mask)   clear_bit(layer_checked_cpu(cpu), cpumask_bits(mask))
+#define __cpumask_set_cpu(cpu, mask)   __set_bit(layer_checked_cpu(cpu), cpumask_bits(mask))
+#define __cpumask_clear_cpu(cpu, mask) __clear_bit(layer_checked_cpu(cpu), cpumask_bits(mask))
 #define cpumask_clear(mask)	       bitmap_zero(cpumask_bits(mask), nr_cpu_ids)
 #define cpumask_weight(mask)	       bitmap_weight(cpumask_bits(mask), nr_cpu_ids)
 #define cpumask_next(cpu, mask)	       find_next_bit(cpumask_bits(mask), nr_cpu_ids, (cpu) + 1)

@@ -36,9 +36,14 @@ class Compiler(building.Compiler):
         return [*STATE_FLAGS, *([fill] if self.accepts(fill) else [])]
 
     def checked_flags(self) -> list[str]:
-        flags = [self.optimisation, "-fsanitize=thread"]
+        # state.ld keeps the records of the bounds checks out of the state, by their sections.
+        flags = [self.optimisation, "-fsanitize=thread", "-fdata-sections"]
+        bounds = "array-bounds" if "clang" in self.version else "bounds-strict"
+        flags += [f"-fsanitize={bounds}", f"-fno-sanitize-recover={bounds}"]
         if "clang" not in self.version:
             return [*flags, "--param=tsan-instrument-func-entry-exit=0"]
+        # Or a later clang takes any array at the end of a struct for a flexible one.
+        flags += filter(self.accepts, ["-fstrict-flex-arrays=2"])
         options = ("-tsan-instrument-read-before-write=1", "-tsan-instrument-func-entry-exit=0")
         return flags + [word for option in options for word in ("-mllvm", option)]
 

@@ -14,6 +14,7 @@ from schedlab import programs
 from schedlab.errors import CommandError
 
 from .builder import Program
+from .frames import caller, frames_of
 
 Json = dict[str, Any]
 
@@ -27,6 +28,8 @@ COUNTS = (
     *("states", "transitions", "states_at_rest", "depth", "graph_bytes", "peak_bytes"),
     *("runs", "cut_runs"),
 )
+# The explorer knows only the address of the access that breaks one of these.
+_RULES_OF_AN_ACCESS = ("BOUNDS", "UNINITIALISED")
 _POLL_SECONDS = 0.1
 
 
@@ -242,10 +245,16 @@ def _limit(search: Search, raw: Json, key: str) -> str:
     return str(raw[key])
 
 
+def _violation(search: Search, raw: Json) -> str:
+    if raw["invariant"] in _RULES_OF_AN_ACCESS and (pc := raw["access_pc"]):
+        return f"{caller(frames_of(search.scenario.program, [pc])[pc]).line}: {raw['detail']}"
+    # A warning begins with __FILE__, in which -I. leaves its mark.
+    return re.sub(r"^(\./)+", "", raw["detail"])
+
+
 def _judge(search: Search, raw: Json) -> Result:
     if raw["outcome"] == "violation":
-        # A warning begins with __FILE__, in which -I. leaves its mark.
-        return Result(search, FAIL, raw["invariant"], re.sub(r"^(\./)+", "", raw["detail"]), raw)
+        return Result(search, FAIL, raw["invariant"], _violation(search, raw), raw)
     if search.mode == "random":
         detail = f"{raw.get('runs', 0):,} random runs with seed {search.seed} found nothing"
         if raw["outcome"] != "finished":

@@ -11,7 +11,7 @@ from pathlib import PurePath
 from schedlab import tables
 
 from .explorer import Json, Result
-from .linux import areas
+from .frames import caller, frames_of, owners
 from .linux.build import ADAPTERS, PROJECT_LINK
 
 # The calls of sim/check/layer/call.h.
@@ -29,9 +29,7 @@ _ALWAYS_SHOWN = (Call.SWITCH, Call.RAISE_IRQ, Call.RELAX, Call.FREE, Call.CHOOSE
 
 # The flags of fields whose numbers would say nothing.
 _FLAGS = {r"cid.*\.(cid|mode)$": {1 << 31: "UNSET", 1 << 30: "ONCPU", 1 << 29: "TRANSIT"}}
-_OVERLAY = f"{PROJECT_LINK}/{ADAPTERS}/overlay/"
 _KTIME_MAX = 2**63 - 1
-_PRIMITIVES = ("src/env/linux/", "sim/check/layer/", "include/", "arch/x86/include/", _OVERLAY)
 _LISTS = ("src/env/linux/list.h", "include/linux/list.h")
 _WORD = 8
 # What gcc and clang fill a variable with before its first store.
@@ -53,27 +51,9 @@ class Row:
     detail: bool = False  # shown only on request
 
 
-@dataclass(frozen=True, order=True)
-class Frame:
-    function: str
-    line: str  # FILE:NUMBER
-
-
 def is_ours(line: str) -> bool:
     """As opposed to Linux's."""
     return line.startswith(("src/", "sim/", PROJECT_LINK))
-
-
-def caller(frames: list[Frame]) -> Frame:
-    """The caller of a primitive says more than its body."""
-    for frame in frames:
-        if not frame.line.startswith(_PRIMITIVES) or _owners(frame):
-            return frame
-    return frames[-1]
-
-
-def _owners(frame: Frame) -> set[str]:
-    return areas.owners(frame.line.partition(":")[0], frame.function)
 
 
 def _shared_words(entries: list[Json]) -> set[int]:
@@ -98,12 +78,13 @@ class _Writer:
 
         self.story: Json = result.raw["story"]
         self.subsystem = result.search.scenario.subsystem
+        self.ends_at_read = result.invariant == "UNINITIALISED"
         self.is_weak = result.search.memory == "weak"
         self.has_races = not result.search.scenario.serial
         self.symbols = Symbols(result.search.scenario.program, self.story, result.search.cpus)
         stopped = [each["stopped_at"] for each in self.story["contexts"] if "stopped_at" in each]
         calls = [each for each in self.story["entries"] if "pc" in each] + stopped
-        self.frames = self.symbols.frames(each["pc"] for each in calls)
+        self.frames = frames_of(result.search.scenario.program, (each["pc"] for each in calls))
         self.changed: Collection[str] = self.story.get("changed", ())
         self.shared = _shared_words(self.story["entries"])
 
@@ -175,7 +156,7 @@ class _Writer:
     def is_aside(self, entry: Json, source: str) -> bool:
         """Linux's code that is not the subsystem's, such as the scheduler's own accounting."""
         frames = self.frames[entry["pc"]]
-        return not is_ours(source) and not any(self.subsystem in _owners(each) for each in frames)
+        return not is_ours(source) and not any(self.subsystem in owners(each) for each in frames)
 
     def matters(self, entry: Json, source: str) -> bool:
         if entry["call"] in _ALWAYS_SHOWN or entry["stale"]:
@@ -221,7 +202,7 @@ class _Writer:
                 rows.append(Row(cpu, f"{actor}{entry['op']}{argument}"))
             elif text := self.action(entry):
                 source = self.source(entry)
-                is_last = entry is entries[-1] and not self.is_scratch(entry)
+                is_last = entry is entries[-1] and (self.ends_at_read or not self.is_scratch(entry))
                 matters = is_last or self.matters(entry, source)
                 # In Linux one side of a lock is often in a helper that is not the subsystem's.
                 if entry["call"] in _LOCKS and matters:

@@ -7,7 +7,6 @@ pyelftools is slow, so only the entries that a story needs are read, through -gp
 import functools
 import io
 import math
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,11 +14,8 @@ from dataclasses import dataclass
 from elftools.dwarf.die import DIE
 from elftools.elf.elffile import ELFFile
 
-from schedlab import programs
-
 from .builder import Program
 from .explorer import Json
-from .story import Frame
 
 _WORD = 8
 _ALIASES = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type")
@@ -94,7 +90,6 @@ class _Region:
 
 class Symbols:
     def __init__(self, program: Program, story: Json = _NO_STORY, nr_cpus: int = 0) -> None:
-        self._program = program
         self._elf = ELFFile(io.BytesIO(program.path.read_bytes()))
         self._dwarf = self._elf.get_dwarf_info()
         self._types, self._names = self._dwarf.get_pubtypes(), self._dwarf.get_pubnames()
@@ -170,18 +165,3 @@ class Symbols:
         kind = kind.removeprefix("struct ")
         name = self._inside(_Region(0, 0, kind, kind), offset) if kind else self.name(offset)
         return re.sub(r"\[\d+\]", "[]", name or "a variable on a stack")
-
-    def frames(self, return_addresses: Iterable[int]) -> dict[int, list[Frame]]:
-        """For each, the call and then the calls that it was inlined into."""
-        query = "".join(f"{address - 1:x}\n" for address in set(return_addresses)).encode()
-        addr2line = self._program.compiler.tool("addr2line")
-        answer = programs.output([addr2line, "-afi", "-e", self._program.path], stdin=query)
-        frames: dict[int, list[Frame]] = {}
-        current: list[Frame] = []
-        lines = iter(answer.decode(errors="replace").splitlines())
-        for line in lines:
-            if line.startswith("0x"):
-                current = frames[int(line, 16) + 1] = []
-            else:
-                current.append(Frame(line, os.path.normpath(next(lines).partition(" (")[0])))
-        return frames

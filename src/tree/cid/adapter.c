@@ -73,19 +73,10 @@ static void post_fork(struct task_struct *task)
 }
 
 #if HAVE_sched_mm_cid_join || !HAVE_mm_cid_active
-/* So that a field which is not initialised again keeps the parent's value. */
-static __peek void mm_duplicated(struct mm_struct *mm, const struct mm_struct *old_mm)
+/* A field that is not initialised again would keep the parent's value. */
+static void mm_duplicated(struct mm_struct *mm, const struct mm_struct *old_mm)
 {
-	const volatile char *from = (const char *)old_mm;
-	volatile char *to = (char *)mm;
-	size_t masks = sizeof(*mm) + cpumask_size();
-
-	for (size_t i = offsetof(struct mm_struct, mm_cid);
-	     i < offsetofend(struct mm_struct, mm_cid); i++)
-		to[i] = from[i];
-	/* Linux does not copy the masks, and gets them from a slab that it does not clear. */
-	for (size_t i = masks; i < masks + mm_cid_size(); i++)
-		to[i] = from[i];
+	layer_poison(&mm->mm_cid, sizeof(mm->mm_cid));
 }
 #endif
 

@@ -1,6 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Part of adapter.c: the callers of this project's mm-cid series. */
 
+/* A task begins as a copy of its parent. */
+static void task_init(struct task_struct *task)
+{
+	layer_poison(&task->mm_cid, sizeof(task->mm_cid));
+	sched_mm_cid_init_task(task);
+}
+
 static void exec_commit(void)
 {
 	sched_mm_cid_leave(current);
@@ -26,7 +33,7 @@ static void exit_task(void)
 }
 
 const struct tree_hooks tree_hooks = {
-	.task_init = sched_mm_cid_init_task,
+	.task_init = task_init,
 	.mm_duplicated = mm_duplicated,
 	.exec_commit = exec_commit,
 	.mm_replaced = mm_replaced,

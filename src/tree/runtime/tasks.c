@@ -21,6 +21,8 @@ static struct mm_struct *new_mm(struct task_struct *task, const struct mm_struct
 
 	if (!mm)
 		return NULL;
+	/* Linux gets the masks behind an mm from a slab that it does not clear. */
+	layer_poison((char *)(mm + 1) + cpumask_size(), mm_cid_size());
 	if (old_mm)
 		tree_hook(mm_duplicated, mm, old_mm);
 	atomic_set(&mm->mm_users, 1);

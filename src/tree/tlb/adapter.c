@@ -77,6 +77,14 @@ static void take_down(unsigned int cpu)
 	smpcfd_dead_cpu(cpu);
 }
 
+/* Of the parent's context, a child is meant to keep only what has nothing to do with the TLB. */
+static __peek void mm_duplicated(struct mm_struct *mm, const struct mm_struct *old_mm)
+{
+	layer_poison(&mm->context, sizeof(mm->context));
+	mm->context.flags = 0;
+	mm->context.perf_rdpmc_allowed.counter = 0;
+}
+
 static void mm_init(struct mm_struct *mm, struct task_struct *task)
 {
 	mm->pgd = __va(hw_alloc_tables(mm));
@@ -116,6 +124,7 @@ const struct tree_hooks tree_hooks = {
 	.boot = boot,
 	.cpu_starting = bring_up,
 	.cpu_dying = take_down,
+	.mm_duplicated = mm_duplicated,
 	.mm_init = mm_init,
 	.mm_free = mm_free,
 	.picked = picked,

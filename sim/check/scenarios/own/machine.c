@@ -9,7 +9,7 @@ _Static_assert(ADAPTER_CALL_FUNCTION == (int)CALL_FUNCTION_VECTOR &&
 	       "the same vectors");
 
 /* A CPU's dynamic data is a csd for each CPU, and a little more. */
-const struct check_adapter check_adapter = { .alignment = 8, .percpu_bytes = 40 };
+const struct check_adapter check_adapter = { .alignment = 8, .percpu_bytes = 80 };
 
 void adapter_boot(unsigned long possible)
 {

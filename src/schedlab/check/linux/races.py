@@ -10,6 +10,7 @@ from schedlab import cache
 from schedlab.check import story
 from schedlab.check.builder import Program
 from schedlab.check.explorer import PASS, Json, Result, Search
+from schedlab.check.frames import caller, frames_of
 from schedlab.errors import BadInput
 
 
@@ -33,10 +34,10 @@ def _named(program: Program, lists: Sequence[list[Json]]) -> list[set[Race]]:
     from schedlab.check.symbols import Symbols
 
     symbols = Symbols(program)
-    frames = symbols.frames(pc for races in lists for each in races for pc in each["pcs"])
+    frames = frames_of(program, (pc for races in lists for each in races for pc in each["pcs"]))
 
     def named(race: Json) -> Race:
-        sides = sorted(story.caller(frames[pc]) for pc in race["pcs"])
+        sides = sorted(caller(frames[pc]) for pc in race["pcs"])
         functions, lines = zip(*((each.function, each.line) for each in sides), strict=True)
         return Race(symbols.field(race["type"], race["offset"]), functions, lines)
 
