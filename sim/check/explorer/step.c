@@ -32,7 +32,8 @@ void machine_fail(const char *invariant, const char *fmt, ...)
 	vsnprintf(machine.violation.detail, sizeof(machine.violation.detail), fmt, args);
 	va_end(args);
 	machine.violation.invariant = invariant;
-	escape(ESCAPE_VIOLATION);
+	/* A model that has run out of room says nothing against the code. */
+	escape(strcmp(invariant, "LIMIT") == 0 ? ESCAPE_LIMIT : ESCAPE_VIOLATION);
 }
 
 void machine_give_up(enum escape why, const char *reason)
