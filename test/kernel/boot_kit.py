@@ -15,6 +15,7 @@ sys.dont_write_bytecode = True
 sys.path.append(str(ROOT / "src"))
 
 from schedlab.kernel import arch, busybox, guest, kit, outcome, qemu  # noqa: E402
+from schedlab.kernel.flavours import PLAIN  # noqa: E402
 from schedlab.kernel.kbuild import Toolchain  # noqa: E402
 from schedlab.kernel.workspace import Workspace  # noqa: E402
 from schedlab.linux import source  # noqa: E402
@@ -74,7 +75,7 @@ class Interrupt(unittest.TestCase):
         archive, stock = kit.build(ARCH, cache), Workspace(Project(), cache, ())
         words = ("sh", "-c", SCRIPT, guest.path_inside(archive))
         job = guest.Job(busybox.find(ARCH, cache.root), words, 600, (archive,))
-        with stock.build(Toolchain(ARCH), debug=False, jobs=2) as build:
+        with stock.build(Toolchain(ARCH), PLAIN, jobs=2) as build:
             build.compile()
             machine = qemu.Machine(ARCH, cpus=2, accelerator="tcg-single")
             done = outcome.judge(stock.boot(build, machine, [job], qemu.ignore))[-1]

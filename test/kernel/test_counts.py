@@ -3,9 +3,8 @@
 
 import unittest
 from dataclasses import replace
-from pathlib import Path
 
-from toy import ToyCase
+from toy import ToyCase, write
 
 from schedlab.kernel import counting, counts, validation
 from schedlab.kernel.counts import Row
@@ -58,7 +57,7 @@ class Kernels(ToyCase):
     def choose(self, names=(), series_given=False, **changes):
         chosen = Workspace(self.project, self.cache, self.project.all_series())
         kernels = counting.choose_kernels(replace(chosen, **changes), names, series_given)
-        return [each.user_tree or each.series for each in kernels]
+        return [each.label if each.user_tree else each.series for each in kernels]
 
     def test_by_default_stock_each_series_and_all(self):
         self.assertEqual(self.choose(), [(), ("mm-cid",), ("inline",), ("mm-cid", "inline")])
@@ -69,7 +68,13 @@ class Kernels(ToyCase):
     def test_options_describe_one_kernel_beside_stock(self):
         self.assertEqual(self.choose(series_given=True, series=("inline",)), [(), ("inline",)])
         self.assertEqual(self.choose(series_given=True, series=()), [()])
-        self.assertEqual(self.choose(user_tree=Path("/linux")), [(), Path("/linux")])
+
+    def test_a_tree_is_counted_beside_its_base_or_alone(self):
+        self.put_under_git()
+        self.assertEqual(self.choose(user_tree=self.linux, series=()), ["tree"])
+        self.assertEqual(self.choose(user_tree=self.linux), ["tree", "tree+mm-cid+inline"])
+        write(self.linux, {"kernel/new.c": ""})
+        self.assertEqual(self.choose(user_tree=self.linux, series=()), ["base", "tree"])
 
 
 class Validation(unittest.TestCase):

@@ -64,11 +64,6 @@ class Suite(unittest.TestCase):
         command += [f"-I{Project().root / library}" for library in libraries]
         subprocess.run([*command, *directory.glob("lib/*.c")], cwd=directory, check=True)
 
-    def test_a_series_test_needs_its_series(self):
-        for series, expected in (((), 0), (("hrtick",), 1)):
-            names = [test.name for test in suite.select(series, False, [])]
-            self.assertEqual(names.count("kunit/timerqueue_linked"), expected)
-
     def test_the_stress_run_may_outlast_its_minutes(self):
         test = suite.stress(20)
         self.assertEqual(test.arguments, ("1200",))

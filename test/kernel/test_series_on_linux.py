@@ -10,8 +10,8 @@ import unittest
 from pathlib import Path
 
 from schedlab import files
-from schedlab.kernel import survey, usertree
-from schedlab.linux import patching, source
+from schedlab.kernel import usertree
+from schedlab.linux import patching, source, survey
 from schedlab.linux.project import Project
 from schedlab.patches import Patch
 

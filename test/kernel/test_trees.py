@@ -5,7 +5,6 @@ import itertools
 import os
 import shutil
 import signal
-import time
 from pathlib import Path
 from unittest import mock
 
@@ -13,9 +12,7 @@ from toy import ADD_SHARED, CORE, MAKEFILE, ToyCase, change_line, mail, run_git,
 
 from schedlab import files, main
 from schedlab.errors import BadInput
-from schedlab.kernel import arch, export, usertree
-from schedlab.kernel.kbuild import Toolchain
-from schedlab.kernel.workspace import Workspace
+from schedlab.kernel import export, usertree
 from schedlab.linux import source
 from schedlab.linux.patching import SeriesPatch
 
@@ -229,23 +226,6 @@ class UserTree(ToyCase):
         self.apply()
         self.assertEqual(snapshot(self.linux), edited)
         self.assertIn("mm-cid with edits of its own, in kernel/core.c", self.messages.getvalue())
-
-    def test_a_build_does_not_outlive_a_file_that_was_put_back_with_its_old_date(self):
-        workspace = Workspace(self.project, self.cache, (), self.linux)
-
-        def object_survives():
-            with workspace.build_in("b", Toolchain(arch.HOST), jobs=1) as build:
-                was_there = (build.directory / "core.o").exists()
-                (build.directory / "core.o").touch()
-                time.sleep(0.02)  # A file's dates move in ticks.
-            return was_there
-
-        object_survives()
-        write(self.linux, {"kernel/core.c": "make sees this\n"})
-        self.assertTrue(object_survives())
-        os.utime(self.linux / "kernel/core.c", (1, 1))
-        self.assertFalse(object_survives())
-        self.assertTrue(object_survives())
 
     def test_git_tree_gets_each_patch_once(self):
         self.put_under_git()

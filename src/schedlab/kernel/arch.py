@@ -21,6 +21,7 @@ class Arch:
     serial_bus: str
     max_cpus: int
     emulation_arguments: tuple[str, ...] = ()  # for the kernel, unless the hardware runs it
+    sibling_options: str = ""  # for the emulated CPU, so that the kernel sees its threads
 
     @property
     def native(self) -> bool:
@@ -62,6 +63,8 @@ X86_64 = Arch(
     max_cpus=32,
     # The emulated TSCs agree, but a stalled host fails the kernel's checks of them and of the PIT.
     emulation_arguments=("tsc=reliable", "no_timer_check"),
+    # AMD's way to list them is not emulated.
+    sibling_options=",vendor=GenuineIntel",
 )
 ARM64 = Arch(
     name="arm64",

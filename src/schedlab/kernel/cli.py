@@ -11,11 +11,13 @@ from schedlab.options import duration
 
 from . import commands, matrix, measuring, packaging, record_commands, validation
 from . import option_groups as groups
+from .commands import on_both_sides
 
 _OVERVIEW = """\
 example: schedlab kernel test --arch arm64 --series mm-cid,inline
 
-Patch, build, boot and test Linux 6.12. Each command does the earlier steps that it needs.
+Patch, build, boot and test Linux, by default 6.12. Each command does the earlier steps that it
+needs. With --tree or --linux, --patch is a patch of Linux. Only apply writes to your tree.
 Exit codes: 0 success, 1 a failed build or test, 2 bad usage or input, 3 incomplete."""
 
 _Parser = argparse.ArgumentParser
@@ -42,18 +44,30 @@ def _parser() -> _Parser:
         parser.set_defaults(run=run)
         parser.add_argument("--json", action="store_true", help="print one JSON object")
         parser.add_argument(
-            "--series", metavar="LIST", help="comma-separated, or 'none' (default: all)"
+            "--series",
+            metavar="LIST",
+            help="comma-separated, 'all' or 'none' (default: all; to build a --tree: none)",
         )
         return parser
 
     parser = command("apply", commands.apply, "patch a kernel tree", "--tree ~/linux")
-    groups.add_tree(parser)
+    groups.add_tree(parser, against=False)
 
-    parser = command("build", commands.build, "build a kernel", "--arch arm kernel/sched/core.o")
+    parser = command(
+        "build",
+        on_both_sides(commands.build),
+        "build a kernel",
+        "--arch arm kernel/sched/core.o",
+    )
     groups.add_build(parser)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help="build only these objects")
 
-    parser = command("boot", commands.boot, "boot it in QEMU and run a program", "-- ./hello you")
+    parser = command(
+        "boot",
+        on_both_sides(commands.boot),
+        "boot it in QEMU and run a program",
+        "-- ./hello you",
+    )
     groups.add_guest(parser)
     parser.add_argument("--gdb", action="store_true", help="wait for a debugger before booting")
     parser.add_argument(
@@ -78,11 +92,13 @@ def _parser() -> _Parser:
         nargs="*",
         metavar="KERNEL",
         help="none, all or a list of series (default: none, each series alone, and all; "
-        "with --series, --tree or a patch: none and that kernel)",
+        "with --series, --tree or a patch: that kernel and its base)",
     )
 
     job = "trace a guest while a program runs, as schedlab record --qemu"
-    parser = command("record", record_commands.record, job, "--series none -- ./hello")
+    parser = command(
+        "record", on_both_sides(record_commands.record), job, "--series none -- ./hello"
+    )
     groups.add_guest(parser)
     # Probes patch the kernel's text, which multi-threaded emulation may not survive.
     parser.set_defaults(accel="tcg-single")
@@ -110,7 +126,7 @@ def _parser() -> _Parser:
 
     job = "compile the touched files in other configurations"
     parser = command("matrix", commands.compile_matrix, job, "no-smp clang")
-    parser.set_defaults(tree=None, patch=None, linux_patch=[])
+    parser.set_defaults(tree=None, patch=None, against=None, linux_patch=[])
     groups.add_cache(parser)
     groups.add_compiler(parser)
     parser.add_argument("variants", nargs="*", metavar="VARIANT", help=", ".join(matrix.NAMES))

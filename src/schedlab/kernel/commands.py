@@ -4,15 +4,16 @@
 import sys
 import tempfile
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from schedlab import files, ui
 from schedlab.errors import BadInput
 from schedlab.layout import is_checkout
-from schedlab.linux import patching, source
-from schedlab.linux.project import Project
+from schedlab.linux import patching, releases, source
+from schedlab.linux.project import ALL, DEFAULT_RELEASE, STOCK, Project
 from schedlab.patches import Patch
 
 from . import (
@@ -29,7 +30,8 @@ from . import (
     usertree,
 )
 from .arch import ARCHES
-from .kbuild import Toolchain
+from .flavours import EXTRAS, ISOLATION, Flavour
+from .kbuild import Build, Toolchain
 from .outcome import Status
 from .testrun import TestRun
 from .workspace import Workspace, guest_directory
@@ -46,19 +48,43 @@ class Reply:
     exit_code: int = 0
 
 
-def chosen_workspace(options: Namespace) -> Workspace:
-    if options.tree and (options.patch or options.linux_patch):
-        option = "--patch" if options.patch else "--linux-patch"
-        raise BadInput(f"{option} is for the cached trees, and would stay in yours: drop --tree")
-    project = Project(change=Patch.read(options.patch) if options.patch else None)
-    cache = source.Cache(options.cache, options.source)
-    project.shared_contents()  # A bad patch is refused before anything is unpacked.
-    project = project.for_tree(options.tree or cache.base())
+def chosen_tarball(options: Namespace) -> Path:
+    default: Path = options.source
+    return default if options.linux is None else releases.tarball(options.linux)
+
+
+def _release(options: Namespace, cache: source.Cache) -> str:
+    """Without unpacking, where the options tell."""
+    if options.tree:
+        release = source.release(options.tree)
+    elif cache.tarball == source.DEBIAN_TARBALL:
+        release = DEFAULT_RELEASE
+    else:
+        release = options.linux or source.release(cache.base())
+    if [*map(int, release.split("."))] < [*map(int, DEFAULT_RELEASE.split("."))]:
+        raise BadInput(f"this is Linux {release}, and the oldest that works is {DEFAULT_RELEASE}")
+    return release
+
+
+def chosen_workspace(options: Namespace, series_on_tree: str = STOCK) -> Workspace:
+    """`series_on_tree` is the default of --series with --tree."""
+    if options.against is not None and not options.tree:
+        raise BadInput("--against needs --tree, with a git checkout")
+    patch = Patch.read(options.patch) if options.patch else None
     on_top = tuple(map(Patch.read, options.linux_patch))
-    workspace = Workspace(project, cache, project.select(options.series), options.tree, on_top)
-    # A patch is refused now, and not after another kernel has been built.
-    project.patches(workspace.series)
-    patching.touched(on_top)
+    of_linux, ours = (patch, None) if options.tree or options.linux else (None, patch)
+    # A bad patch is refused before anything is unpacked.
+    patching.touched([*on_top, *filter(None, [of_linux])])
+    project = Project(change=ours)
+    project.shared_contents()
+
+    cache = source.Cache(options.cache, chosen_tarball(options))
+    project = replace(project, release=_release(options, cache))
+    series = project.select(
+        series_on_tree if options.tree and options.series is None else options.series
+    )
+    project.patches(series)
+    workspace = Workspace(project, cache, series, options.tree, on_top, of_linux, options.against)
     if edits := unchecked(workspace):
         ui.warn("the kernel lacks the edits of these models, which Linux does not compile:")
         ui.detail("\n".join([*(str(each["file"]) for each in edits), models.REMEDY]))
@@ -80,8 +106,32 @@ def chosen_toolchain(options: Namespace) -> Toolchain:
     return Toolchain(ARCHES[options.arch], options.cc)
 
 
+def chosen_flavour(options: Namespace) -> Flavour:
+    extras = tuple(name for name in EXTRAS if name in options.extras)
+    return Flavour(extras, options.debug, options.debug or vars(options).get("gdb", False))
+
+
+def chosen_build(workspace: Workspace, options: Namespace) -> AbstractContextManager[Build]:
+    return workspace.build(chosen_toolchain(options), chosen_flavour(options), options.jobs)
+
+
+def on_both_sides(run: Callable[[Workspace, Namespace], Reply]) -> Callable[[Namespace], Reply]:
+    """With --against, the command runs on that commit first. The exit code is the tree's."""
+
+    def command(options: Namespace) -> Reply:
+        workspace = chosen_workspace(options)
+        if not options.against:
+            return run(workspace, options)
+        base, own = (run(each, options) for each in (workspace.baseline, workspace))
+        text = "\n".join(filter(None, (base.text, own.text)))
+        return Reply(own.data | {"against": base.data}, text, own.exit_code)
+
+    return command
+
+
 def chosen_machine(options: Namespace) -> qemu.Machine:
-    machine = qemu.Machine(ARCHES[options.arch], options.cpus, options.accel)
+    isolated = ISOLATION in options.extras
+    machine = qemu.Machine(ARCHES[options.arch], options.cpus, options.accel, isolated=isolated)
     machine.require()
     return replace(machine, boot_timeout=options.timeout or machine.boot_timeout)
 
@@ -89,6 +139,7 @@ def chosen_machine(options: Namespace) -> qemu.Machine:
 def _kernel(workspace: Workspace, options: Namespace) -> dict[str, object]:
     on_top = [each.name for each in workspace.linux_patches]
     return {
+        "version": workspace.linux.version,
         "series": workspace.series,
         "linux_patches": on_top,
         "arch": options.arch,
@@ -97,8 +148,12 @@ def _kernel(workspace: Workspace, options: Namespace) -> dict[str, object]:
     }
 
 
+def _flavour(options: Namespace) -> dict[str, object]:
+    return {"debug": options.debug, "with": chosen_flavour(options).extras}
+
+
 def _guest(options: Namespace) -> dict[str, object]:
-    return {"debug": options.debug, "cpus": options.cpus, "accel": options.accel}
+    return _flavour(options) | {"cpus": options.cpus, "accel": options.accel}
 
 
 def _verdict(data: dict[str, object], found: Sequence[results.Result]) -> Reply:
@@ -115,18 +170,22 @@ def _verdict(data: dict[str, object], found: Sequence[results.Result]) -> Reply:
 
 
 def apply(options: Namespace) -> Reply:
-    workspace = chosen_workspace(options)
-    with workspace.tree() as tree:
+    if options.tree and (options.patch or options.linux_patch):
+        option = "--patch" if options.patch else "--linux-patch"
+        raise BadInput(f"{option} is for one command, and would stay in your tree", "Use git am.")
+    workspace = chosen_workspace(options, series_on_tree=ALL)
+    if options.tree:
+        usertree.apply(workspace.project, options.tree, workspace.series)
+    with nullcontext(options.tree) if options.tree else workspace.tree() as tree:
         data = {"series": workspace.series, "tree": str(tree), "version": source.version(tree)}
         return Reply({**data, "unchecked": unchecked(workspace)}, str(tree))
 
 
-def build(options: Namespace) -> Reply:
-    workspace = chosen_workspace(options)
-    with workspace.build(chosen_toolchain(options), options.debug, options.jobs) as kernel:
+def build(workspace: Workspace, options: Namespace) -> Reply:
+    with chosen_build(workspace, options) as kernel:
         kernel.compile(options.targets)
     image = None if options.targets else str(kernel.image)
-    data = {"debug": options.debug, "directory": str(kernel.directory), "image": image}
+    data = _flavour(options) | {"directory": str(kernel.directory), "image": image}
     return Reply(_kernel(workspace, options) | data, image or str(kernel.directory))
 
 
@@ -146,7 +205,7 @@ def _run_program(workspace: Workspace, options: Namespace) -> tuple[outcome.Tran
         jobs.append(guest.Job(Path(program), tuple(arguments), timeout))
 
     with (
-        workspace.build(chosen_toolchain(options), options.debug, options.jobs) as kernel,
+        chosen_build(workspace, options) as kernel,
         tempfile.TemporaryDirectory() as private,
     ):
         kernel.compile()
@@ -158,8 +217,7 @@ def _run_program(workspace: Workspace, options: Namespace) -> tuple[outcome.Tran
         return workspace.boot(kernel, machine, jobs, listener), guest_directory(kernel)
 
 
-def boot(options: Namespace) -> Reply:
-    workspace = chosen_workspace(options)
+def boot(workspace: Workspace, options: Namespace) -> Reply:
     transcript, logs = _run_program(workspace, options)
     outcomes = outcome.judge(transcript)
     stage = outcomes[-1].stage
@@ -186,15 +244,14 @@ def boot(options: Namespace) -> Reply:
 def test(options: Namespace) -> Reply:
     workspace = chosen_workspace(options)
     if not options.stress:
-        tests = suite.select(workspace.series, options.long, options.patterns)
+        tests = suite.select(options.long, options.patterns)
     elif options.long or options.patterns:
         raise BadInput("--stress runs alone, without --long or a pattern")
     else:
         tests = [suite.stress(options.stress)]
     tests = [replace(each, timeout=options.timeout or each.timeout) for each in tests]
-    run = TestRun(
-        workspace, chosen_toolchain(options), options.debug, options.jobs, chosen_machine(options)
-    )
+    toolchain, flavour = chosen_toolchain(options), chosen_flavour(options)
+    run = TestRun(workspace, toolchain, flavour, options.jobs, chosen_machine(options))
     found, logs = run.run(tests)
     ui.say(f"The console log is {logs / qemu.CONSOLE_LOG}")
     return _verdict(_kernel(workspace, options) | _guest(options) | {"logs": str(logs)}, found)
@@ -211,7 +268,8 @@ def count(options: Namespace) -> Reply:
         for row in counting.measure(kernel, chosen_toolchain(options), options.jobs, machine)
     ]
     data = {"arch": options.arch, "cc": options.cc, "unchecked": unchecked(chosen)}
-    return Reply(data | counts.as_json(rows), counts.table(rows, options.arch))
+    stock = counting.name(chosen.baseline)
+    return Reply(data | counts.as_json(rows, stock), counts.table(rows, options.arch, stock))
 
 
 def compile_matrix(options: Namespace) -> Reply:
@@ -225,9 +283,10 @@ def compile_matrix(options: Namespace) -> Reply:
 
 
 def edit(options: Namespace) -> Reply:
-    project = Project()
+    tarball = chosen_tarball(options)
+    project = Project(release=options.linux or DEFAULT_RELEASE)
     series = project.select(options.series)
-    usertree.create(project, options.source, options.directory, series)
+    usertree.create(project, tarball, options.directory, series)
     return Reply({"series": series, "tree": str(options.directory)}, str(options.directory))
 
 

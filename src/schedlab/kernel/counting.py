@@ -4,10 +4,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from schedlab.linux.project import label
-
 from . import qemu
 from .counts import Row
+from .flavours import PLAIN
 from .jobs import JobMaker, OwnProgram, prepared
 from .kbuild import Toolchain
 from .workspace import Workspace
@@ -23,9 +22,9 @@ def choose_kernels(chosen: Workspace, names: Sequence[str], series_given: bool) 
     project = chosen.project
     described = series_given or chosen.is_edited
     if names:
-        wanted = [project.select(name) for name in names]
+        wanted = [project.select(each) for each in names]
     elif described:
-        wanted = [()]
+        return list(dict.fromkeys([chosen.baseline, chosen]))
     else:
         wanted = [
             (),
@@ -33,13 +32,13 @@ def choose_kernels(chosen: Workspace, names: Sequence[str], series_given: bool) 
             project.all_series(),
         ]
     kernels = [replace(chosen.stock, series=series) for series in dict.fromkeys(wanted)]
-    return [*kernels, chosen] if described and chosen not in kernels else kernels
+    sides = [chosen.baseline, chosen] if chosen.baseline.is_base else [chosen]
+    return list(dict.fromkeys(kernels + sides if described else kernels))
 
 
-def _name(kernel: Workspace) -> str:
-    if kernel.user_tree:
-        return str(kernel.user_tree)
-    return label(kernel.series) + (" (patched)" if kernel.is_edited else "")
+def name(kernel: Workspace) -> str:
+    is_patched = kernel.project.change or kernel.patch or kernel.linux_patches
+    return kernel.label + (" (patched)" if is_patched and not kernel.is_base else "")
 
 
 def measure(kernel: Workspace, toolchain: Toolchain, jobs: int, machine: qemu.Machine) -> list[Row]:
@@ -50,14 +49,14 @@ def measure(kernel: Workspace, toolchain: Toolchain, jobs: int, machine: qemu.Ma
         for load in (_PING_PONG, _GROUPS)
         for option in ("--no-hrtick", "--hrtick")
     ]
-    show_progress = qemu.show_progress([_name(kernel)] * len(commands))
-    with kernel.build(toolchain, debug=False, jobs=jobs) as build:
+    show_progress = qemu.show_progress([name(kernel)] * len(commands))
+    with kernel.build(toolchain, PLAIN, jobs) as build:
         build.compile()
         maker = JobMaker(build)
         guest_jobs = [maker.job(command, _TIMEOUT) for command in commands]
         stages = kernel.run_jobs(build, machine, guest_jobs, show_progress)
     trips_off, trips_on, timers_off, timers_on = (each.last_object() for each in stages)
     return [
-        Row(_name(kernel), hrtick=False, ping_pong=trips_off, groups=timers_off),
-        Row(_name(kernel), hrtick=True, ping_pong=trips_on, groups=timers_on),
+        Row(name(kernel), hrtick=False, ping_pong=trips_off, groups=timers_off),
+        Row(name(kernel), hrtick=True, ping_pong=trips_on, groups=timers_on),
     ]

@@ -32,7 +32,7 @@ class Row:
 
     @property
     def in_place(self) -> float | None:
-        """None without the hrtick series, where no restart is in place and none is counted."""
+        """None on a kernel that does not count its restarts."""
         return _ratio(self.groups.get("nr_in_place"), self.groups.get("nr_restarts"))
 
     @property
@@ -42,7 +42,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A kernel beside the stock one."""
+    """A kernel beside the stock one, or beside its base."""
 
     kernel: str
     times_fewer_writes: float | None  # with the hrtick on
@@ -51,21 +51,21 @@ class Comparison:
     stock_hrtick_cost: float
 
 
-def compare(rows: Sequence[Row]) -> Iterator[Comparison]:
+def compare(rows: Sequence[Row], stock: str) -> Iterator[Comparison]:
     off = {row.kernel: row for row in rows if not row.hrtick}
     on = {row.kernel: row for row in rows if row.hrtick}
-    for kernel in off if STOCK in off else ():
-        if kernel != STOCK:
+    for kernel in off if stock in off else ():
+        if kernel != stock:
             yield Comparison(
                 kernel,
-                _ratio(on[STOCK].writes, on[kernel].writes),
-                off[kernel].instructions - off[STOCK].instructions,
+                _ratio(on[stock].writes, on[kernel].writes),
+                off[kernel].instructions - off[stock].instructions,
                 on[kernel].instructions - off[kernel].instructions,
-                on[STOCK].instructions - off[STOCK].instructions,
+                on[stock].instructions - off[stock].instructions,
             )
 
 
-def as_json(rows: Sequence[Row]) -> dict[str, object]:
+def as_json(rows: Sequence[Row], stock: str = STOCK) -> dict[str, object]:
     figures = [
         vars(row)
         | {
@@ -76,7 +76,11 @@ def as_json(rows: Sequence[Row]) -> dict[str, object]:
         }
         for row in rows
     ]
-    return {"source": SOURCE, "rows": figures, "against_stock": list(map(vars, compare(rows)))}
+    return {
+        "source": SOURCE,
+        "rows": figures,
+        "against_stock": list(map(vars, compare(rows, stock))),
+    }
 
 
 def _cell(value: float | None, layout: str) -> str:
@@ -87,7 +91,8 @@ def _columns(lines: tables.Rows) -> list[str]:
     return tables.aligned(lines, "l" + "r" * (len(lines[0]) - 1))
 
 
-def table(rows: Sequence[Row], arch: str) -> str:
+def table(rows: Sequence[Row], arch: str, stock: str = STOCK) -> str:
+    other = "stock" if stock == STOCK else stock
     figures = [
         ("kernel", "hrtick", "writes/1,000 switches", "in place", "empty", "instructions/trip"),
         *(
@@ -107,12 +112,12 @@ def table(rows: Sequence[Row], arch: str) -> str:
             each.kernel,
             _cell(each.times_fewer_writes, ",.1f"),
             f"{each.instructions_change:+,.0f}",
-            f"{each.hrtick_cost:,.0f} (stock: {each.stock_hrtick_cost:,.0f})",
+            f"{each.hrtick_cost:,.0f} ({other}: {each.stock_hrtick_cost:,.0f})",
         )
-        for each in compare(rows)
+        for each in compare(rows, stock)
     ]
     lines = [f"Counts for {arch} from {SOURCE}.", "", *_columns(figures)]
     if comparisons:
-        head = ("against stock", "times fewer writes, on", "instructions, off", "cost of on")
+        head = (f"against {other}", "times fewer writes, on", "instructions, off", "cost of on")
         lines += ["", *_columns([head, *comparisons])]
     return "\n".join(lines)

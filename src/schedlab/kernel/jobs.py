@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from schedlab import layout
+from schedlab import files, layout
+from schedlab.errors import CommandError
+from schedlab.linux import patching
+from schedlab.linux.project import FIXES, Project
 
 from . import guest
 from .kbuild import Build
@@ -13,6 +16,17 @@ from .workspace import guest_directory
 
 _SELFTESTS = "tools/testing/selftests"
 _OWN_SOURCES = layout.PROJECT / "kernel/guest"
+
+
+def _lend(path: str, directory: Path) -> Path:
+    """Write the file that a fix, of any version, adds to Linux."""
+    projects = (Project(release=release) for release in Project().releases())
+    adding = [each for project in projects for each in project.committed(FIXES) if each.adds(path)]
+    if not adding:
+        raise CommandError(f"no patch of the series {FIXES} adds {path}")
+    with patching.staged(directory, []) as empty:
+        files.write(directory, patching.result(empty, patching.restricted(adding[-1:], [path])))
+    return directory / path
 
 
 @dataclass(frozen=True)
@@ -23,11 +37,19 @@ class Program:
     sources: tuple[str, ...]  # below the kernel's selftests
     flags: tuple[str, ...] = ()
     runs: tuple["Program", ...] = ()  # the others that it starts with system()
+    of_fix: bool = False  # the series `fixes` adds its first source, and lends it to other trees
+
+    @property
+    def paths(self) -> list[str]:
+        return [f"{_SELFTESTS}/{source}" for source in self.sources]
 
     def compile(self, build: Build, directory: Path) -> Path:
-        sources = [build.tree / _SELFTESTS / source for source in self.sources]
+        sources = [build.tree / path for path in self.paths]
         flags = ["-D_GNU_SOURCE=", *self.flags, "-isystem", f"{build.directory}/usr/include"]
-        flags += [f"-I{sources[0].parent}", f"-I{build.tree}/tools/include"]
+        folders = (sources[0].parent, build.tree / _SELFTESTS, build.tree / "tools/include")
+        flags += [f"-I{folder}" for folder in folders]
+        if self.of_fix and not sources[0].exists():
+            sources[0] = _lend(self.paths[0], directory / "lent")
         sources += [_OWN_SOURCES / "no_shell.c"] if self.runs else []
         return guest.compile_program(build.arch, directory / self.name, sources, flags)
 
@@ -76,8 +98,8 @@ class JobMaker:
         ]
         needed = [word for word in command if not isinstance(word, str)]
         needed += [other for each in needed if isinstance(each, Program) for other in each.runs]
-        program, *files = map(self._file, needed)
-        return guest.Job(program, tuple(words[1:]), timeout, tuple(files))
+        program, *others = map(self._file, needed)
+        return guest.Job(program, tuple(words[1:]), timeout, tuple(others))
 
     def _file(self, item: Path | Program | OwnProgram | Module) -> Path:
         if isinstance(item, Path):

@@ -57,6 +57,10 @@ def settings(text: str) -> dict[str, str]:
     return {name or unset: value if name else "n" for name, value, unset in found}
 
 
+def _joined(fragments: Sequence[Path]) -> str:
+    return "".join(path.read_text(encoding="utf-8-sig") + "\n" for path in fragments)
+
+
 def unmet(wanted: str, config: str) -> list[str]:
     """Kconfig drops a setting whose dependencies are missing, and does not say so."""
     actual = settings(config)
@@ -109,17 +113,18 @@ class Build:
         self.directory.mkdir(parents=True, exist_ok=True)
         return programs.run_logged(command, self.log, os.environ | _ENVIRONMENT)
 
-    def configure(self, start: str, fragments: Sequence[Path]) -> None:
-        """Run the make target `start`, then merge the fragments.
+    def configure(
+        self, start: str, fragments: Sequence[Path], if_present: Sequence[Path] = ()
+    ) -> None:
+        """Run the make target `start`, then merge the fragments. Those `if_present` may be dropped.
 
         Every time, since a patch or a compiler can change what Kconfig makes of the same input.
         Kbuild compiles again only what depends on an option that has changed.
         """
-        wanted = "".join(path.read_text(encoding="utf-8-sig") + "\n" for path in fragments)
-        config = self.directory / ".config"
+        wanted, config = _joined(fragments), self.directory / ".config"
         ui.step(f"Configuring {self.directory}")
         self.make(start)
-        config.write_text(config.read_text() + wanted)
+        config.write_text(config.read_text() + _joined(if_present) + wanted)
         self.make("olddefconfig")
         if lost := unmet(wanted, config.read_text()):
             raise BadInput(

@@ -13,7 +13,7 @@ from schedlab import files, layout, programs, ui
 from schedlab.cache import cached
 from schedlab.linux import patching, source
 from schedlab.linux.patching import SeriesPatch
-from schedlab.linux.project import Project
+from schedlab.linux.project import DEFAULT_RELEASE, Project
 
 from . import guest, suite
 from .arch import Arch
@@ -35,7 +35,10 @@ _SELFTEST_DIR = "tools/testing/selftests"
 _SELFTEST_FOLDERS = (f"{_SELFTEST_DIR}/rseq", f"{_SELFTEST_DIR}/membarrier")
 # The C library's copies may be too old for the selftests. These two work as they stand.
 _HEADERS = ("include/uapi/linux/auxvec.h", "include/uapi/linux/membarrier.h")
-_FROM_LINUX = (*_SELFTEST_FOLDERS, f"{_SELFTEST_DIR}/kselftest.h", "tools/include", *_HEADERS)
+_FROM_LINUX = (
+    *("Makefile", "tools/include", *_HEADERS),
+    *(*_SELFTEST_FOLDERS, f"{_SELFTEST_DIR}/kselftest.h"),
+)
 
 
 def file_name(arch: Arch) -> str:
@@ -52,7 +55,7 @@ def _selftest_patches() -> list[SeriesPatch]:
 
 def _linux_files(cache: source.Cache) -> Path:
     """The whole source if it is unpacked already. Otherwise only the little that is needed."""
-    whole, part = cache.directory / "base", cache.directory / "kit-base"
+    whole, part = cache.directory / "base", cache.directory / "kit-files"
     if whole.exists():
         return whole
     with closing(files.Lock(part).take()):
@@ -61,6 +64,12 @@ def _linux_files(cache: source.Cache) -> Path:
             with files.new_directory(part) as partial:
                 source.unpack(cache.tarball, partial, _FROM_LINUX)
     return part
+
+
+def _of_default_release(cache: source.Cache) -> source.Cache:
+    """Every kernel gets the selftests of one version."""
+    is_default = source.release(_linux_files(cache)) == DEFAULT_RELEASE
+    return cache if is_default else source.Cache(cache.root)
 
 
 def _compile_selftests(arch: Arch, cache: source.Cache, scratch: Path) -> list[Path]:
@@ -72,7 +81,8 @@ def _compile_selftests(arch: Arch, cache: source.Cache, scratch: Path) -> list[P
     files.write(tree, patching.result(tree, _selftest_patches()))
 
     build = Build(tree, tree, Toolchain(arch), jobs=1)
-    known = {t.program.name: t.program for t in suite.TESTS if isinstance(t.program, Program)}
+    harmless = (test.program for test in suite.TESTS if not test.shows_bug)
+    known = {program.name: program for program in harmless if isinstance(program, Program)}
     return [known[name].compile(build, scratch) for name in _SELFTESTS]
 
 
@@ -114,6 +124,8 @@ def build(arch: Arch, cache: source.Cache) -> Path:
     # This package has the compiler's flags.
     others = [*SOURCES.glob("*.sh"), *Path(__file__).parent.glob("*.py"), libc]
     key: list[str | bytes] = ["kit", identity, *(path.read_bytes() for path in sorted(others))]
+    if cache.tarball != source.DEBIAN_TARBALL and cache.tarball.is_file():
+        cache = _of_default_release(cache)
     with_selftests = cache.tarball.is_file()
     if with_selftests:
         key += [cache.directory.name, *(each.diff for each in _selftest_patches())]

@@ -14,6 +14,7 @@ from schedlab.linux.patching import SeriesPatch
 from schedlab.linux.project import label
 
 from .arch import X86_64, Arch
+from .flavours import PLAIN, Flavour
 from .kbuild import Build, Toolchain
 from .objects import Objects
 from .outcome import Status
@@ -32,7 +33,7 @@ class Variant:
 
     name: str
     defconfig: bool = False  # start from the architecture's default config instead
-    debug: bool = False
+    flavour: Flavour = PLAIN
     compiler: str | None = None
     sparse: bool = False
     only_on: Arch | None = None
@@ -43,9 +44,9 @@ VARIANTS = (
     Variant("no-smp"),
     Variant("no-rseq"),
     Variant("no-hres"),
-    Variant("preempt-rt"),
+    Variant("preempt-rt", flavour=Flavour(("preempt-rt",))),
     Variant("virt", only_on=X86_64),
-    Variant("offstack", debug=True, sparse=True),
+    Variant("offstack", flavour=Flavour(debug=True), sparse=True),
     Variant("clang", compiler="clang"),
 )
 NAMES = (*(variant.name for variant in VARIANTS), EACH_PATCH)
@@ -87,11 +88,13 @@ class Matrix:
     def _diagnostics(self, workspace: Workspace, variant: Variant) -> tuple[str, str]:
         """Return the compiler's output, and a note of what was compiled."""
         toolchain = self._toolchain(variant)
-        fragments = [] if variant.defconfig else workspace.fragments(toolchain, variant.debug)
-        fragments += filter(Path.exists, [workspace.project.config(f"matrix/{variant.name}")])
+        own = list(filter(Path.exists, [workspace.project.config(f"matrix/{variant.name}")]))
         directory = f"matrix-{variant.name}-{toolchain.name}"
         with workspace.build_in(directory, toolchain, self.jobs) as build:
-            build.configure("defconfig" if variant.defconfig else "tinyconfig", fragments)
+            if variant.defconfig:
+                build.configure("defconfig", own)
+            else:
+                workspace.configure(build, variant.flavour, own)
             targets, left_out = _targets(Objects(build), patching.touched(self._patches))
             targets = sorted({*targets, _HEADER_USER})
             ui.step(
@@ -120,8 +123,6 @@ class Matrix:
     def _each_patch(self) -> list[Result]:
         self.toolchain.require()
         patches, results = self._patches, []
-        # The series' own options do not exist before the patches that add them.
-        fragments = self.workspace.stock.fragments(self.toolchain, debug=False)
         name = f"matrix-{EACH_PATCH}-{self.toolchain.name}"
         for count, latest in enumerate(patches, 1):
             ui.step(f"Compiling after {latest.name}")
@@ -131,7 +132,8 @@ class Matrix:
             ):
                 try:
                     if count == 1 or any("Kconfig" in path for path in latest.paths):
-                        build.configure("tinyconfig", fragments)
+                        # The series' options do not exist before the patches that add them.
+                        self.workspace.stock.configure(build, PLAIN)
                     results.append(_compile_patch(build, latest))
                 except CommandError as error:
                     results.append(_failure(latest.name, error))

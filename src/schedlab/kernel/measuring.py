@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`measure`: run the kit on this machine, or in guests of the stock and the patched kernel."""
 
+import platform
 import shutil
 import subprocess
 import sys
@@ -22,7 +23,7 @@ from schedlab.reports import Side
 
 from . import busybox, guest, kit, outcome, qemu
 from .arch import ARCHES, HOST
-from .commands import Reply, chosen_machine, chosen_toolchain, chosen_workspace
+from .commands import Reply, chosen_build, chosen_machine, chosen_workspace
 from .kbuild import Build
 from .measure_results import MeasureResults
 from .workspace import Workspace, guest_directory
@@ -32,7 +33,10 @@ PARTS = (
     *("pgbench", "madvise", "wakeups", "slices"),
 )
 _TIMEOUT = 3600
-_GUEST_OPTIONS = ("boots", "busybox", "time_switch", "patch", "linux_patch", "tree", "debug")
+_GUEST_OPTIONS = (
+    *("boots", "busybox", "time_switch", "debug"),
+    *("tree", "linux", "patch", "linux_patch", "against"),
+)
 
 # What a user does on a machine with nothing but busybox. $0 is the kit's tar file.
 _IN_GUEST = f"""\
@@ -42,14 +46,20 @@ exec sh {kit.SCRIPT} --json "$@"
 
 
 def stock_and_patched(options: Namespace) -> dict[str, Workspace]:
-    """Only --time-switch goes into both. With nothing to patch, there is only the stock kernel."""
+    """Only --time-switch goes into both. With nothing to tell them apart, there is one kernel."""
     patched = chosen_workspace(options)
-    if options.time_switch and options.tree:
-        raise BadInput("--time-switch is for the cached trees, and would stay in yours")
+    sides = {"stock": patched.baseline, "patched": patched}
+    if patched == sides["stock"]:
+        del sides["stock" if options.tree else "patched"]
     timing = (Patch.read(kit.TIME_SWITCH_PATCH),) if options.time_switch else ()
-    stock = replace(patched.stock, linux_patches=timing)
-    patched = replace(patched, linux_patches=(*patched.linux_patches, *timing))
-    return {"stock": stock} if patched == stock else {"stock": stock, "patched": patched}
+    return {
+        side: replace(kernel, linux_patches=(*kernel.linux_patches, *timing))
+        for side, kernel in sides.items()
+    }
+
+
+def chosen_kit(options: Namespace) -> Path:
+    return kit.build(ARCHES[options.arch], source.Cache(options.cache, options.source))
 
 
 def _script_arguments(options: Namespace) -> list[str]:
@@ -82,19 +92,27 @@ def _run_script(command: Sequence[str | Path]) -> tuple[int, bytes]:
     return script.returncode, output
 
 
+def _running_project() -> Project:
+    """With the series for the running kernel, if its version has any."""
+    release = ".".join(platform.release().split(".")[:2])
+    return Project(release=release) if release in Project().releases() else Project()
+
+
 def _measure_here(options: Namespace) -> Reply:
     for name in _GUEST_OPTIONS:
         if vars(options)[name]:
             raise BadInput(f"--{name.replace('_', '-')} needs --qemu")
+    if options.extras:
+        raise BadInput("--with needs --qemu")
     if not ARCHES[options.arch].native:
         raise BadInput(f"--arch: this machine is {HOST.name}", "To emulate another, add --qemu.")
     arguments = _script_arguments(options)
     if options.series:
-        arguments.append(f"--series={','.join(Project().select(options.series)) or STOCK}")
+        arguments.append(f"--series={','.join(_running_project().select(options.series)) or STOCK}")
     if options.output:
         arguments.append(f"--output={options.output}")
 
-    archive = kit.build(ARCHES[options.arch], source.Cache(options.cache, options.source))
+    archive = chosen_kit(options)
     with tempfile.TemporaryDirectory() as scratch:
         programs.output(["tar", "-xzf", archive, "-C", scratch])
         code, output = _run_script(["sh", Path(scratch) / kit.SCRIPT, *arguments])
@@ -159,13 +177,13 @@ def _measure_in_guests(options: Namespace) -> Reply:
     with tempfile.TemporaryDirectory() as scratch:
         # It answers only to this name.
         shell = Path(shutil.copy(shell, Path(scratch) / "busybox"))
-        archive = kit.build(machine.arch, kernels["stock"].cache)
+        archive = chosen_kit(options)
         # In turn, so that a drift of the host falls on both sides.
         for boot in range(1, (options.boots or 1) + 1):
             for side, kernel in kernels.items():
-                series = f"--series={','.join(kernel.series) or STOCK}"
+                series = f"--series={kernel.label.replace('+', ',')}"
                 job = kit_job(archive, shell, [series, *arguments], options.timeout or _TIMEOUT)
-                with kernel.build(chosen_toolchain(options), options.debug, options.jobs) as build:
+                with chosen_build(kernel, options) as build:
                     build.compile()
                     result, ok = boot_and_measure(kernel, build, machine, job)
                 path = directory / side / f"boot-{boot}.json"

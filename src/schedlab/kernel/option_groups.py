@@ -6,9 +6,9 @@ from pathlib import Path
 
 from schedlab.building import jobs
 from schedlab.linux import source
-from schedlab.options import add_patch, duration, whole_number
+from schedlab.options import Once, add_against, add_patch, duration, whole_number
 
-from . import arch, measuring, qemu
+from . import arch, flavours, measuring, qemu
 
 _Parser = argparse.ArgumentParser
 
@@ -27,18 +27,22 @@ def folder(text: str) -> Path:
     return path(text).resolve()
 
 
-def add_source(parser: _Parser) -> None:
-    parser.add_argument(
+def add_source(parser: _Parser, *, tree: bool = False) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    if tree:
+        add("--tree", action=Once, type=folder, metavar="DIR", help="a Linux tree, as it stands")
+    add("--linux", action=Once, metavar="VERSION", help="Debian's Linux, such as 7.3")
+    add(
         "--source",
         type=path,
         default=source.DEBIAN_TARBALL,
         metavar="TARBALL",
-        help="the stock Linux 6.12.y (default: %(default)s)",
+        help="a stock Linux (default: %(default)s)",
     )
 
 
-def add_cache(parser: _Parser) -> None:
-    add_source(parser)
+def add_cache(parser: _Parser, *, tree: bool = False) -> None:
+    add_source(parser, tree=tree)
     parser.add_argument(
         "--cache",
         type=folder,
@@ -48,12 +52,14 @@ def add_cache(parser: _Parser) -> None:
     )
 
 
-def add_tree(parser: _Parser) -> None:
-    add_cache(parser)
-    add = parser.add_argument
-    add("--tree", type=folder, metavar="DIR", help="patch and use this tree, not a cached one")
+def add_tree(parser: _Parser, *, against: bool = True) -> None:
+    add_cache(parser, tree=True)
     add_patch(parser)
-    add(
+    if against:
+        add_against(parser)
+    else:
+        parser.set_defaults(against=None)
+    parser.add_argument(
         "--linux-patch",
         type=path,
         action="append",
@@ -73,7 +79,16 @@ def add_compiler(parser: _Parser) -> None:
 def add_build(parser: _Parser) -> None:
     add_tree(parser)
     add_compiler(parser)
-    parser.add_argument("--debug", action="store_true", help="add lockdep, KASAN and other checks")
+    add = parser.add_argument
+    add("--debug", action="store_true", help="add lockdep, KASAN, other checks, debug information")
+    add(
+        "--with",
+        dest="extras",
+        action="append",
+        default=[],
+        choices=flavours.EXTRAS,
+        help="add group scheduling, NO_HZ_FULL and core scheduling; or PREEMPT_RT. May be repeated",
+    )
 
 
 def add_guest(parser: _Parser) -> None:

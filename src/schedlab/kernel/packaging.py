@@ -8,13 +8,13 @@ from pathlib import Path
 from schedlab import files, outputs, programs, ui
 from schedlab.errors import BadInput
 from schedlab.linux import source
-from schedlab.linux.project import label
+from schedlab.linux.project import STOCK
 
 from . import kbuild, kit, module_list, user_config
 from .arch import ARCHES
 from .commands import Reply, chosen_toolchain, inputs, unchecked
 from .kbuild import Build, Settings, Toolchain
-from .measuring import stock_and_patched
+from .measuring import chosen_kit, stock_and_patched
 from .module_list import ModuleList
 from .user_config import UserConfig
 from .workspace import Workspace
@@ -24,11 +24,11 @@ _DEB_TOOLS = {"dpkg-buildpackage": "dpkg-dev", "dh_builddeb": "debhelper", "rsyn
 
 def release_suffix(side: str, kernel: Workspace, options: Namespace) -> str:
     """kit/measure.sh reads the series back from this."""
-    if side == "stock":
+    if side == "stock" and kernel.label == STOCK:
         suffix = "-schedlab-stock"
     else:
-        edited = options.patch or options.linux_patch or options.tree
-        suffix = f"-schedlab-{label(kernel.series)}" + (".edited" if edited else "")
+        edited = side != "stock" and (options.patch or options.linux_patch or options.tree)
+        suffix = f"-schedlab-{kernel.label}" + (".edited" if edited else "")
     return suffix + (".timed" if options.time_switch else "")
 
 
@@ -96,7 +96,7 @@ def _write_deb(build: Build, release: str, options: Namespace) -> Path:
 
 
 def _package(build: Build, settings: Settings, options: Namespace) -> dict[str, str]:
-    for shortcoming in user_config.shortcomings(settings):
+    for shortcoming in user_config.shortcomings(settings, build.tree):
         ui.warn(shortcoming)
     if options.configure_only:
         return {"config": str(build.directory / ".config")}
@@ -122,19 +122,20 @@ def _write_kit(toolchain: Toolchain, options: Namespace) -> str:
     options.output.mkdir(parents=True, exist_ok=True)
     target = options.output / kit.file_name(toolchain.arch)
     output = outputs.Output("--output", target, inputs(options))
-    archive = kit.build(toolchain.arch, source.Cache(options.cache, options.source))
+    archive = chosen_kit(options)
     output.write(archive.read_bytes())
     output.commit()
     return str(target)
 
 
 def package(options: Namespace) -> Reply:
-    toolchain, kernels = chosen_toolchain(options), stock_and_patched(options)
+    toolchain = chosen_toolchain(options)
     if options.kit_only:
         path = _write_kit(toolchain, options)
         return Reply({"arch": options.arch, "kit": path}, path)
+    kernels = stock_and_patched(options)
     if options.no_stock:
-        del kernels["stock"]
+        kernels.pop("stock", None)
     if not kernels:
         raise BadInput("--no-stock with --series none leaves nothing to build")
 

@@ -57,10 +57,13 @@ class Machine:
     accelerator: str = "tcg"
     boot_timeout: float = 300
     gdb_socket: Path | None = None
+    isolated: bool = False  # CPUs are pairs of siblings, and only the first keeps its tick
 
     def require(self) -> None:
         if self.cpus > self.arch.max_cpus:
             raise BadInput(f"--cpus: a guest on {self.arch.name} has at most {self.arch.max_cpus}")
+        if self.isolated and self.cpus % 2:
+            raise BadInput("--cpus: with isolation they come in pairs, so give an even number")
         if self.accelerator == "kvm" and not self.arch.native:
             raise BadInput(f"--accel kvm: this host is not {self.arch.name}")
         if self.accelerator == "kvm" and not os.access("/dev/kvm", os.R_OK | os.W_OK):
@@ -82,12 +85,16 @@ class Machine:
             boot_arguments += self.arch.emulation_arguments
         if self.arch is X86_64 and self.accelerator not in ("kvm", COUNTING):
             boot_arguments += host_clock.boot_arguments()
-        cpu = "host" if self.accelerator == "kvm" else self.arch.cpu
+        cpu, smp = "host" if self.accelerator == "kvm" else self.arch.cpu, str(self.cpus)
+        if self.isolated:
+            boot_arguments.append(f"nohz_full=1-{self.cpus - 1}")
+            smp += ",threads=2"
+            cpu += self.arch.sibling_options if self.accelerator != "kvm" else ""
         command = [
             self.arch.qemu,
             *("-nodefaults", "-nic", "none", "-display", "none", "-no-reboot"),
             *self._accelerator_options(),
-            *("-machine", self.arch.machine, "-cpu", cpu, "-smp", str(self.cpus), "-m", "1G"),
+            *("-machine", self.arch.machine, "-cpu", cpu, "-smp", smp, "-m", "1G"),
             *("-serial", f"file:{CONSOLE_LOG}", "-chardev", "file,id=reports,path=reports"),
             *("-device", self.arch.serial_bus, "-device", "virtserialport,chardev=reports"),
             *("-kernel", str(image), "-initrd", "initramfs", "-append", " ".join(boot_arguments)),

@@ -12,35 +12,53 @@ from schedlab.sim.record import exit_code, say_outcome
 
 from . import guest, qemu, recording, validation
 from .arch import ARCHES
-from .commands import Reply, chosen_machine, chosen_toolchain, chosen_workspace, inputs
+from .commands import (
+    Reply,
+    chosen_build,
+    chosen_machine,
+    chosen_toolchain,
+    chosen_workspace,
+    inputs,
+)
+from .flavours import PLAIN
 from .recording import Recording
-from .workspace import Workspace
+from .workspace import BASE, Workspace
 
 _TIMEOUT = 1800
 _VALIDATION_CPUS = 4
 
 
-def record(options: Namespace) -> Reply:
+def _trace_name(workspace: Workspace, options: Namespace) -> str:
+    """The base's trace lies beside the tree's."""
+    path = Path(options.output)
+    return str(path.with_stem(f"{path.stem}-{BASE}") if workspace.is_base else options.output)
+
+
+def record(workspace: Workspace, options: Namespace) -> Reply:
     if not options.program:
         raise BadInput("record needs a static program to run", "Give it after '--'.")
-    workspace, machine = chosen_workspace(options), chosen_machine(options)
+    machine = chosen_machine(options)
     program, *arguments = options.program
     guest.check_program(Path(program), machine.arch)
-    output = outputs.Output("--output", options.output, inputs(options))
-    if output.is_stdout and options.json:
-        raise BadInput("--json and --output - both want standard output")
+    if outputs.Output("--output", options.output, inputs(options)).is_stdout:
+        if options.json:
+            raise BadInput("--json and --output - both want standard output")
+        if options.against:
+            raise BadInput("--against makes two traces, so --output must name a file")
+    name = _trace_name(workspace, options)
+    output = outputs.Output("--output", name, inputs(options))
 
     command = recording.command(
         (Path(program), *arguments), hrtick=options.hrtick, buffer_mb=options.buffer
     )
-    with workspace.build(chosen_toolchain(options), options.debug, options.jobs) as build:
+    with chosen_build(workspace, options) as build:
         [made] = recording.record(workspace, build, machine, [command], options.timeout or _TIMEOUT)
     sys.stderr.buffer.write(made.output)
     sys.stderr.flush()
     output.write(made.trace)
     output.commit()
     say_outcome(made.summary, "virtual CPUs")
-    return Reply({"output": options.output} | made.summary, "", exit_code(made.summary))
+    return Reply({"output": name} | made.summary, "", exit_code(made.summary))
 
 
 def _record_loads(kernel: Workspace, options: Namespace, loads: list[str]) -> dict[str, Recording]:
@@ -48,7 +66,7 @@ def _record_loads(kernel: Workspace, options: Namespace, loads: list[str]) -> di
     machine = qemu.Machine(ARCHES[options.arch], _VALIDATION_CPUS, qemu.COUNTING)
     machine.require()
     commands = [recording.command(validation.LOADS[load], hrtick=True) for load in loads]
-    with kernel.build(chosen_toolchain(options), debug=False, jobs=options.jobs) as build:
+    with kernel.build(chosen_toolchain(options), PLAIN, options.jobs) as build:
         made = recording.record(kernel, build, machine, commands, _TIMEOUT)
     return dict(zip(loads, made, strict=True))
 

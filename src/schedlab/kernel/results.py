@@ -13,6 +13,7 @@ from .outcome import Outcome, Status
 _RESULT_LINE = re.compile(r"^(ok|not ok) \d+ ?(.*)$", re.M)
 _TAP_LINE = re.compile(r"^(?:(?:not )?ok \d|K?TAP version|1\.\.[1-9]).*\n", re.M)
 _PATHS_LINE = re.compile(r"^# ran: .*", re.M)  # a program says which paths it took
+_SKIP_REASON = re.compile(r"# SKIP (.+)")
 _ACCEPTED = (Status.PASS, Status.SKIP, Status.FAIL_ON_STOCK_TOO)
 
 
@@ -24,6 +25,7 @@ class Result:
     output: str = ""
     console: str = ""
     on_stock: Status | None = None
+    reason: str = ""  # for a skip
 
     @classmethod
     def of(cls, name: str, outcome: Outcome) -> "Result":
@@ -34,8 +36,11 @@ class Result:
         statuses = {status for _, status in result.cases}
         if result.status is Status.PASS and Status.FAIL in statuses:
             return replace(result, status=Status.FAIL)
-        if result.status is Status.PASS and statuses == {Status.SKIP}:
-            return replace(result, status=Status.SKIP)
+        if result.status is Status.SKIP or (
+            result.status is Status.PASS and statuses == {Status.SKIP}
+        ):
+            reasons = _SKIP_REASON.findall(output)
+            return replace(result, status=Status.SKIP, reason=reasons[0] if reasons else "")
         return result
 
     @property
@@ -97,7 +102,7 @@ def _directive(result: Result) -> str:
     stock = f"; on the stock kernel: {result.on_stock}" if result.on_stock else ""
     return {
         Status.PASS: "",
-        Status.SKIP: " # SKIP",
+        Status.SKIP: f" # SKIP {result.reason}".rstrip(),
         Status.FAIL: f" # exit code {result.exit_code}{stock}",
         Status.FAIL_ON_STOCK_TOO: " # XFAIL fails on the stock kernel too",
         Status.WARNING: " # kernel warning",

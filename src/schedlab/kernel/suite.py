@@ -7,12 +7,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from schedlab.errors import BadInput
-from schedlab.linux.project import Series
+from schedlab.linux.project import FIXES
+from schedlab.linux.tree import Linux
 
 from .jobs import Module, OwnProgram, Program, Word, prepared
 
 _HRTICK = ("--hrtick",)
 _LONG_TIMEOUT = 3600
+
+
+@dataclass(frozen=True)
+class Need:
+    """A file of Linux that a test cannot do without, and a word in it."""
+
+    path: str
+    reason: str
+    word: str = ""
 
 
 @dataclass(frozen=True)
@@ -22,7 +32,12 @@ class Test:
     arguments: tuple[Word, ...] = ()
     timeout: float = 600
     long: bool = False
-    series: str | None = None  # the series that adds it, so that the stock kernel cannot run it
+    needs: Need | None = None  # beside its own sources
+    ours: bool = False  # one of the selftests that a series adds
+    optional: bool = False  # it looks at the guest, and may skip as a whole
+    # Of stock Linux, which it may hang or crash. It runs with the series `fixes`, or when named.
+    shows_bug: bool = False
+    is_named: bool = False
     trace_events: tuple[str, ...] = ()  # that it will switch on
     setup: tuple[str, ...] = ()  # options of guest/prepare.c
 
@@ -32,8 +47,25 @@ class Test:
 
     @property
     def from_stock(self) -> bool:
-        """Only Linux's own tests may skip as a whole, or be excused by the stock kernel."""
-        return not self.series and isinstance(self.program, Program)
+        """Only Linux's own tests may be excused by the stock kernel."""
+        return not self.ours and isinstance(self.program, Program)
+
+    @property
+    def may_skip(self) -> bool:
+        return self.from_stock or self.optional
+
+    def obstacle(self, linux: Linux) -> str | None:
+        """Why it cannot run on that kernel."""
+        if self.shows_bug and not self.is_named and FIXES not in linux.series:
+            return f"it can hang a kernel that lacks the series {FIXES}; name it to run it"
+        needs = [self.needs] if self.needs else []
+        if isinstance(self.program, Program) and not self.shows_bug:
+            needs += [Need(path, f"this tree has no {path}") for path in self.program.paths]
+        for need in needs:
+            content = linux.read(need.path)
+            if not content or need.word.encode() not in content.data:
+                return need.reason
+        return None
 
 
 def _rseq(name: str, source: str) -> Program:
@@ -46,7 +78,7 @@ def _membarrier(kind: str) -> Test:
 
 
 def _tlb(name: str, option: str) -> Test:
-    return Test(f"tlb/{name}", Program(name, (f"tlb/{name}.c",)), (option,), series="tlb")
+    return Test(f"tlb/{name}", Program(name, (f"tlb/{name}.c",)), (option,), ours=True)
 
 
 def _timers_program(name: str, *runs: str) -> Program:
@@ -61,8 +93,12 @@ def _timers(name: str, *arguments: str, runs: tuple[str, ...] = (), long: bool =
     return Test(f"timers/{name}", program, arguments, timeout, long, setup=_HRTICK)
 
 
-def _hrtimer(name: str, series: str | None = None) -> Test:
-    return Test(f"hrtimer/{name}", OwnProgram(name), series=series, setup=_HRTICK)
+def _hrtimer(name: str, needs: Need | None = None) -> Test:
+    return Test(f"hrtimer/{name}", OwnProgram(name), needs=needs, setup=_HRTICK)
+
+
+def _of_fix(name: str, program: Program) -> Test:
+    return Test(name, replace(program, of_fix=True), ours=True, shows_bug=True)
 
 
 _CLOCK_CHECKS = ("inconsistency-check", "nanosleep")
@@ -71,9 +107,12 @@ _TIMER_TESTS = (
         "kunit/timerqueue_linked",
         OwnProgram("kunit"),
         (Module("lib/timerqueue_linked_kunit.ko"), "timerqueue_linked"),
-        series="hrtick",
+        needs=Need("lib/timerqueue_linked_kunit.c", "this tree lacks the series hrtick"),
     ),
-    _hrtimer("timer_paths", series="hrtick"),
+    _hrtimer(
+        "timer_paths",
+        Need("kernel/time/timer_list.c", "this kernel does not count its paths", "nr_in_place"),
+    ),
     *map(_hrtimer, ("wakeups", "timer_storm", "timer_hotplug", "deadline", "fair_slices")),
     _hrtimer("clock_changes"),
     _timers("nanosleep"),
@@ -118,7 +157,7 @@ TESTS = (
         "rseq/mm_cid_test",
         _rseq("mm_cid_test", "mm_cid_test.c"),
         ("--hotplug",),
-        series="mm-cid",
+        ours=True,
         trace_events=("sched:sched_mm_cid_mode",),
     ),
     Test("rseq/basic_test", _rseq("basic_test", "basic_test.c")),
@@ -142,8 +181,11 @@ TESTS = (
     _tlb("stale_tlb_test", "--hotplug"),
     _tlb("preempt_wait_test", "--patch-alone"),
     Test("record", OwnProgram("record_test", library="sim/record"), setup=("--one-cpu",)),
-    # Last, since they leave the hrtick on.
+    # Late, since they leave the hrtick on.
     *_TIMER_TESTS,
+    # Last, since they may stop the guest.
+    replace(_of_fix("timers/step-own-cpu", _timers_program("step-own-cpu")), optional=True),
+    _of_fix("rseq/failed_exec_test", _rseq("failed_exec_test", "failed_exec_test.c")),
 )
 
 
@@ -153,16 +195,15 @@ def stress(minutes: float) -> Test:
     return Test("stress", program, (str(seconds),), seconds + Test.timeout, setup=_HRTICK)
 
 
-def select(series: Series, long: bool, patterns: Iterable[str]) -> list[Test]:
-    """The quick or all tests for these series; or those, of either tier, that match a pattern."""
-    available = [test for test in TESTS if test.series is None or test.series in series]
+def select(long: bool, patterns: Iterable[str]) -> list[Test]:
+    """The quick or all tests; or those, of either tier, that match a pattern."""
     wanted: set[Test] = set()
     for pattern in patterns:
-        matches = [test for test in available if fnmatch.fnmatchcase(test.name, f"*{pattern}*")]
+        matches = [test for test in TESTS if fnmatch.fnmatchcase(test.name, f"*{pattern}*")]
         if not matches:
-            names = "\n".join(test.name for test in available)
-            raise BadInput(f"no test matches '{pattern}'", f"These series have:\n{names}")
+            names = "\n".join(test.name for test in TESTS)
+            raise BadInput(f"no test matches '{pattern}'", f"There are:\n{names}")
         wanted.update(matches)
     if wanted:
-        return [test for test in available if test in wanted]
-    return [test for test in available if long or not test.long]
+        return [replace(test, is_named=True) for test in TESTS if test in wanted]
+    return [test for test in TESTS if long or not test.long]

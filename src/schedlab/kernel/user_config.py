@@ -148,7 +148,11 @@ def tools(settings: Settings) -> dict[str, str]:
     return dict(tool for option, tool in _TOOLS.items() if settings.get(f"CONFIG_{option}") == "y")
 
 
-def shortcomings(settings: Settings) -> list[str]:
+def shortcomings(settings: Settings, tree: Path) -> list[str]:
+    # Where Linux has no such option, it always has the files.
+    options = files.read(tree / "lib/Kconfig.debug")
+    if options and b"config SCHED_DEBUG\n" not in options.data:
+        settings = {**settings, "CONFIG_SCHED_DEBUG": "y"}
     return [
         f"CONFIG_{option} is off, so {consequence}"
         for option, consequence in _WANTED.items()

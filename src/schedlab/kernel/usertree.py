@@ -9,11 +9,9 @@ from pathlib import Path
 
 from schedlab import files, programs, ui
 from schedlab.errors import BadInput, CommandError
-from schedlab.linux import git, patching, source
+from schedlab.linux import git, patching, source, survey
 from schedlab.linux.patching import SeriesPatch
 from schedlab.linux.project import Project, Series
-
-from . import survey
 
 
 def require_clean(tree: Path, paths: Sequence[str] = ()) -> None:
@@ -46,14 +44,17 @@ def apply(project: Project, tree: Path, series: Series) -> None:
     with _locked(tree):
         project = project.fitted(tree, series)
         present = survey.series_in(project, tree)
-        patches = _lacking(project, tree, series, present)
+        for name in present:
+            if name not in series:
+                raise BadInput(f"{tree} already has the series {name}, which --series leaves out")
+        patches = survey.lacking(project, tree, series, present)
         try:
             overlay = patching.result(tree, patches)
         except BadInput as error:
             order = f"The series go in this order: {', '.join(project.all_series())}."
             had = f"\n{order} The tree has {', '.join(present)}." if present else ""
             raise BadInput(error.problem, error.hint + had) from None
-        stale = _stale_shared_files(project, tree, present)
+        stale = survey.stale_shared_files(project, tree, present)
         if git.is_repository(tree):
             _commit_all(tree, patches, stale)
         else:
@@ -63,22 +64,6 @@ def apply(project: Project, tree: Path, series: Series) -> None:
     for name, found in present.items():
         if found.edited:
             ui.say(f"{tree} has {name} with edits of its own, in {', '.join(found.edited)}")
-
-
-def _lacking(
-    project: Project, tree: Path, series: Series, present: Mapping[str, survey.Found]
-) -> list[SeriesPatch]:
-    """Whole series, and without git also the files that a killed run did not reach."""
-    for name, found in present.items():
-        if name not in series:
-            raise BadInput(f"{tree} already has the series {name}, which --series leaves out")
-        if gaps := found.lacking_patches + (found.lacking if git.is_repository(tree) else []):
-            raise BadInput(f"{tree} has only part of the series {name}: see {gaps[0]}")
-    patches = []
-    for name in series:
-        whole = project.patches([name])
-        patches += patching.restricted(whole, present[name].lacking) if name in present else whole
-    return patches
 
 
 def _identity(tree: Path) -> list[str]:
@@ -101,19 +86,6 @@ def _commit(tree: Path, patches: Sequence[SeriesPatch]) -> None:
         if isinstance(error, CommandError):
             raise BadInput(f"git am failed in {tree}, which is unchanged", error.hint) from None
         raise
-
-
-def _stale_shared_files(
-    project: Project, tree: Path, present: Mapping[str, survey.Found]
-) -> dict[str, files.Overlay]:
-    """The shared files that differ from src/, under the subject of the patch that adds them."""
-    contents, stale = project.shared_contents(), dict[str, files.Overlay]()
-    for name, found in present.items():
-        for each in patching.restricted(project.committed(name), contents.keys() & found.applied):
-            wanted = {path: files.Content(contents[path]) for path in each.paths}
-            if changes := files.differences(tree, wanted):
-                stale[each.subject] = changes
-    return stale
 
 
 def _unedited(project: Project, tree: Path, stale: Mapping[str, files.Overlay]) -> files.Overlay:
@@ -155,9 +127,8 @@ def _follow_src(tree: Path, stale: Mapping[str, files.Overlay]) -> None:
 
 
 def _unhide_new_files(tree: Path) -> None:
-    """Debian's .gitignore ends with a rule that ignores the whole tree."""
     if rules := files.read(tree / ".gitignore"):
-        files.write(tree, {".gitignore": files.Content(rules.data.replace(b"\n/*\n", b"\n"))})
+        files.write(tree, {".gitignore": files.Content(rules.data.replace(git.IGNORE_ALL, b"\n"))})
 
 
 def create(project: Project, tarball: Path, tree: Path, series: Series) -> None:

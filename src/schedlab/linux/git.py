@@ -3,7 +3,10 @@
 
 from pathlib import Path
 
-from schedlab import git
+from schedlab import files, git
+
+# Debian's .gitignore ends with this rule, which ignores the whole tree.
+IGNORE_ALL = b"\n/*\n"
 
 
 def run(directory: Path, *arguments: str | Path, stdin: bytes = b"") -> bytes:
@@ -19,3 +22,10 @@ def text(directory: Path, *arguments: str | Path) -> str:
 
 def is_repository(directory: Path) -> bool:
     return (directory / ".git").exists()
+
+
+def untracked_options(tree: Path) -> list[str]:
+    """For ls-files: the sources that git does not track, without the products of a build."""
+    rules = files.read(tree / ".gitignore")
+    hidden = ("*/", "Makefile", "Kbuild", "Kconfig") if rules and IGNORE_ALL in rules.data else ()
+    return ["--others", "--exclude-standard", *(f"--exclude=!/{name}" for name in hidden)]

@@ -38,7 +38,10 @@ def is_fetched(version: str) -> bool:
     return any(path.exists() for path in _places(version))
 
 
-def _tarball(version: str) -> Path:
+def tarball(version: str) -> Path:
+    if not re.fullmatch(r"[0-9]+\.[0-9]+", version):
+        hint = "Debian has one point release of each. Give another with --tree DIR."
+        raise BadInput(f"--linux: '{version}' is not a version such as 6.12 or 7.3", hint)
     installed, root = _places(version)
     package = root.name
     if installed.is_file():
@@ -58,7 +61,4 @@ def _tarball(version: str) -> Path:
 
 def unpacked(version: str) -> Path:
     """The top of its tree, in the cache that `schedlab kernel` uses too."""
-    if not re.fullmatch(r"[0-9]+\.[0-9]+", version):
-        hint = "Debian has one point release of each. Give another with --tree DIR."
-        raise BadInput(f"--linux: '{version}' is not a version such as 6.12 or 7.3", hint)
-    return source.Cache(source.default_cache(), _tarball(version)).base()
+    return source.Cache(source.default_cache(), tarball(version)).base()

@@ -6,7 +6,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,7 +69,7 @@ class Cache:
         with self.tarball.open("rb") as file:
             return self.root / hashlib.file_digest(file, "sha256").hexdigest()[:12]
 
-    def builds_of(self, user_tree: Path) -> Path:
+    def copies_of(self, user_tree: Path) -> Path:
         return self.root / f"tree-{hashlib.sha256(os.fsencode(user_tree)).hexdigest()[:12]}"
 
     def base(self) -> Path:
@@ -85,12 +85,16 @@ class Cache:
                     programs.output(["find", partial, *protect])
         return base
 
+    def tree(
+        self, name: str, patches: Sequence[SeriesPatch | Patch]
+    ) -> AbstractContextManager[Path]:
+        return self.with_files(name, patching.result(self.base(), patches))
+
     @contextmanager
-    def tree(self, name: str, patches: Sequence[SeriesPatch | Patch]) -> Iterator[Path]:
-        """Yield the tree `name` with just these patches. No other command changes it meanwhile."""
+    def with_files(self, name: str, patched: files.Overlay) -> Iterator[Path]:
+        """Yield the tree `name` with just these changes. No other command changes it meanwhile."""
         base = self.base()
         tree = base.with_name(name)
-        patched = patching.result(base, patches)
         with closing(files.Lock(tree).take(shared=True)) as lock:
             while not tree.exists() or files.differences(tree, _wanted(base, tree, patched)):
                 lock.take()

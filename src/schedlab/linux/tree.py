@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from schedlab import files, git, options
+from schedlab import files, git, options, ui
 from schedlab.errors import BadInput
 from schedlab.patches import Change, Patch
 
-from . import mirror, patching, releases, source
-from .project import Project
+from . import mirror, patching, releases, source, survey
+from .git import untracked_options
+from .project import Project, Series
 
 _REGULAR_FILE = "100"  # how git's mode for one begins
 
@@ -79,7 +80,7 @@ def _changes_since(root: Path, revision: str) -> dict[str, Change]:
     commit = git.commit(root, revision)
     # `git diff` would refresh the index. This may list a file that was only touched.
     listed = os.fsdecode(git.read(root, "diff-index", "--raw", "-z", commit, "--")).split("\0")
-    new = os.fsdecode(git.read(root, "ls-files", "-z", "--others", "--exclude-standard", "*.[chS]"))
+    new = os.fsdecode(git.read(root, "ls-files", "-z", *untracked_options(root), "*.[chS]"))
 
     before: dict[str, files.Content | None] = dict.fromkeys(filter(None, new.split("\0")))
     for header, name in zip(listed[::2], listed[1::2], strict=False):
@@ -94,12 +95,13 @@ def _changes_since(root: Path, revision: str) -> dict[str, Change]:
     return {name: change for name, change in changes.items() if change.before != change.after}
 
 
-def _with_series(linux: Linux, names: str) -> Linux:
-    project = Project().for_tree(linux.root)
-    series = project.select(names)
-    if not series:
-        return linux
-    patches = project.fitted(linux.root, series).patches(series)
+def _with_series(linux: Linux, project: Project, series: Series) -> Linux:
+    """One that the tree has already stays as it stands there."""
+    project = project.fitted(linux.root, series)
+    present = survey.series_in(project, linux.root) if linux.choice.tree else {}
+    patches = survey.lacking(project, linux.root, series, present)
+    for stale in survey.stale_shared_files(project, linux.root, present).values():
+        ui.warn(f"the tree's {', '.join(stale)} differs from src/; `kernel apply` updates it")
     overlay = patching.result(linux.root, patches)
     # The series are on both sides of an edit, so that they are no part of the change.
     changes = dict(linux.changes)
@@ -110,6 +112,21 @@ def _with_series(linux: Linux, names: str) -> Linux:
     return replace(linux, overlay=overlay, changes=changes, series=series)
 
 
+def of(root: Path, choice: Choice, project: Project, series: Series, patch: Patch | None) -> Linux:
+    """The change is `patch`, or the diff from `choice.against`, or else the uncommitted edits."""
+    if patch and choice.against:
+        raise BadInput("--patch and --against both name the change", "Leave out one of them.")
+    linux = Linux(root, choice=choice)
+    is_checkout = (root / ".git").exists()
+    if choice.against and not is_checkout:
+        raise BadInput(f"--against needs a git checkout, and {root} is none")
+    if is_checkout and not patch:
+        linux = replace(linux, changes=_changes_since(root, choice.against or "HEAD"))
+    if series:
+        linux = _with_series(linux, project, series)
+    return linux.patched(patch) if patch else linux
+
+
 def select(
     *,
     tree: Path | None = None,
@@ -118,20 +135,10 @@ def select(
     patch: Patch | None = None,
     against: str | None = None,
 ) -> Linux:
-    """The change is `patch`, or the diff from `against`, or else the uncommitted edits."""
-    if patch and against:
-        raise BadInput("--patch and --against both name the change", "Leave out one of them.")
     root = tree.resolve() if tree else releases.unpacked(version or "")
-    linux = Linux(root, choice=Choice(str(root) if tree else None, version, series, against))
-    source.version(linux.root)
-    is_checkout = (linux.root / ".git").exists()
-    if against and not is_checkout:
-        raise BadInput(f"--against needs a git checkout, and {linux.root} is none")
-    if is_checkout and not patch:
-        linux = replace(linux, changes=_changes_since(linux.root, against or "HEAD"))
-    if series is not None:
-        linux = _with_series(linux, series)
-    return linux.patched(patch) if patch else linux
+    project = Project().for_tree(root)
+    choice = Choice(str(root) if tree else None, version, series, against)
+    return of(root, choice, project, () if series is None else project.select(series), patch)
 
 
 def add_options(parser: argparse.ArgumentParser, *, against: bool = True) -> None:

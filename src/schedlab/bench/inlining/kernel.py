@@ -10,6 +10,7 @@ from pathlib import Path
 
 from schedlab import building, layout, ui
 from schedlab.bench.compilers import Compiler
+from schedlab.kernel.flavours import PLAIN
 from schedlab.kernel.kbuild import Toolchain
 from schedlab.kernel.workspace import Workspace
 from schedlab.linux import source
@@ -162,7 +163,7 @@ def _side(workspace: Workspace, compiler: Compiler, level: str, config: str, eve
 
 def _image(workspace: Workspace, compiler: Compiler) -> dict[str, int]:
     """Of the kernel that `schedlab kernel build` makes, and in its directory."""
-    with workspace.build(_toolchain(compiler), False, building.jobs()) as build:
+    with workspace.build(_toolchain(compiler), PLAIN, building.jobs()) as build:
         build.compile([build.image.name])
         vmlinux = build.directory / "vmlinux"
         # x86 pads .text to 2 MB, which hides any change.

@@ -6,13 +6,16 @@ history nor a stamp can tell. A file has a series if the series' changes to it c
 That is tried on a copy, last series first, since a later one may alter an earlier one's context.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from schedlab.linux import patching
-from schedlab.linux.patching import SeriesPatch
-from schedlab.linux.project import Project
+from schedlab import files
+from schedlab.errors import BadInput
+
+from . import git, patching
+from .patching import SeriesPatch
+from .project import Project, Series
 
 
 @dataclass
@@ -51,3 +54,32 @@ def series_in(project: Project, tree: Path) -> dict[str, Found]:
     with patching.staged(tree, paths) as stage:
         every = {name: _take_out(stage, series, shared) for name, series in patches.items()}
     return {name: found for name, found in reversed(every.items()) if found.applied}
+
+
+def lacking(
+    project: Project, tree: Path, series: Series, present: Mapping[str, Found]
+) -> list[SeriesPatch]:
+    """Whole series, and without git also the files that a killed `apply` did not reach."""
+    every, patches = project.patches(series), []
+    for name in series:
+        whole = [each for each in every if each.name.startswith(f"{name}/")]
+        if not (found := present.get(name)):
+            patches += whole
+        elif gaps := found.lacking_patches + (found.lacking if git.is_repository(tree) else []):
+            raise BadInput(f"{tree} has only part of the series {name}: see {gaps[0]}")
+        else:
+            patches += patching.restricted(whole, found.lacking)
+    return patches
+
+
+def stale_shared_files(
+    project: Project, tree: Path, present: Mapping[str, Found]
+) -> dict[str, files.Overlay]:
+    """The shared files that differ from src/, under the subject of the patch that adds them."""
+    contents, stale = project.shared_contents(), dict[str, files.Overlay]()
+    for name, found in present.items():
+        for each in patching.restricted(project.committed(name), contents.keys() & found.applied):
+            wanted = {path: files.Content(contents[path]) for path in each.paths}
+            if changes := files.differences(tree, wanted):
+                stale[each.subject] = changes
+    return stale
