@@ -21,7 +21,8 @@ static bool searching(void)
 
 void layer_event(enum env_event event)
 {
-	event_reached[event] |= searching();
+	if (searching())
+		machine_note(&event_reached[event]);
 }
 
 void check_reach(const char *what)
@@ -30,8 +31,10 @@ void check_reach(const char *what)
 
 	while (i < MAX_MARKS - 1 && marks[i] && marks[i] != what)
 		i++;
-	if (searching())
+	if (searching() && marks[i] != what) {
 		marks[i] = what;
+		machine.lessons++;
+	}
 }
 
 bool coverage_reached(const char *what)
@@ -53,16 +56,22 @@ const u64 *coverage_outcomes(size_t *count)
 	return (const u64 *)outcomes.data;
 }
 
-void coverage_note_rest(void)
+u64 coverage_outcome(void)
 {
 	u64 (*describe)(void) = machine.scenario->subsystem->outcome;
+
+	return describe ? describe() : 0;
+}
+
+void coverage_note_rest(u64 outcome)
+{
 	size_t count, low = 0, high;
 	const u64 *known = coverage_outcomes(&count);
-	u64 outcome, *slot;
+	u64 *slot;
 
-	if (!describe)
+	totals.states_at_rest++;
+	if (!machine.scenario->subsystem->outcome)
 		return;
-	outcome = describe();
 	for (high = count; low < high;) {
 		size_t middle = (low + high) / 2;
 
@@ -77,4 +86,14 @@ void coverage_note_rest(void)
 	slot = (u64 *)outcomes.data + low;
 	memmove(slot + 1, slot, (count - low) * sizeof(*slot));
 	*slot = outcome;
+}
+
+/* A probe is one instruction, and cannot count itself. */
+u64 lessons_learnt(void)
+{
+	u64 lessons = machine.lessons;
+
+	for (struct check_probe *probe = __start_check_probes; probe < __stop_check_probes; probe++)
+		lessons += probe->ran;
+	return lessons;
 }

@@ -37,6 +37,13 @@ struct leeway leeway_now(void)
 	return (struct leeway){ machine.ops_used, &history };
 }
 
+struct leeway leeway_save(struct leeway_copy *copy)
+{
+	memcpy(copy->ops_used, machine.ops_used, sizeof(machine.ops_used));
+	memcpy(&copy->history, &history, history_size(&history));
+	return (struct leeway){ copy->ops_used, &copy->history };
+}
+
 void leeway_restore(struct leeway leeway)
 {
 	memcpy(machine.ops_used, leeway.ops_used, sizeof(machine.ops_used));

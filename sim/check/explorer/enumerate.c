@@ -14,7 +14,8 @@ static void enumerate_from(struct trail *trail)
 	unsigned int nr_moves;
 
 	limits_poll();
-	machine_check_state();
+	if (machine_check_state())
+		coverage_note_rest(coverage_outcome());
 	nr_moves = machine_moves(moves);
 	check_not_deadlocked(moves, nr_moves);
 	totals.walks += !nr_moves;

@@ -239,7 +239,10 @@ void story_print(void);
 /* coverage.c */
 
 bool coverage_reached(const char *what);
-void coverage_note_rest(void);
+
+/* Of the machine's state, which is at rest. */
+u64 coverage_outcome(void);
+void coverage_note_rest(u64 outcome);
 
 /* The different outcomes of the states at rest, in ascending order. */
 const u64 *coverage_outcomes(size_t *count);

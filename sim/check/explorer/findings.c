@@ -60,6 +60,7 @@ void findings_add_race(const struct frame *one, const struct frame *other)
 		machine_give_up(ESCAPE_LIMIT, "there are too many data races");
 	races[slot] = race;
 	nr_races++;
+	machine.lessons++;
 }
 
 bool findings_is_policy(const char *rule)
@@ -82,6 +83,7 @@ bool findings_add_note(const char *rule, const char *fmt, va_list args)
 	}
 	if (nr_notes == MAX_NOTES)
 		machine_give_up(ESCAPE_LIMIT, "too many policy rules are broken");
+	machine.lessons++;
 	notes[nr_notes].invariant = rule;
 	vsnprintf(notes[nr_notes++].detail, sizeof(notes->detail), fmt, args);
 	return true;
@@ -98,6 +100,7 @@ bool findings_avoid(const char *bug)
 	if (nr_avoided == MAX_BUGS)
 		machine_give_up(ESCAPE_LIMIT, "there are too many known bugs");
 	avoided[nr_avoided++] = bug;
+	machine.lessons++;
 	return true;
 }
 

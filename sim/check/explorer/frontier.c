@@ -1,118 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The states that wait to be expanded. Each is stored as the words in which it
- * differs from the one before it, since neighbours in the queue are siblings:
- *
- *	size | 64 words' mask, those words | mask, words | ...
+ * The cores of the states that wait to be expanded, oldest first. They come in
+ * blocks, each of one depth and readable by itself, so that any process can take one.
  */
-#include <stdlib.h>
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
 #include "search.h"
 
-#define BLOCK_WORDS (1UL << 17)
+#define RELEASE_BYTES (2UL << 20)
 
-struct block {
-	struct block *next;
-	size_t used;
-	u64 words[BLOCK_WORDS];
-};
+static struct vector queue;
+static size_t released; /* the position of the queue's first byte */
+static size_t open_block;
+static bool has_open_block;
+static struct delta_coder writer;
 
-static struct block *oldest, *newest;
-static size_t read_at;
-static struct image last_pushed;
-
-static void drop_oldest_block(void)
+void frontier_reset(void)
 {
-	struct block *block = oldest;
-
-	oldest = block->next;
-	read_at = 0;
-	free(block);
-	limits_charge(-(ssize_t)sizeof(*block));
+	vector_free(&queue);
+	released = 0;
+	has_open_block = false;
 }
 
-static void add_block(void)
+struct block *frontier_block(size_t position)
+{
+	return (struct block *)(queue.data + (position - released));
+}
+
+void frontier_end_block(void)
+{
+	has_open_block = false;
+}
+
+void frontier_push(const struct image *core)
 {
 	struct block *block;
+	u16 *out;
 
-	limits_charge(sizeof(*block));
-	block = explorer_alloc(sizeof(*block));
-	if (oldest)
-		newest->next = block;
-	else
-		oldest = block;
-	newest = block;
-}
-
-/* The first state is stored against @base, so frontier_pop() must start from a copy of it. */
-void frontier_reset(const struct image *base)
-{
-	while (oldest)
-		drop_oldest_block();
-	last_pushed = *base;
-}
-
-/* A bit for each of the first @count words, at most 64, in which @a and @b differ. */
-static u64 differing_words(const u64 *a, const u64 *b, size_t count)
-{
-	u64 same = 0;
-	size_t i = 0;
-
-#ifdef __AVX2__
-	for (; i + 4 <= count; i += 4) {
-		__m256i equal = _mm256_cmpeq_epi64(_mm256_loadu_si256((const void *)(a + i)),
-						   _mm256_loadu_si256((const void *)(b + i)));
-
-		same |= (u64)_mm256_movemask_pd(_mm256_castsi256_pd(equal)) << i;
+	if (!has_open_block) {
+		open_block = released + queue.used;
+		*(struct block *)vector_push(&queue, sizeof(*block)) = (struct block){ 0 };
+		delta_reset(&writer);
 	}
-#endif
-	for (; i < count; i++)
-		same |= (u64)(a[i] == b[i]) << i;
-	return ~same & ~0ULL >> (64 - count);
+	out = vector_push(&queue, DELTA_MAX_BYTES(core->size));
+	queue.used = (char *)delta_encode(&writer, core, out) - queue.data;
+
+	block = frontier_block(open_block);
+	block->size = released + queue.used - open_block;
+	has_open_block = ++block->count < BLOCK_STATES;
 }
 
-void frontier_push(const u64 *words, size_t size)
+void frontier_release(size_t position)
 {
-	size_t count = size / sizeof(u64);
-	u64 *out;
+	size_t bytes = (position - released) & -RELEASE_BYTES;
 
-	if (!oldest || newest->used + 2 * count + 2 > BLOCK_WORDS)
-		add_block();
-	out = newest->words + newest->used;
-	*out++ = size;
-
-	for (size_t base = 0; base < count; base += 64) {
-		size_t span = count - base < 64 ? count - base : 64;
-		u64 mask = differing_words(words + base, last_pushed.words + base, span);
-
-		for (*out++ = mask; mask; mask &= mask - 1) {
-			size_t at = base + __builtin_ctzll(mask);
-
-			*out++ = last_pushed.words[at] = words[at];
-		}
-	}
-	newest->used = out - newest->words;
-}
-
-/* @image holds the state that was popped last. */
-bool frontier_pop(struct image *image)
-{
-	const u64 *in;
-
-	if (oldest && read_at == oldest->used)
-		drop_oldest_block();
-	if (!oldest)
-		return false;
-
-	in = oldest->words + read_at;
-	image->size = *in++;
-	for (size_t base = 0; base < image->size / sizeof(u64); base += 64) {
-		for (u64 mask = *in++; mask; mask &= mask - 1)
-			image->words[base + __builtin_ctzll(mask)] = *in++;
-	}
-	read_at = in - oldest->words;
-	return true;
+	if (bytes)
+		vector_drop_front(&queue, bytes);
+	released += bytes;
 }

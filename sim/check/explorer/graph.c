@@ -89,7 +89,7 @@ static struct fingerprint key_of(struct fingerprint core, struct leeway leeway)
 
 static bool has_print(u32 state, struct fingerprint print)
 {
-	return node_of(state)->print.low == print.low && node_of(state)->print.high == print.high;
+	return fingerprints_equal(node_of(state)->print, print);
 }
 
 bool graph_is(u32 state, struct fingerprint core, struct leeway leeway)
@@ -172,6 +172,10 @@ void graph_add_edge(u32 target, u8 actor)
 
 void graph_close_state(void)
 {
+	u32 replacement = graph_replacement(graph_expanded());
+
+	if (replacement != NO_STATE)
+		graph_add_edge(replacement, NO_ACTOR);
 	*(u32 *)vector_push(&edge_ends, sizeof(u32)) = edge_actors.used;
 }
 

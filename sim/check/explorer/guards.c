@@ -80,6 +80,7 @@ static noinline bool learn(struct access_pattern new, u32 *bucket)
 		machine_give_up(ESCAPE_LIMIT, "there are too many kinds of access");
 	pattern = &patterns[++nr_patterns];
 	*pattern = new;
+	machine.lessons++;
 	pattern->visible = new.write && !new.guards;
 
 	for (u32 address = first; address < new.address + new.size; address++) {

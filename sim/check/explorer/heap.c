@@ -102,6 +102,7 @@ static void add_slot(size_t size, const char *type, bool percpu)
 		object->context = machine_new_task_context();
 
 	nr_objects++;
+	machine.lessons++;
 	for (unsigned int cpu = 0; cpu < nr_copies(object); cpu++) {
 		char *copy = object->start + cpu * unit_bytes;
 

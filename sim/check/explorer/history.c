@@ -112,7 +112,8 @@ void history_insert(struct old_message message, unsigned int view)
 		place->value = message.value;
 		place++;
 	}
-	history_overflowed |= is_full;
+	if (is_full)
+		machine_note(&history_overflowed);
 	if (age < WEAK_HISTORY - 1) {
 		history.count += !is_full;
 		memmove(place + 1, place,

@@ -95,6 +95,7 @@ static noinline void move_changed_chunks(void)
 	const chunk_t blank = { 0 };
 	size_t count = nr_blank_lines;
 
+	machine.lessons++;
 	nr_blank_lines = 0;
 	for (size_t i = 0; i < count; i++) {
 		u32 line = blank_lines[i];

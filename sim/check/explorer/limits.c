@@ -54,7 +54,7 @@ void limits_charge(ssize_t bytes)
 
 static void vector_grow(struct vector *vector, size_t needed)
 {
-	size_t bytes = (needed + needed / 4 + MIN_VECTOR_BYTES) & -MIN_VECTOR_BYTES;
+	size_t bytes = (needed + needed / 8 + MIN_VECTOR_BYTES) & -MIN_VECTOR_BYTES;
 	void *data;
 
 	limits_charge((ssize_t)(bytes - vector->mapped));
@@ -68,6 +68,7 @@ static void vector_grow(struct vector *vector, size_t needed)
 
 	/* The visited set is probed at random, and would miss the TLB every time. */
 	madvise(data, bytes, MADV_HUGEPAGE);
+	madvise(data, bytes, MADV_DONTFORK);
 	vector->data = data;
 	vector->mapped = bytes;
 }
@@ -78,6 +79,15 @@ void *vector_push(struct vector *vector, size_t bytes)
 		vector_grow(vector, vector->used + bytes);
 	vector->used += bytes;
 	return vector->data + vector->used - bytes;
+}
+
+void vector_drop_front(struct vector *vector, size_t bytes)
+{
+	munmap(vector->data, bytes);
+	limits_charge(-(ssize_t)bytes);
+	vector->data = bytes < vector->mapped ? vector->data + bytes : NULL;
+	vector->used -= bytes;
+	vector->mapped -= bytes;
 }
 
 void vector_free(struct vector *vector)

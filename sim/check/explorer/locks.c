@@ -57,6 +57,7 @@ void lock_init(struct layer_lock *lock, const char *name)
 		machine_give_up(ESCAPE_LIMIT, "there are too many locks");
 	initialised[nr_initialised++] = (struct known_lock){ lock, name, .rank = rank_of(name) };
 	shadow->lock = nr_initialised;
+	machine.lessons++;
 }
 
 static unsigned int index_of(struct known_lock *known)
@@ -67,6 +68,7 @@ static unsigned int index_of(struct known_lock *known)
 		machine_give_up(ESCAPE_LIMIT, "too many different locks are taken");
 	known->index = nr_locks + 1;
 	locks[nr_locks] = *known;
+	machine.lessons++;
 	return nr_locks++;
 }
 
@@ -143,6 +145,7 @@ void lock_acquire(const struct frame *frame)
 		machine_fail(order[rank].irqs_off, "%s is taken with interrupts on",
 			     locks[index].name);
 
+	machine.lessons += locks[index].is_mutex != (frame_call(frame) == CALL_MUTEX_LOCK);
 	locks[index].is_mutex = frame_call(frame) == CALL_MUTEX_LOCK;
 	lock->owner = machine.context + 1;
 	if (machine.context == HOST_CONTEXT)

@@ -104,6 +104,7 @@ static void print_totals(void)
 	json_number("runs", totals.walks);
 	json_number("depth", totals.depth);
 	json_number("steps_made", machine.nr_steps);
+	json_number("steps_by_workers", totals.steps_by_workers);
 	json_number("restarts", totals.restarts);
 	json_number("graph_bytes", totals.graph_bytes);
 	json_number("peak_bytes", totals.peak_bytes);
@@ -291,7 +292,8 @@ int main(int argc, char **argv)
 		json_string("detail", machine.violation.detail);
 	if (machine.unmodelled)
 		json_number("unmodelled", machine.unmodelled);
-	json_number("access_pc", machine.access_pc);
+	if (escape)
+		json_number("access_pc", machine.access_pc);
 	findings_print();
 	if (escape == ESCAPE_VIOLATION)
 		json_string("invariant", machine.violation.invariant);

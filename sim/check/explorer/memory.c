@@ -54,7 +54,7 @@ static void *take(size_t size)
 	if (arena_used + size > ARENA_BYTES)
 		machine_give_up(ESCAPE_LIMIT, "the state is too large");
 	arena_used += size;
-	machine.relearnt = true;
+	machine.lessons++;
 	return memset(start, 0, size);
 }
 

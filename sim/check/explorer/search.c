@@ -1,112 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Breadth-first search of every state, so the first counterexample is a shortest one. */
-#include <string.h>
-
 #include "search.h"
 
-#define STATES_PER_POLL	     1024
 #define IMPOSED_LIMIT	     3
 #define FIRST_LIVENESS_CHECK 4096
 
 /* After the reductions have learnt something, more is likely close by. */
-#define STATES_BEFORE_RESTART 20000
+#define STATES_BEFORE_RESTART 5000
+
+/* Workers last only until something is learnt, and starting them costs about this much. */
+#define STATES_BEFORE_WORKERS 2000
 
 static struct snapshot root;
-static struct image parent, child;
-static bool at_parent; /* no step has been made from it yet */
-static struct move moves[MAX_MOVES];
+static struct image child;
 
 /* What was running, for the way back from a violation. */
 static u32 expanding;
-static struct step trying;
-static bool in_step;
 static struct vector cycle;
 
-u8 actor_of(const struct move *move)
+/* The guards have changed during this attempt, so it may have missed states. */
+static bool unfit;
+
+bool search_admit(u32 parent, u8 actor, struct fingerprint print, struct leeway leeway,
+		  const struct image *core)
 {
-	static struct move actors[MAX_ACTORS];
-	static unsigned int nr_actors = MAX_CONTEXTS;
-	unsigned int i = MAX_CONTEXTS;
+	u32 state = graph_find_cover(print, leeway);
+	bool is_new_core = false;
 
-	if (move->op == MOVE_CONTINUE)
-		return cpu_top_context(move->cpu);
-
-	while (i < nr_actors && memcmp(&actors[i], move, sizeof(*move)) != 0)
-		i++;
-	if (i == MAX_ACTORS)
-		machine_give_up(ESCAPE_LIMIT, "too many different operations are owed");
-	if (i == nr_actors)
-		actors[nr_actors++] = *move;
-	return i;
+	totals.transitions += parent != NO_STATE;
+	if (state == NO_STATE) {
+		state = graph_add(print, leeway, parent, &is_new_core);
+		totals.states++;
+		frontier_push(core);
+	}
+	if (actor != NO_ACTOR)
+		graph_add_edge(state, actor);
+	return is_new_core;
 }
 
-static u32 visit_state(u32 from)
+static void visit_from(u32 parent, u8 actor)
 {
-	struct fingerprint print;
-	bool is_new_core;
-	u32 state;
-
 	state_save(&child);
-	print = state_fingerprint(&child);
-	state = graph_find_cover(print, leeway_now());
-	if (state != NO_STATE)
-		return state;
-
-	state = graph_add(print, leeway_now(), from, &is_new_core);
-	totals.states++;
-	frontier_push(child.words, child.size);
-	if (is_new_core)
-		totals.states_at_rest += machine_check_state();
-	return state;
+	if (search_admit(parent, actor, state_fingerprint(&child), leeway_now(), &child) &&
+	    machine_check_state())
+		coverage_note_rest(coverage_outcome());
 }
 
-static void switch_to_parent(void)
+static void visit(u8 actor)
 {
-	state_switch(&parent);
-	leeway_restore(graph_leeway(expanding));
+	visit_from(expanding, actor);
 }
 
-static void try_move(const struct move *move)
+static void expand_block(struct cursor at, bool owed_only)
 {
-	trying = (struct step){ .move = *move };
-	do {
-		u8 actor;
-		u32 target;
+	static struct delta_coder reader;
+	size_t done = 0;
 
-		if (!at_parent)
-			switch_to_parent();
-		at_parent = false;
-		actor = move->owed ? actor_of(move) : 0;
-		totals.transitions++;
-		machine_step(&trying, STEP_EXPLORE);
-		target = visit_state(expanding);
-		/* Stores arrive in the end, so a loop that needs stale reads is no livelock. */
-		if (move->owed && !machine.read_stale)
-			graph_add_edge(target, actor);
-	} while (step_next_choices(&trying));
-}
+	delta_reset(&reader);
+	for (unsigned int i = 0; i < frontier_block(at.position)->count; i++) {
+		const u16 *deltas = frontier_block(at.position)->deltas;
 
-static void expand(bool owed_only)
-{
-	unsigned int nr_moves;
-
-	if (graph_replacement(expanding) != NO_STATE) {
-		graph_add_edge(graph_replacement(expanding), NO_ACTOR);
+		done = delta_decode(&reader, deltas + done) - deltas;
+		expanding = at.state + i;
+		if (graph_replacement(expanding) == NO_STATE)
+			expand(&reader.last, graph_leeway(expanding), owed_only, visit);
 		graph_close_state();
-		return;
 	}
-	switch_to_parent();
-	at_parent = true;
-	nr_moves = machine_moves(moves);
-	check_not_deadlocked(moves, nr_moves);
-
-	in_step = true;
-	for (unsigned int i = 0; i < nr_moves; i++) {
-		if (moves[i].owed || !owed_only)
-			try_move(&moves[i]);
-	}
-	in_step = false;
-	graph_close_state();
 }
 
 static void check_liveness(void)
@@ -135,54 +94,67 @@ static void impose_limit(void)
 	for (unsigned int i = 0; i < CHECK_MAX_OPS && machine.scenario->ops[i].op; i++)
 		machine.ops[i].times = machine.ops[i].times ?: IMPOSED_LIMIT;
 	machine.imposed_limit = IMPOSED_LIMIT;
-	machine.relearnt = true;
+	unfit = true;
 }
 
-/* Stops early if the states found so far have become unfit. */
+/*
+ * An attempt that has become unfit goes on while it keeps learning, since to
+ * restart at each lesson would search the first states many times over. It stops
+ * once it has come twice as far as it was at the last one.
+ */
 static void explore(bool owed_only, bool dominance)
 {
-	u32 level_end = 1, next_liveness_check = FIRST_LIVENESS_CHECK,
-	    grace = STATES_BEFORE_RESTART;
-	size_t fixed_size = state_fixed_size();
+	u64 restart_at = UINT64_MAX, workers_at = STATES_BEFORE_WORKERS;
+	u64 next_liveness_check = FIRST_LIVENESS_CHECK;
+	struct cursor at = { 0 };
+	u32 level_end = 0;
 
-	parent = root.core;
-	frontier_reset(&root.core);
+	frontier_reset();
 	graph_reset(dominance);
 	expanding = 0;
-	visit_state(NO_STATE);
-	graph_begin_level();
+	visit_from(NO_STATE, NO_ACTOR);
 
-	for (; frontier_pop(&parent); expanding++) {
-		if (expanding == level_end) {
+	while (at.state < graph_size() && at.state < restart_at) {
+		bool shared = limits.jobs > 1 && !owed_only && at.state >= workers_at;
+
+		if (at.state == level_end) {
+			totals.depth += level_end != 0;
 			level_end = graph_size();
 			graph_begin_level();
-			totals.depth++;
+			frontier_end_block();
 		}
-		expand(owed_only);
-		if (expanding % STATES_PER_POLL == 0)
-			limits_poll();
+		if (!shared || !workers_expand(at, level_end)) {
+			u64 known = lessons_learnt();
+
+			expand_block(at, owed_only);
+			if (shared || lessons_learnt() != known)
+				workers_at = (u64)at.state + STATES_BEFORE_WORKERS;
+		}
+		cursor_pass(&at, frontier_block(at.position));
+		frontier_release(at.position);
+
+		if (machine.relearnt)
+			restart_at = 2ULL * at.state + STATES_BEFORE_RESTART;
+		unfit |= machine.relearnt;
+		machine.relearnt = false;
+		limits_poll();
 		if (seems_endless()) {
 			impose_limit();
 			return;
 		}
-
-		/* Linux has far more to learn, a little at each depth. */
-		if (!machine.relearnt && check_adapter.is_linux && grace < expanding)
-			grace = expanding;
-		if (machine.relearnt && (!grace-- || state_fixed_size() != fixed_size))
-			return;
-		if (!machine.relearnt && expanding == next_liveness_check) {
+		if (!unfit && at.state >= next_liveness_check) {
 			next_liveness_check *= 4;
 			check_liveness();
 		}
 	}
-	if (!machine.relearnt)
+	if (!unfit)
 		check_liveness();
 }
 
 /* Make the step from the machine's state to @target, and add it to the trail. */
 static void retrace_step(struct trail *trail, u32 target, bool owed_only, u32 actor)
 {
+	static struct move moves[MAX_MOVES];
 	static struct snapshot from;
 	unsigned int nr_moves = machine_moves(moves);
 
@@ -222,8 +194,8 @@ static void retrace(struct trail *trail, bool with_loop)
 		retrace_step(trail, ((const u32 *)path.data)[i], false, ANY_ACTOR);
 	vector_free(&path);
 
-	if (in_step)
-		trail_append(trail, &trying);
+	if (step_in_trial)
+		trail_append(trail, step_in_trial);
 	if (!with_loop || !cycle.used)
 		return;
 	trail->loop_start = trail->length;
@@ -240,7 +212,8 @@ static int attempt(const struct trail *trail, bool owed_only, bool dominance)
 
 	totals.states = totals.transitions = totals.states_at_rest = 0;
 	totals.depth = 0;
-	in_step = false;
+	step_in_trial = NULL;
+	unfit = false;
 	vector_free(&cycle);
 	trail_follow(trail);
 	snapshot_save(&root);
@@ -254,8 +227,12 @@ static int search_from(struct trail *trail, bool owed_only, bool dominance)
 	struct env_violation found;
 	int escape;
 
-	while ((escape = attempt(trail, owed_only, dominance)) != ESCAPE_LIMIT && machine.relearnt)
-		totals.restarts++;
+	for (;; totals.restarts++) {
+		escape = attempt(trail, owed_only, dominance);
+		workers_stop();
+		if (escape == ESCAPE_LIMIT || !(unfit || machine.relearnt))
+			break;
+	}
 	totals.graph_bytes = graph_bytes();
 	if (escape != ESCAPE_VIOLATION)
 		return escape;

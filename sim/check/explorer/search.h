@@ -11,7 +11,10 @@
 
 #define NO_STATE UINT32_MAX
 
-/* An array that grows without copying, and counts against the memory limit. New bytes are zero. */
+/*
+ * An array that grows without copying, and counts against the memory limit. New bytes are zero.
+ * A worker does not inherit it, which keeps a fork quick.
+ */
 struct vector {
 	char *data;
 	size_t used, mapped;
@@ -20,9 +23,15 @@ struct vector {
 void *vector_push(struct vector *vector, size_t bytes);
 void vector_free(struct vector *vector);
 
+/* @bytes is a multiple of the page size. */
+void vector_drop_front(struct vector *vector, size_t bytes);
+
 /* A program that has no probes has neither. */
 extern struct check_probe __start_check_probes[] __attribute__((weak));
 extern struct check_probe __stop_check_probes[] __attribute__((weak));
+
+/* It grows with anything that the explorer remembers outside the state. */
+u64 lessons_learnt(void);
 
 struct limits {
 	double seconds; /* zero for none */
@@ -32,6 +41,7 @@ struct limits {
 
 struct totals {
 	u64 states, transitions, states_at_rest;
+	u64 steps_by_workers;
 	u64 walks; /* in random mode */
 	unsigned int restarts, depth;
 	size_t bytes, peak_bytes;
@@ -87,13 +97,24 @@ struct fingerprint {
 	u64 low, high;
 };
 
+static inline bool fingerprints_equal(struct fingerprint a, struct fingerprint b)
+{
+	return a.low == b.low && a.high == b.high;
+}
+
 /* What a state has besides its core. More of it only ever allows more. */
 struct leeway {
 	const u8 *ops_used;
 	const struct history *history;
 };
 
+struct leeway_copy {
+	u8 ops_used[sizeof(machine.ops_used)];
+	struct history history;
+};
+
 struct leeway leeway_now(void);
+struct leeway leeway_save(struct leeway_copy *copy);
 void leeway_restore(struct leeway leeway);
 bool leeway_equals(struct leeway a, struct leeway b);
 bool leeway_covers(struct leeway wide, struct leeway narrow);
@@ -104,8 +125,7 @@ struct fingerprint leeway_mix(struct fingerprint core, struct leeway leeway);
 /* snapshot.c */
 
 struct snapshot {
-	u8 ops_used[sizeof(machine.ops_used)];
-	struct history history;
+	struct leeway_copy leeway;
 	struct image core;
 };
 
@@ -148,21 +168,84 @@ void graph_close_state(void);
 u32 graph_expanded(void);
 struct edges graph_edges(u32 state);
 
-/* frontier.c: whole states that wait to be expanded, oldest first. */
+/* delta.c */
 
-void frontier_reset(const struct image *base);
-void frontier_push(const u64 *words, size_t size);
-bool frontier_pop(struct image *image);
+#define DELTA_SLOT_BITS	      10
+#define DELTA_MAX_BYTES(size) ((size) + (size) / 4 + 2 * sizeof(u16))
 
-/* liveness.c */
+/* One end of a run of deltas. */
+struct delta_coder {
+	u64 recent[1U << DELTA_SLOT_BITS];
+	size_t largest;
+	struct image last; /* that was encoded or decoded */
+};
+
+void delta_reset(struct delta_coder *coder);
+
+/* Both return the end of the delta. */
+u16 *delta_encode(struct delta_coder *coder, const struct image *image, u16 *out);
+const u16 *delta_decode(struct delta_coder *coder, const u16 *in);
+
+/* frontier.c */
+
+#define BLOCK_STATES 256
+
+struct block {
+	u32 size; /* in bytes, with this header */
+	u16 count;
+	u16 deltas[];
+} __attribute__((packed, aligned(2)));
+
+/* A block's place in the frontier, and its first state. */
+struct cursor {
+	size_t position;
+	u32 state;
+};
+
+static inline void cursor_pass(struct cursor *cursor, const struct block *block)
+{
+	cursor->position += block->size;
+	cursor->state += block->count;
+}
+
+void frontier_reset(void);
+void frontier_push(const struct image *core);
+void frontier_end_block(void);
+
+/* The pointer lasts until the next push. */
+struct block *frontier_block(size_t position);
+
+/* What lies before @position is not needed again. */
+void frontier_release(size_t position);
+
+/* expand.c */
 
 #define MAX_ACTORS 255
 
-/* Of the edge from a state to its replacement, which is no move. */
+/* Of a step that liveness may not rely on, and of the edge from a state to its replacement. */
 #define NO_ACTOR MAX_ACTORS
 
 /* Who an owed move is a turn of. Fairness is judged for each of these. */
 u8 actor_of(const struct move *move);
+
+/* Calls @visit in each successor of a state. */
+void expand(const struct image *core, struct leeway leeway, bool owed_only,
+	    void (*visit)(u8 actor));
+
+/* After an escape from expand(): the step that was being made or visited, if any. */
+extern const struct step *step_in_trial;
+
+/* workers.c */
+
+/* Have the block @at expanded. Returns false, with the workers stopped, if the caller must. */
+bool workers_expand(struct cursor at, u32 level_end);
+void workers_stop(void);
+
+/* search.c: take in a step from @parent. Returns true if no state had its core before. */
+bool search_admit(u32 parent, u8 actor, struct fingerprint print, struct leeway leeway,
+		  const struct image *core);
+
+/* liveness.c */
 
 #define ANY_ACTOR (NO_ACTOR + 1)
 

@@ -6,14 +6,13 @@
 
 static struct leeway leeway_of(const struct snapshot *snapshot)
 {
-	return (struct leeway){ snapshot->ops_used, &snapshot->history };
+	return (struct leeway){ snapshot->leeway.ops_used, &snapshot->leeway.history };
 }
 
 void snapshot_save(struct snapshot *snapshot)
 {
 	state_save(&snapshot->core);
-	memcpy(snapshot->ops_used, machine.ops_used, sizeof(machine.ops_used));
-	memcpy(&snapshot->history, &history, history_size(&history));
+	leeway_save(&snapshot->leeway);
 }
 
 void snapshot_restore(const struct snapshot *snapshot)

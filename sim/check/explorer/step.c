@@ -242,7 +242,7 @@ static void run_move(const struct move *move)
 	} else {
 		const struct op_budget *budget = &machine.ops[move->op];
 
-		machine.op_began[move->op] = true;
+		machine_note(&machine.op_began[move->op]);
 		if (!move->owed)
 			budget_spend(move->op);
 		if (budget->op->kind == OP_INSTANT) {
@@ -329,6 +329,5 @@ bool machine_check_state(void)
 	if (keep_owed_moves(moves, machine_moves(moves)))
 		return false;
 	call_scenario(subsystem->at_rest);
-	coverage_note_rest();
 	return true;
 }

@@ -121,7 +121,7 @@ struct machine {
 	/* Something was learnt that makes the states found so far unfit. */
 	bool relearnt;
 
-	/* Counts the changes to all that the explorer remembers outside the state. */
+	/* Counts every change to what the explorer remembers outside the state: see workers.c. */
 	u64 lessons;
 
 	sigjmp_buf escape;
@@ -135,6 +135,15 @@ extern struct machine machine;
 
 /* The explorer's own stack counts as a context, during setup and instant operations. */
 #define HOST_CONTEXT MAX_CONTEXTS
+
+/* Set a flag that is kept outside the state. */
+static inline void machine_note(bool *flag)
+{
+	if (!*flag) {
+		*flag = true;
+		machine.lessons++;
+	}
+}
 
 static inline struct cpu *this_cpu(void)
 {
