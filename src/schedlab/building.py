@@ -26,8 +26,6 @@ KERNEL_CODE_FLAGS = (
 )
 _PACKAGE_OF_HEADER = {"xxhash.h": "libxxhash-dev"}
 _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
-# What editors, patch and Python leave among the sources.
-_LITTER = re.compile(r"^[.#]|(~|\.orig|\.rej|\.pyc?)$")
 
 
 class CompileError(BadInput):
@@ -143,7 +141,7 @@ class _Build:
     """One look at a tree, in which each file is read once.
 
     An object is found again by the contents of the files that the compiler said it read, and by
-    the names in the folders that it searched, since a new header can hide one of those files.
+    their namesakes in the folders that it searched, since a new header can hide one of them.
     """
 
     def __init__(self, tree: Tree, compiler: Compiler) -> None:
@@ -153,25 +151,22 @@ class _Build:
         self._names = functools.cache(self._read_names)
 
     def _read_digest(self, name: str) -> bytes:
-        try:
-            return hashlib.sha256((self.tree.root / name).read_bytes()).digest()
-        except OSError:
-            return b""
+        return cache.file_digest(self.tree.root / name)
 
-    def _read_names(self, folder: Path) -> str:
+    def _read_names(self, folder: Path) -> list[tuple[str, str]]:
+        """Each file's name, and the folder that it is in."""
         if folder == cache.cache_dir():  # Its files are named for their contents.
-            return ""
-        found = (
-            f"{self.tree.relative(Path(parent))}/{name}"
-            for parent, _, names in os.walk(folder)
-            for name in names
-            if not _LITTER.search(name)
-        )
-        return hashlib.sha256(os.fsencode("\n".join(sorted(found)))).hexdigest()
+            return []
+        walked = ((self.tree.relative(Path(parent)), names) for parent, _, names in os.walk(folder))
+        return [(name, parent) for parent, names in walked for name in names]
 
-    def _object(self, key: cache.Key, inputs: Sequence[str], suffix: str) -> Object:
+    def _object(self, group: Group, key: cache.Key, inputs: Sequence[str]) -> Object:
         contents = b"".join(map(self._digest, inputs))
-        return Object(cache.path_for([*key, "\0".join(inputs), contents], suffix), tuple(inputs))
+        read = {name.rpartition("/")[2] for name in inputs}
+        folders = {*group.includes, (self.tree.root / inputs[0]).parent}
+        namesakes = {each for folder in folders for each in self._names(folder) if each[0] in read}
+        whole = [*key, "\0".join(inputs), contents, repr(sorted(namesakes))]
+        return Object(cache.path_for(whole, group.suffix), tuple(inputs))
 
     def _was_edited(self, inputs: Sequence[str]) -> bool:
         """Then the compiler and _digest() may have seen different contents."""
@@ -185,23 +180,29 @@ class _Build:
         return [*group.flags, *(f"-I{self.tree.relative(folder)}" for folder in group.includes)]
 
     def key(self, group: Group) -> list[str]:
-        folders = {*group.includes, *(source.parent for source in group.sources)}
-        names = sorted(map(self._names, folders))
-        return [self.identity, shlex.join([*self.flags(group), *group.objcopy]), "".join(names)]
+        return [self.identity, shlex.join([*self.flags(group), *group.objcopy])]
 
     def find(self, group: Group, key: cache.Key) -> Object | None:
         try:
             inputs = os.fsdecode(cache.path_for(key, ".inputs").read_bytes()).split("\0")
         except OSError:
             return None
-        found = self._object(key, inputs, group.suffix)
+        found = self._object(group, key, inputs)
         return found if cache.has(found.path) else None
 
     def compile(self, group: Group, key: cache.Key, source: str) -> Object:
         root = self.tree.root
         with cache.workshop() as scratch:
             output, rule = scratch / f"object{group.suffix}", scratch / "rule"
-            command = [self.compiler.command, *self.flags(group), "-c", source, "-o", str(output)]
+            command = [
+                self.compiler.command,
+                *self.flags(group),
+                "-pipe",
+                "-c",
+                source,
+                "-o",
+                str(output),
+            ]
             depend = ["-MD", "-MT", "inputs", "-MF", str(rule)]
             _run([*command, *depend, f"-fdebug-prefix-map={root}=."], root)
             if group.objcopy:
@@ -210,7 +211,7 @@ class _Build:
             inputs = _prerequisites(os.fsdecode(rule.read_bytes()))
             if self._was_edited(inputs):
                 key = [*key, os.urandom(16)]
-            made = self._object(key, inputs, group.suffix)
+            made = self._object(group, key, inputs)
             output.replace(made.path)
             rule.write_bytes(os.fsencode("\0".join(inputs)))
             rule.replace(cache.path_for(key, ".inputs"))

@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Files that are made once, and found again by a digest of all that went into them."""
 
+import atexit
+import fcntl
 import functools
 import hashlib
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,10 +15,14 @@ from pathlib import Path
 
 from .errors import BadInput
 
-CACHE_BYTES = 512 << 20
-CACHE_GRACE_SECONDS = 24 * 3600
+# Beyond this, only what was used since the oldest running command began is kept.
+CACHE_BYTES = 2 << 30
+_PRUNE_EVERY_SECONDS = 60
+_SETTLED_SECONDS = 3
 
 Key = Sequence[str | bytes]
+
+_digests: dict[tuple[int, ...], bytes] = {}
 
 
 def home() -> Path:
@@ -35,25 +42,73 @@ def writing_to(folder: Path) -> Iterator[None]:
 
 @functools.cache
 def cache_dir() -> Path:
-    path = home() / "built"
+    """From the first call on, a locked file in running/ says since when this command uses it."""
+    path, marks = home() / "built", home() / "running"
     with writing_to(path):
         path.mkdir(parents=True, exist_ok=True)
+        marks.mkdir(exist_ok=True)
+        descriptor, mark = tempfile.mkstemp(dir=marks)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    atexit.register(Path(mark).unlink, missing_ok=True)
     return path
 
 
-@functools.cache
-def _prune_once() -> None:
-    """Drop what was used longest ago. Recent files may belong to a command that still runs."""
+def _oldest_command_began() -> float:
+    oldest = time.time()
+    for mark in cache_dir().with_name("running").iterdir():
+        with suppress(FileNotFoundError), mark.open("rb") as file:
+            began = os.fstat(file.fileno()).st_mtime
+            with suppress(BlockingIOError):
+                # A new mark may not be locked yet.
+                if time.time() - began > _PRUNE_EVERY_SECONDS:
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    mark.unlink()
+                    continue
+            oldest = min(oldest, began)
+    return oldest
+
+
+def prune() -> None:
+    """Drop what was used longest ago, but nothing that a running command may have asked for."""
+    in_use_since = _oldest_command_began()
     entries = []
-    for path in cache_dir().iterdir():
+    for entry in os.scandir(cache_dir()):
         with suppress(FileNotFoundError):
-            entries.append((path.stat(), path))
+            entries.append((entry.stat(), entry))
     total = 0
-    for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+    for status, entry in sorted(entries, key=lambda each: -each[0].st_mtime):
         total += status.st_size
-        if total > CACHE_BYTES and time.time() - status.st_mtime > CACHE_GRACE_SECONDS:
-            with suppress(FileNotFoundError, IsADirectoryError):
-                path.unlink()
+        if status.st_mtime >= in_use_since:
+            continue
+        if entry.is_dir():  # The workshop of a command that was killed.
+            shutil.rmtree(entry, ignore_errors=True)
+        elif total > CACHE_BYTES:
+            with suppress(FileNotFoundError):
+                if os.stat(entry).st_mtime < in_use_since:
+                    os.unlink(entry)
+
+
+def _prune_if_due() -> None:
+    stamp = cache_dir().with_name("pruned")
+    if not stamp.exists() or abs(time.time() - stamp.stat().st_mtime) > _PRUNE_EVERY_SECONDS:
+        stamp.touch()
+        prune()
+
+
+def file_digest(path: str) -> bytes:
+    """Empty if it cannot be read. A thousand mutants have nearly all of their files in common."""
+    try:
+        status = os.stat(path)
+        version = (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
+        if version in _digests:
+            return _digests[version]
+        digest = hashlib.sha256(Path(path).read_bytes()).digest()
+    except OSError:
+        return b""
+    # Dates are coarse, so a file that has just been written can change again and keep its date.
+    if time.time() - status.st_ctime > _SETTLED_SECONDS:
+        _digests[version] = digest
+    return digest
 
 
 def path_for(key: Key, suffix: str) -> Path:
@@ -77,7 +132,7 @@ def has(path: Path) -> bool:
 def workshop() -> Iterator[Path]:
     """A folder from which a file enters the cache whole, as another command may be looking."""
     with writing_to(cache_dir()):
-        _prune_once()
+        _prune_if_due()
         scratch = tempfile.TemporaryDirectory(dir=cache_dir())
     with scratch as name:
         yield Path(name)

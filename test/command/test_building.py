@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The builder's cache never serves stale code, and does serve what is unchanged."""
 
+import fcntl
 import os
 import subprocess
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -62,6 +64,13 @@ class Building(CacheTest):
         (self.tree.root / "src/first/value.h").unlink()
         self.assertEqual(self.value(), 1)
 
+    def test_a_new_file_that_hides_nothing_needs_no_compiler(self):
+        first = self.compile()
+        self.edit({"first/new.h": "", "new.c": ""})
+        with mock.patch.object(building, "_run") as run:
+            self.assertEqual(self.compile(), first)
+        run.assert_not_called()
+
     def test_files_that_a_power_cut_left_empty_are_made_again(self):
         for pattern in "*.o", "*":
             self.assertEqual(self.value(), 1)
@@ -93,6 +102,35 @@ class Building(CacheTest):
         with self.tree.copied() as copy, mock.patch.object(building, "_run") as run:
             self.assertEqual(self.compile(copy), first)
         run.assert_not_called()
+
+
+class Pruning(CacheTest):
+    def setUp(self):
+        super().setUp()
+        self.use_cache(self.tmp / "cache")
+        self.enterContext(mock.patch.object(cache, "CACHE_BYTES", 250))
+        self.entries = [self.dated(cache.cache_dir() / f"{hours}", hours) for hours in (1, 2, 3, 4)]
+
+    def dated(self, path, hours_ago):
+        path.write_bytes(bytes(100))
+        os.utime(path, (0, time.time() - 3600 * hours_ago))
+        return path
+
+    def kept(self):
+        cache.prune()
+        return [int(path.name) for path in self.entries if path.exists()]
+
+    def test_what_was_used_last_is_kept(self):
+        self.assertTrue(cache.has(self.entries[3]))
+        self.assertEqual(self.kept(), [1, 4])
+
+    def test_a_running_command_keeps_what_it_may_have_used(self):
+        mark = self.dated(cache.home() / "running/other", 3.5)
+        with mark.open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            self.assertEqual(self.kept(), [1, 2, 3])
+        self.assertEqual(self.kept(), [1, 2])
+        self.assertFalse(mark.exists())
 
 
 class Place(CacheTest):

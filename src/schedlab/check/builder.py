@@ -41,7 +41,8 @@ class Compiler(building.Compiler):
         bounds = "array-bounds" if "clang" in self.version else "bounds-strict"
         flags += [f"-fsanitize={bounds}", f"-fno-sanitize-recover={bounds}"]
         if "clang" not in self.version:
-            return [*flags, "--param=tsan-instrument-func-entry-exit=0"]
+            # A story needs lines and types. Where each variable lives is half of an object.
+            return [*flags, "--param=tsan-instrument-func-entry-exit=0", "-fno-var-tracking"]
         # Or a later clang takes any array at the end of a struct for a flexible one.
         flags += filter(self.accepts, ["-fstrict-flex-arrays=2"])
         options = ("-tsan-instrument-read-before-write=1", "-tsan-instrument-func-entry-exit=0")

@@ -46,8 +46,13 @@ def _digest(*parts: object) -> str:
 
 
 def _digests(linux: Linux, names: Iterable[str]) -> dict[str, str]:
-    contents = ((name, linux.read(name)) for name in sorted(names))
-    return {name: hashlib.sha256(each.data).hexdigest() if each else "" for name, each in contents}
+    def digest(name: str) -> str:
+        if name not in linux.overlay:
+            return cache.file_digest(f"{linux.root}/{name}").hex()
+        content = linux.overlay[name]
+        return hashlib.sha256(content.data).hexdigest() if content else ""
+
+    return {name: digest(name) for name in sorted(names)}
 
 
 def _require_compiler(linux: Linux, compiler: building.Compiler) -> None:

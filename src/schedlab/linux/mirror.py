@@ -9,7 +9,7 @@ from schedlab import files
 # Kbuild refuses O= beside these, and their headers would hide the ones that it makes.
 _BUILT_IN_PLACE = (".config", "include/config", "include/generated", "arch/x86/include/generated")
 # Their files include "../name.h", which would lead out of the mirror from a linked folder.
-_COMPILED = ("kernel", "arch/x86/mm")
+_COMPILED = ("kernel/sched", "kernel/time", "arch/x86/mm")
 
 
 def make(root: Path, overlay: files.Overlay, mirror: Path) -> None:

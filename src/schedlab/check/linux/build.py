@@ -8,6 +8,7 @@ to the project. So every path is relative: Linux's own in a story, and equal fro
 import hashlib
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from schedlab import building, files, sources
@@ -47,7 +48,7 @@ def _compile_linux(
     tree: Tree, linux: Linux, subsystem: str, compiler: Compiler, probed: files.Overlay
 ) -> tuple[list[Object], tuple[str, ...]]:
     prepared = headers.prepare(linux, compiler, (tree.root / ADAPTERS / "linux.config").read_text())
-    with linux.with_files(probed).mirrored() as root:
+    with linux.with_files(probed).mirrored() as root, ThreadPoolExecutor(1) as beside:
         (root / headers.LINK).symlink_to(prepared.folder)
         project = root / PROJECT_LINK
         project.symlink_to(tree.root)
@@ -76,6 +77,8 @@ def _compile_linux(
             return Group(all_sources, includes, flags, _SUFFIX, HOOKS)
 
         groups = [group([runtime], [runtime]), group([adapter], [runtime, adapter])]
+        rules = group([adapter / "rules"], [runtime, adapter])
+        optional = beside.submit(builder.compile_optional, mirror, compiler, [rules])
         try:
             objects = building.compile_groups(mirror, compiler, groups)
         except CompileError as error:
@@ -84,8 +87,7 @@ def _compile_linux(
             if first.removeprefix("./").startswith(f"{ADAPTERS}/"):
                 raise names.cannot_adapt(linux, subsystem, hint) from None
             raise CompileError(error.problem, hint) from None
-        rules = group([adapter / "rules"], [runtime, adapter])
-        kept, notes = builder.compile_optional(mirror, compiler, [rules])
+        kept, notes = optional.result()
     return [*objects, *kept], notes
 
 

@@ -22,13 +22,18 @@ def cannot_adapt(linux: Linux, subsystem: str, hint: str) -> BadInput:
     return BadInput(f"the adapter for {subsystem} does not fit this Linux {linux.version}", hint)
 
 
+@functools.lru_cache(maxsize=64)
+def _words(text: bytes) -> frozenset[bytes]:
+    return frozenset(re.findall(rb"\w+", _COMMENT.sub(b" ", text)))
+
+
 def probe(linux: Linux, subsystem: str, folders: Sequence[Path]) -> list[str]:
     """A definition of HAVE_NAME for each name that the folders ask about."""
 
     @functools.cache
-    def words(path: str) -> set[bytes]:
+    def words(path: str) -> frozenset[bytes]:
         content = linux.read(path)
-        return set(re.findall(rb"\w+", _COMMENT.sub(b" ", content.data))) if content else set()
+        return _words(content.data if content else b"")
 
     flags, missing = [], []
     for name, *paths in (row for folder in folders for row in rows(folder / "names.txt")):

@@ -27,7 +27,9 @@ _KERNEL_ONLY = re.compile(
 
 def _symbols(compiler: Compiler, paths: Sequence[Path]) -> Iterator[list[str]]:
     """Each global one's name, kind and, if it is defined, address."""
-    listed = programs.output([compiler.tool("nm"), "--extern-only", "--portability", *paths])
+    # Left to guess the format, nm loads every linker plugin, which takes most of its time.
+    options = ("--extern-only", "--portability", "--target=elf64-x86-64")
+    listed = programs.output([compiler.tool("nm"), *options, *paths])
     return (row for row in map(str.split, listed.decode().splitlines()) if row[1:])
 
 
