@@ -7,6 +7,7 @@ import functools
 import hashlib
 import os
 import shutil
+import stat
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -72,20 +73,21 @@ def prune() -> None:
     """Drop what was used longest ago, but nothing that a running command may have asked for."""
     in_use_since = _oldest_command_began()
     entries = []
-    for entry in os.scandir(cache_dir()):
+    for path in cache_dir().iterdir():
         with suppress(FileNotFoundError):
-            entries.append((entry.stat(), entry))
+            entries.append((path.stat(), path))
     total = 0
-    for status, entry in sorted(entries, key=lambda each: -each[0].st_mtime):
+    for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
         total += status.st_size
         if status.st_mtime >= in_use_since:
             continue
-        if entry.is_dir():  # The workshop of a command that was killed.
-            shutil.rmtree(entry, ignore_errors=True)
+        if stat.S_ISDIR(status.st_mode):  # The workshop of a command that was killed.
+            shutil.rmtree(path, ignore_errors=True)
         elif total > CACHE_BYTES:
             with suppress(FileNotFoundError):
-                if os.stat(entry).st_mtime < in_use_since:
-                    os.unlink(entry)
+                # A command may have asked for it since the listing.
+                if path.stat().st_mtime < in_use_since:
+                    path.unlink()
 
 
 def _prune_if_due() -> None:
@@ -95,14 +97,14 @@ def _prune_if_due() -> None:
         prune()
 
 
-def file_digest(path: str) -> bytes:
+def file_digest(path: Path) -> bytes:
     """Empty if it cannot be read. A thousand mutants have nearly all of their files in common."""
     try:
-        status = os.stat(path)
+        status = path.stat()
         version = (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
         if version in _digests:
             return _digests[version]
-        digest = hashlib.sha256(Path(path).read_bytes()).digest()
+        digest = hashlib.sha256(path.read_bytes()).digest()
     except OSError:
         return b""
     # Dates are coarse, so a file that has just been written can change again and keep its date.

@@ -124,7 +124,7 @@ def build_explorer(tree: Tree, compiler: Compiler) -> list[Object]:
 
 
 def files_of(objects: Sequence[Object]) -> frozenset[str]:
-    return frozenset(os.path.normpath(name) for each in objects for name in each.inputs)
+    return frozenset(map(os.path.normpath, {name for each in objects for name in each.inputs}))
 
 
 def link(

@@ -48,7 +48,7 @@ def _digest(*parts: object) -> str:
 def _digests(linux: Linux, names: Iterable[str]) -> dict[str, str]:
     def digest(name: str) -> str:
         if name not in linux.overlay:
-            return cache.file_digest(f"{linux.root}/{name}").hex()
+            return cache.file_digest(linux.root / name).hex()
         content = linux.overlay[name]
         return hashlib.sha256(content.data).hexdigest() if content else ""
 
