@@ -10,7 +10,16 @@ static void task_init(struct task_struct *task)
 static void exec_begin(void)
 {
 	known_bugs_exec_begins();
+#if HAVE_sched_mm_cid_before_execve
 	sched_mm_cid_before_execve(current);
+#endif
+}
+
+/* A tree without that call leaves the old mm here, so a failed exec need not join it again. */
+static void exec_commit(void)
+{
+	if (!HAVE_sched_mm_cid_before_execve)
+		sched_mm_cid_exit(current);
 }
 
 static void exec_mmap(struct mm_struct *mm)
@@ -20,8 +29,10 @@ static void exec_mmap(struct mm_struct *mm)
 
 static void exec_end(bool failed)
 {
-	known_bugs_before_join(failed);
-	sched_mm_cid_after_execve(current);
+	if (!failed || HAVE_sched_mm_cid_before_execve) {
+		known_bugs_before_join(failed);
+		sched_mm_cid_after_execve(current);
+	}
 	known_bugs_after_join();
 	request_id(current);
 }
@@ -36,6 +47,7 @@ const struct tree_hooks tree_hooks = {
 	.task_init = task_init,
 	.mm_duplicated = mm_duplicated,
 	.exec_begin = exec_begin,
+	.exec_commit = exec_commit,
 	.exec_mmap = exec_mmap,
 	.post_fork = post_fork,
 	.exec_end = exec_end,

@@ -28,7 +28,7 @@ static struct mm_struct *new_mm(struct task_struct *task, const struct mm_struct
 	atomic_set(&mm->mm_users, 1);
 	atomic_set(&mm->mm_count, 1);
 	/* The scheduler expects the storage, also where no task has an ID. */
-#if HAVE_rseq_data
+#if HAVE_rseq_data && HAVE_mm_init_cid
 	if (mm_alloc_cid(mm, task)) {
 #else
 	if (mm_alloc_cid(mm)) {
