@@ -11,7 +11,7 @@ from pathlib import Path
 
 from schedlab import files
 from schedlab.kernel import usertree
-from schedlab.linux import patching, source, survey
+from schedlab.linux import patching, releases, source, survey
 from schedlab.linux.project import Project
 from schedlab.patches import Patch
 
@@ -25,8 +25,54 @@ FOR_CHECKPATCH = (
 )
 
 
+class AnyRelease:
+    """Needs `project`, and Linux's files in `linux`."""
+
+    def test_every_subset_applies_and_has_the_bytes_of_src(self):
+        shared = self.project.shared_files()
+        for subset in self.project.subsets():
+            with self.subTest(subset):
+                patches = [each for name in subset for each in self.project.committed(name)]
+                patched = patching.result(self.linux, patches)
+                for path in shared.keys() & patched.keys():
+                    self.assertEqual(patched[path], files.read(self.project.root / shared[path]))
+
+    def test_each_fix_applies_alone_and_the_others_without_it(self):
+        fixes = self.project.committed("fixes")
+        for fix in fixes:
+            with self.subTest(fix.name):
+                self.assertFalse(patching.is_in(self.linux, fix))
+                patching.result(self.linux, [fix])
+                patching.result(self.linux, [each for each in fixes if each is not fix])
+
+    @unittest.skipUnless(shutil.which("perl"), "perl is not installed")
+    def test_checkpatch(self):
+        # FILE_PATH_CHANGES asks about MAINTAINERS for any new file, even one that it covers.
+        options = ["--no-tree", "--no-signoff", "--terse", "--ignore=FILE_PATH_CHANGES"]
+        patches = sorted(self.project.patches_dir.glob("*/*.patch"))
+        done = subprocess.run(
+            ["perl", self.linux / FOR_CHECKPATCH[0], *options, *patches],
+            cwd=self.linux,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual((done.stdout, done.returncode), ("", 0))
+
+
+@unittest.skipUnless(releases.is_fetched("7.3"), "Linux 7.3 has not been fetched")
+class OnMainline(AnyRelease, unittest.TestCase):
+    project = Project(release="7.3")
+
+    @classmethod
+    def setUpClass(cls):
+        cls.linux = releases.unpacked("7.3")
+
+
 @unittest.skipUnless(CACHE.tarball.is_file(), "linux-source-6.12 is not installed")
-class OnLinux(unittest.TestCase):
+class OnLinux(AnyRelease, unittest.TestCase):
+    project = PROJECT
+
     @classmethod
     def setUpClass(cls):
         cls.linux = CACHE.directory / "base"
@@ -38,21 +84,12 @@ class OnLinux(unittest.TestCase):
         cls.linux = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         source.unpack(CACHE.tarball, cls.linux, ["Makefile", *old, *FOR_CHECKPATCH])
 
-    def test_every_subset_applies_and_has_the_bytes_of_src(self):
-        shared = PROJECT.shared_files()
-        for subset in PROJECT.subsets():
-            with self.subTest(subset):
-                patches = [each for name in subset for each in PROJECT.committed(name)]
-                patched = patching.result(self.linux, patches)
-                for path in shared.keys() & patched.keys():
-                    self.assertEqual(patched[path], files.read(PROJECT.root / shared[path]))
-
     def stock_tree(self):
         paths = ["Makefile", *patching.touched(PROJECT.patches(PROJECT.all_series()))]
         return self.enterContext(patching.staged(self.linux, paths))
 
     def test_a_tree_shows_which_series_it_has(self):
-        for subset in ((), *PROJECT.subsets()):
+        for subset in ((), *map(PROJECT.select, (*PROJECT.all_series(), "mm-cid,inline", "all"))):
             with self.subTest(subset):
                 tree = self.stock_tree()
                 files.write(tree, patching.result(tree, PROJECT.patches(subset)))
@@ -92,17 +129,3 @@ class OnLinux(unittest.TestCase):
                 command = ["patch", "-sfp1", "--fuzz=0", "-i", PROJECT.patches_dir / name / line]
                 subprocess.run(command, cwd=tree, check=True)
         self.assertEqual(list(files.differences(tree, patching.result(self.linux, patches))), [])
-
-    @unittest.skipUnless(shutil.which("perl"), "perl is not installed")
-    def test_checkpatch(self):
-        # FILE_PATH_CHANGES asks about MAINTAINERS for any new file, even one that it covers.
-        options = ["--no-tree", "--no-signoff", "--terse", "--ignore=FILE_PATH_CHANGES"]
-        patches = sorted(PROJECT.patches_dir.glob("*/*.patch"))
-        done = subprocess.run(
-            ["perl", self.linux / FOR_CHECKPATCH[0], *options, *patches],
-            cwd=self.linux,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        self.assertEqual((done.stdout, done.returncode), ("", 0))

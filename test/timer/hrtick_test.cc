@@ -299,6 +299,8 @@ TEST(Decisions, Boundaries)
 	EXPECT_TRUE(hrtimer_lazy_skips_rearm(100, 130, 30));
 	EXPECT_FALSE(hrtimer_lazy_skips_rearm(100, 129, 30));
 	EXPECT_FALSE(hrtick_change_is_small(10000, 4999));
+	EXPECT_EQ(hrtick_clamp_delay(-1), 10000U);
+	EXPECT_EQ(hrtick_clamp_delay(10001), 10001U);
 	EXPECT_EQ(tick_next_after(8, 7, 4), 8);
 	EXPECT_EQ(tick_next_after(8, 8, 4), 12);
 }

@@ -19,6 +19,10 @@ from .module_list import ModuleList
 from .user_config import UserConfig
 from .workspace import Workspace
 
+_NO_PROBE = (
+    "bcc's offcputime, offwaketime and cpudist, and samples/bpf/offwaketime, cannot attach then.\n"
+    "To keep them, give --series a list without inline."
+)
 _DEB_TOOLS = {"dpkg-buildpackage": "dpkg-dev", "dh_builddeb": "debhelper", "rsync": "rsync"}
 
 
@@ -145,6 +149,9 @@ def package(options: Namespace) -> Reply:
     toolchain.require()
     ui.step(f"Starting from {config.path}")
     ui.detail("\n".join(config.changes))
+    if any("inline" in kernel.series for kernel in kernels.values()):
+        ui.warn("the series inline removes the symbol finish_task_switch")
+        ui.detail(_NO_PROBE)
 
     data: dict[str, object] = {"arch": options.arch, "config": str(config.path)}
     data["unchecked"] = [each for kernel in kernels.values() for each in unchecked(kernel)]

@@ -114,6 +114,7 @@ _TIMER_TESTS = (
         Need("kernel/time/timer_list.c", "this kernel does not count its paths", "nr_in_place"),
     ),
     *map(_hrtimer, ("wakeups", "timer_storm", "timer_hotplug", "deadline", "fair_slices")),
+    _hrtimer("group_slices", series="hrtick"),
     _hrtimer("clock_changes"),
     _timers("nanosleep"),
     _timers("threadtest", "-t", "2", "-n", "4"),
@@ -184,7 +185,7 @@ TESTS = (
     # Late, since they leave the hrtick on.
     *_TIMER_TESTS,
     # Last, since they may stop the guest.
-    replace(_of_fix("timers/step-own-cpu", _timers_program("step-own-cpu")), optional=True),
+    replace(_of_fix("timers/clock-step", _timers_program("clock-step")), optional=True),
     _of_fix("rseq/failed_exec_test", _rseq("failed_exec_test", "failed_exec_test.c")),
 )
 

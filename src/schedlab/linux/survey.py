@@ -28,7 +28,12 @@ class Found:
     lacking_patches: list[str] = field(default_factory=list)  # among those of the edited files
 
 
-def _take_out(stage: Path, patches: Sequence[SeriesPatch], shared: Container[str]) -> Found:
+def _take_out(
+    stage: Path,
+    patches: Sequence[SeriesPatch],
+    below: Sequence[SeriesPatch],
+    shared: Container[str],
+) -> Found:
     found = Found()
     for path in patching.touched(patches):
         diff = b"".join(each.diffs.get(path, b"") for each in patches)
@@ -37,9 +42,10 @@ def _take_out(stage: Path, patches: Sequence[SeriesPatch], shared: Container[str
         elif patching.applies(stage, diff, "--reverse"):
             found.applied.append(path)
         else:
-            (found.lacking if patching.applies(stage, diff, "--check") else found.edited).append(
-                path
-            )
+            # The file may lack the series that this one builds on, too.
+            diffs = (diff, b"".join(each.diffs.get(path, b"") for each in below) + diff)
+            fits = any(patching.applies(stage, each, "--check") for each in diffs)
+            (found.lacking if fits else found.edited).append(path)
     for each in patches:
         if set(each.paths) <= set(found.edited) and patching.applies(stage, each.diff, "--check"):
             found.lacking_patches.append(each.name)
@@ -52,7 +58,10 @@ def series_in(project: Project, tree: Path) -> dict[str, Found]:
     paths = patching.touched([each for series in patches.values() for each in series])
     shared = project.shared_files()
     with patching.staged(tree, paths) as stage:
-        every = {name: _take_out(stage, series, shared) for name, series in patches.items()}
+        every = {}
+        for name, series in patches.items():
+            below = [each for other in project.with_needed([name])[:-1] for each in patches[other]]
+            every[name] = _take_out(stage, series, below, shared)
     return {name: found for name, found in reversed(every.items()) if found.applied}
 
 

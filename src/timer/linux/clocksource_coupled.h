@@ -26,7 +26,7 @@
  * struct coupled_factors - how nanoseconds become cycles
  * @mult:	cycles are nanoseconds * @mult >> @shift
  * @shift:	see @mult
- * @maxns:	longer distances are cut to this
+ * @maxns:	keeps the product in 64 bits, and the cycles in half the counter's period
  */
 struct coupled_factors {
 	u32 mult;
@@ -34,7 +34,7 @@ struct coupled_factors {
 	u64 maxns;
 };
 
-/* Whether a counter is fast enough to be exact, and wide enough to reach a second ahead. */
+/* Whether a counter is fast enough to be exact, and wide enough not to wrap for days. */
 static inline bool coupled_supported(u32 freq_khz, u64 mask)
 {
 	return freq_khz >= COUPLED_MIN_KHZ && mask >> COUPLED_MULT_BITS >= NSEC_PER_SEC;
@@ -44,7 +44,7 @@ static inline bool coupled_supported(u32 freq_khz, u64 mask)
 static inline void coupled_factors_update(struct coupled_factors *f, u32 mult, u32 shift, u64 mask)
 {
 	f->mult = div_u64(1ULL << (shift + f->shift), mult);
-	f->maxns = div_u64(mask, f->mult);
+	f->maxns = div_u64(min_t(u64, mask >> 1, U64_MAX >> f->shift) << f->shift, f->mult);
 }
 
 /*

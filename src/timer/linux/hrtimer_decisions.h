@@ -13,7 +13,7 @@
 
 #define HRTIMER_MAX_PASSES     3
 #define HRTIMER_MAX_BACKOFF_NS 100000000LL
-#define HRTICK_MIN_DELAY_NS    10000ULL
+#define HRTICK_MIN_DELAY_NS    10000LL
 #define HRTICK_FILTER_NS       5000LL
 #define HRTICK_UTIL_SHIFT      10
 
@@ -99,10 +99,10 @@ static inline u64 hrtick_slice_to_delay(u64 vdelta, unsigned long weight, unsign
 	return (delay * (whole * whole / (whole - util_irq))) >> HRTICK_UTIL_SHIFT;
 }
 
-/* Shorter slices would let a task flood its CPU with interrupts. */
-static inline u64 hrtick_clamp_delay(u64 delay)
+/* Shorter slices would flood the CPU with interrupts. An overrun runtime is negative. */
+static inline u64 hrtick_clamp_delay(s64 delay)
 {
-	return max_t(u64, delay, HRTICK_MIN_DELAY_NS);
+	return max_t(s64, delay, HRTICK_MIN_DELAY_NS);
 }
 
 /* @queued is the expiry in the queue, not the last one wanted, so errors do not add up. */
