@@ -25,37 +25,7 @@
  * needs leeway to land before a newer one. So search.c takes a cycle for a hint,
  * and reports only what it finds again with dominance off.
  */
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include <string.h>
-
 #include "search.h"
-
-struct leeway leeway_now(void)
-{
-	return (struct leeway){ machine.ops_used, &history };
-}
-
-struct leeway leeway_save(struct leeway_copy *copy)
-{
-	memcpy(copy->ops_used, machine.ops_used, sizeof(machine.ops_used));
-	memcpy(&copy->history, &history, history_size(&history));
-	return (struct leeway){ copy->ops_used, &copy->history };
-}
-
-void leeway_restore(struct leeway leeway)
-{
-	memcpy(machine.ops_used, leeway.ops_used, sizeof(machine.ops_used));
-	memcpy(&history, leeway.history, history_size(leeway.history));
-}
-
-bool leeway_equals(struct leeway a, struct leeway b)
-{
-	return memcmp(a.ops_used, b.ops_used, sizeof(machine.ops_used)) == 0 &&
-	       a.history->count == b.history->count &&
-	       memcmp(a.history, b.history, history_size(a.history)) == 0;
-}
 
 bool leeway_covers(struct leeway wide, struct leeway narrow)
 {
@@ -64,13 +34,4 @@ bool leeway_covers(struct leeway wide, struct leeway narrow)
 	for (size_t i = 0; i < sizeof(machine.ops_used); i++)
 		used_more |= wide.ops_used[i] > narrow.ops_used[i];
 	return !used_more && history_covers(wide.history, narrow.history);
-}
-
-struct fingerprint leeway_mix(struct fingerprint core, struct leeway leeway)
-{
-	XXH128_hash_t budgets = XXH3_128bits(leeway.ops_used, sizeof(machine.ops_used));
-	XXH128_hash_t views = XXH3_128bits(leeway.history, history_size(leeway.history));
-
-	return (struct fingerprint){ core.low ^ budgets.low64 ^ views.low64,
-				     core.high ^ budgets.high64 ^ views.high64 };
 }

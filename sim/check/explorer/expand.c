@@ -34,9 +34,9 @@ void expand(const struct image *core, struct leeway leeway, bool owed_only, void
 	unsigned int nr_moves;
 	bool at_parent = true;
 
-	/* What @leeway points to may move as the graph grows. */
 	state_switch(core);
 	leeway_restore(leeway);
+	/* What it points to does not outlast a visit. */
 	leeway = leeway_save(&copy);
 
 	nr_moves = machine_moves(moves);

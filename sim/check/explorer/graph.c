@@ -11,18 +11,15 @@
 
 #include "search.h"
 
-#define REPLACED 0
-
 struct node {
 	struct fingerprint print;
 	u32 parent;
 	u32 next; /* in its list, plus one; or the state that has replaced it */
-	u32 budgets, history; /* in the pool; or REPLACED */
+	struct kept_leeway leeway; /* zero once it is replaced */
 };
 
 static struct vector nodes, edge_ends, edge_targets, edge_actors;
 static struct table lists; /* the first state of each, plus one */
-static struct pool leeways;
 static bool with_dominance;
 static u32 level_start;
 
@@ -50,19 +47,18 @@ u32 graph_parent(u32 state)
 
 struct leeway graph_leeway(u32 state)
 {
-	return (struct leeway){ pool_get(&leeways, node_of(state)->budgets),
-				pool_get(&leeways, node_of(state)->history) };
+	return leeway_fetch(node_of(state)->leeway);
 }
 
 u32 graph_replacement(u32 state)
 {
-	return node_of(state)->budgets == REPLACED ? node_of(state)->next : NO_STATE;
+	return node_of(state)->leeway.budgets ? NO_STATE : node_of(state)->next;
 }
 
 size_t graph_bytes(void)
 {
-	return nodes.used + lists.slots.used + leeways.words.used + leeways.table.slots.used +
-	       edge_ends.used + edge_targets.used + edge_actors.used;
+	return nodes.used + lists.slots.used + leeway_kept_bytes() + edge_ends.used +
+	       edge_targets.used + edge_actors.used;
 }
 
 void graph_reset(bool dominance)
@@ -72,7 +68,7 @@ void graph_reset(bool dominance)
 	vector_free(&edge_targets);
 	vector_free(&edge_actors);
 	table_reset(&lists);
-	pool_reset(&leeways);
+	leeway_forget_kept();
 	with_dominance = dominance;
 	level_start = 0;
 }
@@ -124,7 +120,7 @@ static void unlist_covered(u32 *link, struct leeway leeway)
 		}
 		*link = node->next;
 		if (state >= level_start) {
-			node->budgets = REPLACED;
+			node->leeway = (struct kept_leeway){ 0 };
 			node->next = graph_size() - 1;
 		}
 	}
@@ -148,8 +144,7 @@ u32 graph_add(struct fingerprint core, struct leeway leeway, u32 parent, bool *i
 	if (state == NO_STATE - 1)
 		machine_give_up(ESCAPE_LIMIT, "there are more than 2^32 states");
 	node.next = slot->value;
-	node.budgets = pool_intern(&leeways, leeway.ops_used, sizeof(machine.ops_used));
-	node.history = pool_intern(&leeways, leeway.history, history_size(leeway.history));
+	node.leeway = leeway_keep(leeway);
 	*(struct node *)vector_push(&nodes, sizeof(node)) = node;
 
 	*is_new_core = !slot->value;

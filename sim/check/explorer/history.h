@@ -8,7 +8,8 @@
 #define MAX_LOCATIONS 255
 
 /* A location has at most this many messages. The newest has age 0, and its value is in memory. */
-#define WEAK_HISTORY 3
+#define WEAK_HISTORY	 3
+#define MAX_OLD_MESSAGES (MAX_LOCATIONS * (WEAK_HISTORY - 1))
 
 /* A view is a number. These are its words of bits in an old message. */
 enum view_kind {
@@ -34,7 +35,7 @@ struct old_message {
 /* Equal histories have equal bytes, up to history_size(). */
 struct history {
 	size_t count;
-	struct old_message old[MAX_LOCATIONS * (WEAK_HISTORY - 1)]; /* by location, then by age */
+	struct old_message old[MAX_OLD_MESSAGES]; /* by location, then by age */
 };
 
 extern struct history history;

@@ -157,12 +157,21 @@ static void split_from(u32 root)
 	}
 }
 
+/* Every cycle has an edge that does not lead to a later state, and few edges are such. */
+static void split_from_back_edges(u32 state)
+{
+	struct edges edges = graph_edges(state);
+
+	for (u32 e = 0; e < edges.count; e++) {
+		if (edges.targets[e] <= state && !marks[edges.targets[e]])
+			split_from(edges.targets[e]);
+	}
+}
+
 static void split_all(void)
 {
-	for (u32 state = 0; state < graph_expanded(); state++) {
-		if (!marks[state])
-			split_from(state);
-	}
+	for (u32 state = 0; state < graph_expanded(); state++)
+		split_from_back_edges(state);
 	while (to_split.used) {
 		struct vector round = to_split;
 		u32 last_old_mark = nr_marks;

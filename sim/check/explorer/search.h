@@ -85,13 +85,18 @@ void pool_reset(struct pool *pool);
 /* Returns a number other than zero. @size is a multiple of 8. */
 u32 pool_intern(struct pool *pool, const void *data, size_t size);
 
+static inline size_t pool_bytes(const struct pool *pool)
+{
+	return pool->words.used + pool->table.slots.used;
+}
+
 /* The pointer lasts until the pool is added to. */
 static inline const void *pool_get(const struct pool *pool, u32 number)
 {
 	return (const u64 *)pool->words.data + number;
 }
 
-/* dominance.c */
+/* leeway.c and dominance.c */
 
 struct fingerprint {
 	u64 low, high;
@@ -121,6 +126,18 @@ bool leeway_covers(struct leeway wide, struct leeway narrow);
 
 /* The fingerprint of a whole state. */
 struct fingerprint leeway_mix(struct fingerprint core, struct leeway leeway);
+
+/* For as long as a graph lasts. Neither number is zero. */
+struct kept_leeway {
+	u32 budgets, history;
+};
+
+struct kept_leeway leeway_keep(struct leeway leeway);
+
+/* What it points to lasts until another is fetched or kept. */
+struct leeway leeway_fetch(struct kept_leeway leeway);
+void leeway_forget_kept(void);
+size_t leeway_kept_bytes(void);
 
 /* snapshot.c */
 
