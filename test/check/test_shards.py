@@ -73,7 +73,7 @@ class Merging(CommandTest):
             "of3.json": json.dumps(good | {"shard": good["shard"] | {"count": 3}}),
             "odd.json": json.dumps(good | {"runs": [good["runs"][0] | {"verdict": "ok"}]}),
             "short.json": json.dumps(good | {"runs": []}),
-            "known.json": json.dumps(good | {"known": [bug]}),
+            "known.json": json.dumps(good | {"shard": good["shard"] | {"known": [bug]}}),
         }.items():
             (self.cwd / name).write_text(text)
         for names, message in {
@@ -92,4 +92,4 @@ class Merging(CommandTest):
             self.assertIn(message, self.refused("check", "--merge", "1.json", *names.split()))
         self.merge("1.json", "short.json", status=3)
         document = self.merge("1.json", "known.json", status=0)
-        self.assertEqual((document["verdict"], document["known"]), ("known", [bug]))
+        self.assertEqual((document["verdict"], document["known"][0]["name"]), ("known", "old"))

@@ -136,7 +136,7 @@ def as_json(report: Report) -> Json:
         "runs": runs,
         "random_phase": report.random_phase,
         "unchecked": list(map(asdict, report.unchecked)),
-        "known": list(map(asdict, report.known)),
+        "known": [{"name": bug.name, "invariant": bug.invariant} for bug in report.known],
         "notes": report.notes,
         **({"missing_shards": report.missing_shards} if report.missing_shards else {}),
     }

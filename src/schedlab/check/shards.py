@@ -63,6 +63,7 @@ def section(
             {"place": place, "file": each.file, "line": each.line}
             for place, each in change.not_run(whole, results).items()
         ],
+        "known": list(map(asdict, report.known)),
         "counterexamples": [run.found.as_json() for run in report.runs if run.found],
     }
 
@@ -120,7 +121,7 @@ def _read(path: Path) -> _Shard:
         unstarted=own.number("searches", len(runs), _MOST) - len(runs),
         random_phase=[_run(each) for each in fields.objects("random_phase")],
         unchecked=[_unchecked(each) for each in own.objects("unchecked")],
-        known=[KnownBug(*map(each.line, keys)) for each in fields.objects("known")],
+        known=[KnownBug(*map(each.line, keys)) for each in own.objects("known")],
         notes=fields.texts("notes"),
         linux=counterexample.choice(own.object("linux")) if own.has("linux") else None,
         seconds=_seconds(own),
