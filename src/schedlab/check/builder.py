@@ -76,7 +76,7 @@ class Program:
     files: frozenset[str]  # all that the compiler read
     notes: tuple[str, ...] = ()
     unmodelled: tuple[Unmodelled, ...] = ()  # a search that gets to one is incomplete
-    parts: frozenset[Path] = frozenset()  # the files of the cache that were made for it
+    without_traps: Path | None = None  # what the linker made, if `path` is a copy of it
 
     def command(self) -> list[str]:
         if not self.compiler.is_cross:
@@ -165,8 +165,7 @@ def build(
     kept, notes = compile_optional(tree, compiler, [validators])
     objects += [*kept, *build_explorer(tree, compiler)]
     path = link(tree, compiler, objects)
-    digest, parts = building.digest(tree, includes), frozenset([path, *(o.path for o in objects)])
-    return Program(path, compiler, digest, files_of(objects), notes, parts=parts)
+    return Program(path, compiler, building.digest(tree, includes), files_of(objects), notes)
 
 
 def build_subsystem(tree: Tree, subsystem: str, compiler: Compiler) -> Program:

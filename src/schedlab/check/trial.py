@@ -119,8 +119,10 @@ class Judge:
         try:
             yield program
         finally:
-            for path in program.parts - self._original.parts:
-                path.unlink(missing_ok=True)
+            # Its objects stay, as another subsystem's mutant may be the same.
+            if program.path != self._original.path:
+                for path in filter(None, (program.path, program.without_traps)):
+                    path.unlink(missing_ok=True)
 
     @functools.cached_property
     def _key(self) -> str:

@@ -125,5 +125,4 @@ def build(
     # An object's name is a digest of all that went into it.
     digest = hashlib.sha256(" ".join(each.path.name for each in objects).encode()).hexdigest()
     read = frozenset(name.removeprefix(f"{PROJECT_LINK}/") for name in builder.files_of(of_linux))
-    parts = frozenset([path, linked, *(each.path for each in of_linux)])
-    return Program(path, compiler, digest, read | builder.files_of(ours), notes, traps, parts)
+    return Program(path, compiler, digest, read | builder.files_of(ours), notes, traps, linked)
