@@ -106,7 +106,7 @@ class Patches(ChangeTest):
 
     def test_a_scenario_or_a_shard_answers_only_for_what_it_ran(self):
         patch = self.diff((CID, "mc->work_used = true;", "mc->work_used = 1;"))
-        both = ("--scenario=cid/deferred", "--scenario=cid/round-trip", "--patch", patch)
+        both = ("--scenario=cid/deferred-preempted", "--scenario=cid/round-trip", "--patch", patch)
         self.assertEqual(self.unchecked(*both, status=0), [])
         missed = [(CID, line_of("mc->work_used = true;"), NOT_RUN)]
         self.assertEqual(self.unchecked(*both, "--shard", "1/2"), missed)

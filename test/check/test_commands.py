@@ -243,7 +243,7 @@ class Reproduce(CommandTest):
 
     def test_two_words_need_weak_memory(self):
         patch = ROOT / "sim/check/bugs/cid/mode-and-transit-in-two-words.patch"
-        same = ("--patch", patch, "--scenario", "cid/weak-to-task", "--memory")
+        same = ("--patch", patch, "--scenario", "cid/switches/end-of-cpu-mode/2-weak", "--memory")
         self.schedlab("check", *same, "sc", status=0)
         self.assertIn("(stale)", self.schedlab("check", *same, "weak", status=1).stdout)
 

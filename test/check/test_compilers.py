@@ -59,7 +59,7 @@ class SameVerdicts(Hooks):
 
 class SameOnTheRealCode(SameVerdicts):
     def test_concurrency_ids(self):
-        name = "cid/weak-to-cpu"
+        name = "cid/switches/full-task-mode/2-weak"
         self.assertEqual(
             outcomes(cid_scenarios(self.compiler)[name]), outcomes(cid_scenarios()[name])
         )

@@ -104,9 +104,11 @@ class CorrectEdits(CommandTest):
 
     def test_data_race_excuses_only_what_it_encloses(self):
         old = "!READ_ONCE(mm->mm_cid.users)"
-        self.passes((CODE, old, "!data_race(mm->mm_cid.users)"), scenario="cid/last-leave")
+        self.passes((CODE, old, "!data_race(mm->mm_cid.users)"), scenario="cid/pairs/confined/2-sc")
         patch = self.diff((CODE, old, "(data_race(0) || !mm->mm_cid.users)"))
-        found = self.json("check", "--scenario", "cid/last-leave", "--patch", patch, status=1)
+        found = self.json(
+            "check", "--scenario", "cid/pairs/confined/2-sc", "--patch", patch, status=1
+        )
         self.assertEqual(found["runs"][0]["invariant"], "DATA-RACE")
 
 

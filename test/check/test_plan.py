@@ -25,13 +25,13 @@ def search(name, tier="quick"):
 
 class Order(CommandTest):
     def test_scenarios_that_reach_the_change_go_first(self):
-        names = ("cid/round-trip", "cid/holes", "cid/deferred")
+        names = ("cid/round-trip", "cid/holes", "cid/deferred-preempted")
         chosen = ["--jobs=1", *(f"--scenario={name}" for name in names)]
         plain = self.json("check", *chosen, "--time-limit=0.001", status=3)
-        self.assertNotEqual(plain["runs"][0]["scenario"], "cid/deferred")
+        self.assertNotEqual(plain["runs"][0]["scenario"], "cid/deferred-preempted")
         patch = self.diff((CID, "mc->work_used = true;", "mc->work_used = 1;"))
         runs = self.json("check", *chosen, "--patch", patch, status=0)["runs"]
-        self.assertEqual(runs[0]["scenario"], "cid/deferred")
+        self.assertEqual(runs[0]["scenario"], "cid/deferred-preempted")
 
 
 class RandomPhase(CommandTest):

@@ -11,7 +11,7 @@ from commanding import LIVELOCK, SMALL, CommandTest
 
 CID = "src/cid/mm_cid.c"
 # Only the second shard defers work.
-TWO = ("--scenario=cid/deferred", "--scenario=cid/round-trip")
+TWO = ("--scenario=cid/deferred-preempted", "--scenario=cid/round-trip")
 IN_DEFERRED = (CID, "mc->work_used = true;", "mc->work_used = 1;")
 
 

@@ -80,6 +80,14 @@ static bool wants_stop_before(const struct frame *frame, bool visible)
 	return machine.committed && (is_full_barrier(frame) || heap_may_be_freed(frame->a));
 }
 
+/* A pointer that is stored there, as in an empty list's head, tells nobody anything yet. */
+static bool is_in_unpublished_object(uintptr_t address)
+{
+	unsigned int object = shadow_of(address)->object;
+
+	return object && heap_is_unpublished(object - 1);
+}
+
 static u64 memory_access(struct frame *frame)
 {
 	unsigned int call = frame_call(frame);
@@ -107,7 +115,7 @@ static u64 memory_access(struct frame *frame)
 	}
 	if (visible && call_writes(call))
 		heap_publish_all();
-	else if (call_writes(call))
+	else if (call_writes(call) && !is_in_unpublished_object(frame->a))
 		heap_publish(frame->b);
 	return access_perform(frame, visible);
 }

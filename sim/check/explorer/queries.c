@@ -81,6 +81,11 @@ bool check_is_serial(void)
 	return machine_is_serial();
 }
 
+bool check_is_weak(void)
+{
+	return machine.weak;
+}
+
 bool check_is_reduced(void)
 {
 	return machine.reduce;

@@ -198,6 +198,7 @@ unsigned int check_nr_tasks(void);
 
 /* The scenario is serial, or this is its opening or closing. */
 bool check_is_serial(void);
+bool check_is_weak(void);
 bool check_is_reduced(void);
 bool check_is_setup(void);
 u64 check_features_off(void);

@@ -26,7 +26,9 @@ static bool take_request(struct task_struct *task)
 {
 	bool requested = task->rseq.event.sched_switch && task->rseq.event.ids_changed;
 
-	task->rseq.event.events = 0;
+	/* One by one, as the weak model cannot mix sizes. */
+	task->rseq.event.sched_switch = false;
+	task->rseq.event.ids_changed = false;
 	clear_tsk_thread_flag(task, TIF_RSEQ);
 	return requested;
 }
@@ -64,6 +66,13 @@ __peek unsigned int cid_adapter_seen_by(const struct task_struct *task)
 static void forget_rseq_area(void)
 {
 	write_rseq_area(0);
+}
+
+/* As in rseq_execve(), no switch comes between the stores. */
+static void request_own_id(void)
+{
+	guard(irqsave)();
+	request_id(current);
 }
 
 static void post_fork(struct task_struct *task)

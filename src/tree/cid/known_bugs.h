@@ -2,7 +2,8 @@
 /*
  * Part of adapter.c: the way round the bugs of sim/check/known/cid, which all
  * need an exec. With rules/, each is steered round where it would strike. Without,
- * the triggers are wider, and two of them cut the search.
+ * the triggers are wider, and two of them cut the search. Once those bugs are fixed
+ * a failed exec changes nothing, so the runs without one cover what would follow.
  */
 #include "steering.h"
 
@@ -32,9 +33,14 @@ static __peek void known_bugs_exec_begins(void)
 	ghost_of(current)->old_mm = adapter_task_mm(current);
 }
 
+/* Under weak memory even a walk that begins later can read the old mm. */
 static __peek bool may_be_watched_by_walk(const struct mm_struct *old_mm)
 {
-	return old_mm && tree_rq_is_locked(check_this_cpu()) &&
+	if (!old_mm || !check_object_alive(old_mm))
+		return false;
+	if (check_is_weak() && !check_is_serial())
+		return true;
+	return tree_rq_is_locked(check_this_cpu()) &&
 	       (!can_steer() || cid_steering.is_walking_cpus(old_mm));
 }
 

@@ -23,7 +23,7 @@ static void exec_end(bool failed)
 {
 	sched_mm_cid_after_execve(current);
 	if (!failed)
-		request_id(current);
+		request_own_id();
 }
 
 static void exit_task(void)

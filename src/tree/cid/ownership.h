@@ -34,7 +34,7 @@ static void exec_end(bool failed)
 		sched_mm_cid_after_execve(current);
 	}
 	known_bugs_after_join();
-	request_id(current);
+	request_own_id();
 }
 
 static void exit_task(void)

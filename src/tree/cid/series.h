@@ -23,7 +23,7 @@ static void exec_end(bool failed)
 	if (failed)
 		return;
 	sched_mm_cid_join(current);
-	request_id(current);
+	request_own_id();
 }
 
 static void exit_task(void)

@@ -4,14 +4,8 @@
 #include "cid_adapter.h"
 #include "cid_model.h"
 
-/* What the scenario knows of a task, without asking the code under test. */
-struct ghost {
-	struct mm_struct *member_of; /* NULL from before it leaves until after it has joined */
-	u8 vfork_parent; /* plus one */
-	bool in_vfork;
-};
-
-static struct ghost ghosts[CHECK_MAX_TASKS];
+/* What the scenario knows without asking the code under test. See cid_member_of(). */
+static struct mm_struct *member_of[CHECK_MAX_TASKS];
 
 /* The CPUs that some task with user code has been allowed. No allowed set needs more. */
 static unsigned long cpus_ever_allowed;
@@ -21,7 +15,7 @@ static unsigned int spawn(struct task_struct *parent, enum spawn_kind kind)
 	unsigned int child = model_spawn(parent, kind);
 
 	if (kind == SPAWN_PROCESS || kind == SPAWN_THREAD)
-		ghosts[child].member_of = adapter_task_mm(model_tasks[child].task);
+		member_of[child] = adapter_task_mm(model_tasks[child].task);
 	return child;
 }
 
@@ -49,6 +43,25 @@ void cid_start_process(unsigned int nr_threads, unsigned int nr_allowed)
 		spawn(layer_current(), SPAWN_THREAD);
 }
 
+void cid_start(unsigned int nr_threads, unsigned int nr_allowed)
+{
+	model_boot();
+	cid_start_process(nr_threads, nr_allowed);
+}
+
+void cid_allow(unsigned int number, unsigned int nr_allowed)
+{
+	if (model_tasks[number].task)
+		allow_cpus(model_tasks[number].task,
+			   (BIT(nr_allowed) - 1) & adapter_possible_cpus());
+}
+
+void cid_start_in_cpu_mode(unsigned int nr_threads, unsigned int nr_allowed)
+{
+	cid_start(nr_threads, 1);
+	for_each_model_task(number) cid_allow(number, nr_allowed);
+}
+
 void cid_start_kthread(void)
 {
 	if (model_can_spawn())
@@ -69,14 +82,23 @@ void cid_run_everywhere(unsigned int nr_cpus)
 	model_switch_to(0);
 }
 
+void cid_keep_online(unsigned int nr_cpus)
+{
+	for (unsigned int cpu = nr_cpus; cpu < check_nr_cpus(); cpu++) {
+		layer_enter_cpu(cpu);
+		adapter_cpu_offline();
+	}
+	layer_enter_cpu(0);
+}
+
 static enum op_chance can_act(unsigned int arg)
 {
-	return model_current_is_alive() && !ghosts[model_current()].in_vfork;
+	return model_current_is_alive();
 }
 
 static enum op_chance can_spawn(unsigned int arg)
 {
-	return can_act(arg) && ghosts[model_current()].member_of && model_can_spawn();
+	return can_act(arg) && member_of[model_current()] && model_can_spawn();
 }
 
 static enum op_chance can_exec(unsigned int arg)
@@ -99,39 +121,26 @@ static void fork_process(unsigned int arg)
 	spawn(layer_current(), SPAWN_PROCESS);
 }
 
-static void vfork_process(unsigned int arg)
-{
-	unsigned int child = spawn(layer_current(), SPAWN_THREAD);
-
-	ghosts[child].vfork_parent = model_current() + 1;
-	ghosts[model_current()].in_vfork = true;
-}
-
 static void forget_membership(void)
 {
-	struct ghost *ghost = &ghosts[model_current()];
-
-	if (ghost->vfork_parent)
-		ghosts[ghost->vfork_parent - 1].in_vfork = false;
-	*ghost = (struct ghost){ 0 };
+	member_of[model_current()] = NULL;
 }
 
 static void exec(unsigned int arg)
 {
 	forget_membership();
 	adapter_exec(false);
-	ghosts[model_current()].member_of = adapter_task_mm(layer_current());
+	member_of[model_current()] = adapter_task_mm(layer_current());
 }
 
 static void failed_exec(unsigned int arg)
 {
-	struct ghost *ghost = &ghosts[model_current()];
-	struct mm_struct *mm = ghost->member_of;
+	struct mm_struct *mm = member_of[model_current()];
 
 	/* Whether it stays a member meanwhile is up to the code. */
-	ghost->member_of = NULL;
+	forget_membership();
 	adapter_exec(true);
-	ghost->member_of = mm;
+	member_of[model_current()] = mm;
 }
 
 /* The mm is allocated, and its slots are not. */
@@ -210,7 +219,6 @@ static void unpin(unsigned int number)
 
 OWN_OP(op_clone, "clone", can_spawn, clone_thread);
 OWN_OP(op_clone_worker, "clone user worker", can_spawn, clone_worker);
-OWN_OP(op_vfork, "vfork", can_spawn, vfork_process);
 OWN_OP(op_fork, "fork", can_spawn, fork_process);
 OWN_OP(op_exec, "exec", can_exec, exec);
 OWN_OP(op_failed_exec, "failed exec", can_exec, failed_exec);
@@ -227,7 +235,7 @@ static enum op_chance can_switch(unsigned int number)
 
 static void watched_switch(unsigned int number)
 {
-	if (cid_has_rule(watch_switch))
+	if (check_is_serial() && cid_has_rule(watch_switch))
 		cid_rules.watch_switch(number);
 	else
 		model_switch_to(number);
@@ -245,20 +253,20 @@ const struct check_op op_watched_switch = {
 
 struct mm_struct *cid_member_of(unsigned int number)
 {
-	return ghosts[number].member_of;
+	return member_of[number];
 }
 
 /* Returns false unless task @first is the lowest-numbered member of an mm. */
 static bool find_members(unsigned int first, struct cid_members *members)
 {
-	members->mm = ghosts[first].member_of;
+	members->mm = member_of[first];
 	members->nr = 0;
 	if (!members->mm)
 		return false;
 
 	for_each_model_task(number)
 	{
-		if (ghosts[number].member_of != members->mm)
+		if (member_of[number] != members->mm)
 			continue;
 		if (number < first)
 			return false;
@@ -277,7 +285,7 @@ static void check_ids_in_user_mode(const struct cid_members *members)
 		const struct task_struct *task = members->all[i];
 		unsigned int number = check_task_number(task), cid;
 
-		if (!model_task_at_rest_on_cpu(number) || ghosts[number].in_vfork)
+		if (!model_task_at_rest_on_cpu(number))
 			continue;
 		cid = cid_adapter_seen_by(task);
 		if (cid >= possible) {
@@ -312,7 +320,7 @@ static void check_at_rest(void)
 
 	for_each_model_task(number)
 	{
-		if (!ghosts[number].member_of && cid_has_rule(outsider))
+		if (!member_of[number] && cid_has_rule(outsider))
 			cid_rules.outsider(model_tasks[number].task);
 		if (find_members(number, &members) && cid_has_rule(at_rest))
 			cid_rules.at_rest(&members, cpus_ever_allowed);

@@ -5,13 +5,22 @@
 
 #include <tasks.h>
 
+/*
+ * With the real thresholds an mm returns to task mode only on four CPUs or more.
+ * Without the hysteresis it does on two, and the algorithm is as safe.
+ *
+ * Linux has no such switch. There the machine has four possible CPUs, for a return
+ * with one member left, or six, for a return with two. Most of them stand by.
+ */
+#define EAGER_RETURN BIT(FEAT_CID_HYSTERESIS)
+
 extern const struct check_subsystem cid_subsystem;
 
-/* Operations of the current task. */
-extern const struct check_op op_clone, op_vfork, op_fork, op_clone_worker;
+/* Operations of the current task. To MM CID a vfork is a clone. */
+extern const struct check_op op_clone, op_fork, op_clone_worker;
 extern const struct check_op op_exec, op_failed_exec, op_starved_exec, op_exit, op_pin_self;
 
-/* op_switch, for serial scenarios, in which rules can judge what one switch did. */
+/* op_switch, with rules that judge what it did whenever it runs alone. */
 extern const struct check_op op_watched_switch;
 
 /* Allow another task one more CPU, or all of them. The idle task does it, as an outsider. */
@@ -24,7 +33,19 @@ extern const struct check_op op_widen, op_unpin;
 void cid_start_process(unsigned int nr_threads, unsigned int nr_allowed);
 void cid_start_kthread(void);
 
+/* The boot, and then that process. */
+void cid_start(unsigned int nr_threads, unsigned int nr_allowed);
+
+/* Likewise. CPU mode begins on one CPU, whatever the threshold, and lasts when more are allowed. */
+void cid_start_in_cpu_mode(unsigned int nr_threads, unsigned int nr_allowed);
+
+/* Allow a task, if it exists, the first @nr_allowed CPUs. */
+void cid_allow(unsigned int number, unsigned int nr_allowed);
+
 /* Run a task on each of the first CPUs, as far as they go round. Only CPU 0 stays busy. */
 void cid_run_everywhere(unsigned int nr_cpus);
+
+/* The other CPUs, which must be idle, go offline. */
+void cid_keep_online(unsigned int nr_cpus);
 
 #endif /* _CHECK_CID_CID_MODEL_H */

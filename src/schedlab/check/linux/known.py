@@ -13,6 +13,11 @@ from schedlab.check.bugs import STOCK_BUGS, Bug
 from schedlab.check.explorer import PASS, Result, Search
 
 
+def _met(result: Result) -> list[Bug]:
+    folder = STOCK_BUGS / result.search.scenario.subsystem
+    return [Bug.read(folder / f"{name}.txt") for name in result.raw.get("avoided", ())]
+
+
 def confirm(
     results: Sequence[Result],
     run: Callable[[Search], Result],
@@ -24,21 +29,29 @@ def confirm(
     """
     known: dict[Bug, Result] = {}
     further: list[Result] = []
+
+    def let_through(bug: Bug, search: Search) -> Result:
+        trial = run(replace(search, exposed=(*search.exposed, bug.name)))
+        if bug.shown_by(trial):
+            base = on_base(trial.search)
+            if base is None or bug.shown_by(run(base)):
+                known[bug] = trial
+        return trial
+
+    # Many searches come close to a bug and take no harm. Once it is known they need no trial.
+    for result in results:
+        for bug in _met(result) if result.verdict == PASS else ():
+            if bug.try_first == result.search.scenario.name and bug not in known:
+                let_through(bug, result.search)
+
     for result in sorted(results, key=lambda each: each.count("states")):
         # A bug that does no harm stays exposed, so what was steered round is searched after all.
         while result.verdict == PASS:
-            search = result.search
-            folder = STOCK_BUGS / search.scenario.subsystem
-            met = (Bug.read(folder / f"{name}.txt") for name in result.raw["avoided"])
-            bug = next((each for each in met if each not in known), None)
-            if bug is None:
+            unknown = [bug for bug in _met(result) if bug not in known]
+            if not unknown:
                 break
-            trial = run(replace(search, exposed=(*search.exposed, bug.name)))
-            if bug.shown_by(trial):
-                base = on_base(trial.search)
-                if base is None or bug.shown_by(run(base)):
-                    known[bug] = trial
-                    continue
-            further.append(trial)
-            result = trial
+            trial = let_through(unknown[0], result.search)
+            if unknown[0] not in known:
+                further.append(trial)
+                result = trial
     return known, further
