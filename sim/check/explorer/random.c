@@ -11,13 +11,11 @@
 #include "json.h"
 #include "search.h"
 
-#define MAX_RUN_STEPS	  400
-#define MAX_DRAIN_STEPS	  5000
-#define WARM_UP_STEPS	  50000
-#define WARM_UP_MIN_STEPS 1000
-#define WARM_UP_PATIENCE  8
-#define SHORT_RUN_STEPS	  60
-#define MAX_OP_WEIGHT	  8U
+#define MAX_RUN_STEPS	400
+#define MAX_DRAIN_STEPS 5000
+#define WARM_UP_STEPS	1500
+#define SHORT_RUN_STEPS 60
+#define MAX_OP_WEIGHT	8U
 
 struct run {
 	bool pct;
@@ -191,7 +189,10 @@ int search_random(struct trail *trail, u64 seed, u64 max_steps)
 	return escape;
 }
 
-/* Whatever goes wrong here, the search finds again by a shorter way. */
+/*
+ * Whatever goes wrong here, the search finds again by a shorter way. What a short
+ * warm-up leaves to learn needs rare races, so a longer one seldom spares the restart.
+ */
 void random_warm_up(void)
 {
 	static struct trail scratch = { .loop_start = NO_STATE };
@@ -199,14 +200,8 @@ void random_warm_up(void)
 
 	generator = 0;
 	max_run_steps = short_run_steps();
-	for (u64 spent = 0, enough = WARM_UP_MIN_STEPS; spent < enough && spent < WARM_UP_STEPS;) {
-		machine.relearnt = false;
-		if (try_run(&scratch, &stuck) || stuck)
-			break;
-		spent = machine.nr_steps + totals.walks;
-		/* Go on for several times as long as the last new access took to find. */
-		if (machine.relearnt)
-			enough = WARM_UP_MIN_STEPS + WARM_UP_PATIENCE * spent;
-	}
+	while (machine.nr_steps + totals.walks < WARM_UP_STEPS && !stuck &&
+	       !try_run(&scratch, &stuck))
+		;
 	totals.walks = 0;
 }

@@ -311,7 +311,7 @@ int search_exhaustive(struct trail *trail, bool owed_only);
 int search_random(struct trail *trail, u64 seed, u64 max_steps);
 int search_enumerate(struct trail *trail);
 
-/* A few random runs, so that the reductions learn most of what they will before a search. */
+/* A few random runs, so that the reductions learn the common cases before a search. */
 void random_warm_up(void);
 
 #endif /* _CHECK_SEARCH_H */
