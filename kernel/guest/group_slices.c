@@ -68,40 +68,37 @@ static const struct load observer = { "hrticks seen queued", observer_setup, obs
 static const struct load neighbour = { "neighbour", neighbour_setup, busy_round };
 static const struct load rival = { "rival", rival_setup, busy_round };
 
-static const char *make_groups(void)
+static void make_groups(void)
 {
-	struct timer_list list;
-
-	timer_list_read(0, &list);
-	if (list.counter[NR_PROGRAMS] == NOT_COUNTED)
-		return "this kernel has Linux's own hrtick";
 	mkdir(CGROUPS, 0755);
 	if (mount("cgroup", CGROUPS, "cgroup", 0, "cpu"))
-		return "this kernel has no group scheduling";
+		skip_all("this kernel has no group scheduling; try --with isolation");
 	need(!mkdir(CGROUPS "/first", 0755) && !mkdir(CGROUPS "/second", 0755), "mkdir");
-	return NULL;
 }
 
 int main(void)
 {
 	int cpu = cpu_count() - 1;
-	const char *lack;
+	struct timer_list list;
 
-	timer_test_plan(1);
-	tap_begin("the hrtick ends a group's slice");
-	lack = make_groups();
-	if (lack) {
-		tap_skip(lack);
-		return 0;
-	}
+	make_groups();
+	timer_test_plan(2);
 
+	tap_begin("both groups get their turns, under an hrtick");
 	workers_add(&neighbour, cpu, 1);
 	workers_add(&rival, cpu, 1);
 	workers_add(&observer, cpu, 2 * SAMPLES);
 	workers_run(0, PATIENCE_SECONDS);
-	/* Aimed at the task's own deadline, nine in ten are. */
-	if (too_far > SAMPLES / 2)
-		fail("%ld of %d hrticks were due after the group's slice", (long)too_far, SAMPLES);
 	tap_pass();
+
+	tap_begin("the hrtick ends a group's slice");
+	timer_list_read(cpu, &list);
+	/* Aimed at the task's own deadline, nine in ten are too far. */
+	if (list.counter[NR_PROGRAMS] == NOT_COUNTED)
+		tap_skip("this kernel has Linux's own hrtick");
+	else if (too_far > SAMPLES / 2)
+		fail("%ld of %d hrticks were due after the group's slice", (long)too_far, SAMPLES);
+	else
+		tap_pass();
 	return 0;
 }

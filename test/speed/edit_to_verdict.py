@@ -28,7 +28,7 @@ EDITED = {
     "timer": ("kernel/time/hrtimer.c", "hrtimer_start_range_ns"),
     "tlb": ("arch/x86/mm/tlb.c", "flush_tlb_mm_range"),
 }
-# Each way's release of Linux, and its command up to the patch. `kernel` boots only 6.12.
+# Each way's release of Linux, and its command up to the patch.
 WAYS = {
     "check-7.3": ("7.3", "check --linux 7.3 --patch"),
     "check-6.12": ("6.12", "check --linux 6.12 --patch"),

@@ -20,6 +20,12 @@ void tap_plan(int cases)
 	printf("TAP version 13\n1..%d\n", cases);
 }
 
+void skip_all(const char *reason)
+{
+	printf("1..0 # SKIP %s\n", reason);
+	exit(EXIT_SKIP);
+}
+
 void tap_begin(const char *name)
 {
 	current_case = name;

@@ -24,6 +24,8 @@ void tap_plan(int cases);
 void tap_begin(const char *name);
 void tap_pass(void);
 void tap_skip(const char *reason);
+/* In place of the plan. */
+_Noreturn void skip_all(const char *reason);
 __attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
 _Noreturn void fail_with_errno(const char *what);
 

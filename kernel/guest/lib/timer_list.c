@@ -129,10 +129,8 @@ static void report_paths(void)
 void timer_test_plan(int cases)
 {
 	timer_list_read(ALL_CPUS, &at_start);
-	if (!at_start.high_resolution) {
-		puts("1..0 # SKIP the timers are not in high resolution mode");
-		exit(EXIT_SKIP);
-	}
+	if (!at_start.high_resolution)
+		skip_all("the timers are not in high resolution mode");
 	tap_plan(cases);
 	atexit(report_paths);
 }

@@ -91,6 +91,17 @@ def chosen_workspace(options: Namespace, series_on_tree: str = STOCK) -> Workspa
     return workspace
 
 
+def chosen_sides(options: Namespace) -> dict[str, Workspace]:
+    """The kernel and what it is compared with. With nothing to tell them apart, there is one."""
+    patched = chosen_workspace(options)
+    # A patch that does not fit is refused now, and not after the other side has been built.
+    _ = patched.linux
+    sides = {"stock": patched.baseline, "patched": patched}
+    if patched == sides["stock"]:
+        del sides["stock" if options.tree else "patched"]
+    return sides
+
+
 def inputs(options: Namespace) -> list[Path | None]:
     """The files that no output may replace."""
     named = (vars(options).get(name) for name in ("patch", "source", "config", "lsmod"))
@@ -130,8 +141,8 @@ def on_both_sides(run: Callable[[Workspace, Namespace], Reply]) -> Callable[[Nam
 
 
 def chosen_machine(options: Namespace) -> qemu.Machine:
-    isolated = ISOLATION in options.extras
-    machine = qemu.Machine(ARCHES[options.arch], options.cpus, options.accel, isolated=isolated)
+    machine = qemu.Machine(ARCHES[options.arch], options.cpus, options.accel)
+    machine = replace(machine, isolated=ISOLATION in options.extras, parameters=options.append)
     machine.require()
     return replace(machine, boot_timeout=options.timeout or machine.boot_timeout)
 

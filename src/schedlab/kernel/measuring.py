@@ -23,7 +23,7 @@ from schedlab.reports import Side
 
 from . import busybox, guest, kit, outcome, qemu
 from .arch import ARCHES, HOST
-from .commands import Reply, chosen_build, chosen_machine, chosen_workspace
+from .commands import Reply, chosen_build, chosen_machine, chosen_sides
 from .kbuild import Build
 from .measure_results import MeasureResults
 from .workspace import Workspace, guest_directory
@@ -34,7 +34,7 @@ PARTS = (
 )
 _TIMEOUT = 3600
 _GUEST_OPTIONS = (
-    *("boots", "busybox", "time_switch", "debug"),
+    *("boots", "busybox", "time_switch", "debug", "append"),
     *("tree", "linux", "patch", "linux_patch", "against"),
 )
 
@@ -46,15 +46,11 @@ exec sh {kit.SCRIPT} --json "$@"
 
 
 def stock_and_patched(options: Namespace) -> dict[str, Workspace]:
-    """Only --time-switch goes into both. With nothing to tell them apart, there is one kernel."""
-    patched = chosen_workspace(options)
-    sides = {"stock": patched.baseline, "patched": patched}
-    if patched == sides["stock"]:
-        del sides["stock" if options.tree else "patched"]
+    """Only --time-switch goes into both."""
     timing = (Patch.read(kit.TIME_SWITCH_PATCH),) if options.time_switch else ()
     return {
         side: replace(kernel, linux_patches=(*kernel.linux_patches, *timing))
-        for side, kernel in sides.items()
+        for side, kernel in chosen_sides(options).items()
     }
 
 

@@ -32,7 +32,8 @@ def release_suffix(side: str, kernel: Workspace, options: Namespace) -> str:
         suffix = "-schedlab-stock"
     else:
         edited = side != "stock" and (options.patch or options.linux_patch or options.tree)
-        suffix = f"-schedlab-{kernel.label}" + (".edited" if edited else "")
+        # A release has at most 64 characters.
+        suffix = f"-schedlab-{kernel.label.removeprefix('tree+')}" + (".edited" if edited else "")
     return suffix + (".timed" if options.time_switch else "")
 
 

@@ -58,6 +58,7 @@ class Machine:
     boot_timeout: float = 300
     gdb_socket: Path | None = None
     isolated: bool = False  # CPUs are pairs of siblings, and only the first keeps its tick
+    parameters: str = ""  # the user's, for the kernel's command line
 
     def require(self) -> None:
         if self.cpus > self.arch.max_cpus:
@@ -90,6 +91,7 @@ class Machine:
             boot_arguments.append(f"nohz_full=1-{self.cpus - 1}")
             smp += ",threads=2"
             cpu += self.arch.sibling_options if self.accelerator != "kvm" else ""
+        boot_arguments += [self.parameters] if self.parameters else []
         command = [
             self.arch.qemu,
             *("-nodefaults", "-nic", "none", "-display", "none", "-no-reboot"),

@@ -3,6 +3,7 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 
 from schedlab import outputs
@@ -16,8 +17,8 @@ from .commands import (
     Reply,
     chosen_build,
     chosen_machine,
+    chosen_sides,
     chosen_toolchain,
-    chosen_workspace,
     inputs,
 )
 from .flavours import PLAIN
@@ -71,33 +72,33 @@ def _record_loads(kernel: Workspace, options: Namespace, loads: list[str]) -> di
     return dict(zip(loads, made, strict=True))
 
 
-def _kept_traces(options: Namespace, loads: list[str]) -> dict[tuple[str, str], outputs.Output]:
+def _kept_traces(
+    options: Namespace, loads: list[str], sides: Iterable[str]
+) -> dict[tuple[str, str], outputs.Output]:
     options.keep.mkdir(parents=True, exist_ok=True)
     return {
         (load, side): outputs.Output("--keep", options.keep / f"{load}-{side}.txt", inputs(options))
+        for side in sides
         for load in loads
-        for side in ("stock", "patched")
     }
 
 
 def validate(options: Namespace) -> Reply:
-    patched = chosen_workspace(options)
-    if not {"mm-cid", "hrtick"} <= set(patched.series):
-        raise BadInput("--series: the simulator's new code is a kernel with mm-cid and hrtick")
+    kernels = chosen_sides(options)
     if options.arch != "x86_64":
         raise BadInput("--arch: the simulator's machine is an x86_64")
     named = [choice("load", load, validation.LOADS) for load in options.loads]
     loads = list(dict.fromkeys(named or validation.LOADS))
-    kept = _kept_traces(options, loads) if options.keep else {}
+    kept = _kept_traces(options, loads, kernels) if options.keep else {}
 
-    kernels = {"stock": patched.stock, "patched": patched}
     made = {side: _record_loads(kernel, options, loads) for side, kernel in kernels.items()}
     for (load, side), output in kept.items():
         output.write(made[side][load].trace)
         output.commit()
     rows = []
     for load in loads:
-        rows += validation.compare(load, made["stock"][load], made["patched"][load])
+        sides = {side: (kernel.linux, made[side][load]) for side, kernel in kernels.items()}
+        rows += validation.compare(load, sides)
     misses = validation.misses(rows)
     data = {"cpus": _VALIDATION_CPUS, "misses": misses, "counts": validation.as_json(rows)}
     return Reply(data, validation.render(rows, options.markdown), int(misses > 0))

@@ -61,11 +61,7 @@ class Test:
         needs = [self.needs] if self.needs else []
         if isinstance(self.program, Program) and not self.shows_bug:
             needs += [Need(path, f"this tree has no {path}") for path in self.program.paths]
-        for need in needs:
-            content = linux.read(need.path)
-            if not content or need.word.encode() not in content.data:
-                return need.reason
-        return None
+        return next((each.reason for each in needs if not linux.has(each.path, each.word)), None)
 
 
 def _rseq(name: str, source: str) -> Program:
@@ -101,6 +97,10 @@ def _of_fix(name: str, program: Program) -> Test:
     return Test(name, replace(program, of_fix=True), ours=True, shows_bug=True)
 
 
+def _failed_exec(way: str) -> Test:
+    return Test(f"cid/failed_exec_{way}", OwnProgram("failed_exec"), (way,), shows_bug=True)
+
+
 _CLOCK_CHECKS = ("inconsistency-check", "nanosleep")
 _TIMER_TESTS = (
     Test(
@@ -114,7 +114,7 @@ _TIMER_TESTS = (
         Need("kernel/time/timer_list.c", "this kernel does not count its paths", "nr_in_place"),
     ),
     *map(_hrtimer, ("wakeups", "timer_storm", "timer_hotplug", "deadline", "fair_slices")),
-    _hrtimer("group_slices", series="hrtick"),
+    replace(_hrtimer("group_slices"), optional=True),
     _hrtimer("clock_changes"),
     _timers("nanosleep"),
     _timers("threadtest", "-t", "2", "-n", "4"),
@@ -154,6 +154,8 @@ _PARAM_KINDS = {
 }
 
 TESTS = (
+    # First, since it leaves core scheduling on.
+    Test("sched/core_cookies", OwnProgram("core_cookies"), optional=True),
     Test(
         "rseq/mm_cid_test",
         _rseq("mm_cid_test", "mm_cid_test.c"),
@@ -187,6 +189,8 @@ TESTS = (
     # Last, since they may stop the guest.
     replace(_of_fix("timers/clock-step", _timers_program("clock-step")), optional=True),
     _of_fix("rseq/failed_exec_test", _rseq("failed_exec_test", "failed_exec_test.c")),
+    replace(_failed_exec("revived"), optional=True),
+    _failed_exec("preempted"),
 )
 
 

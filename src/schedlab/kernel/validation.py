@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The simulator's predictions beside what real kernels counted."""
 
+import itertools
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from schedlab import layout, programs, tables
 from schedlab.errors import CommandError
+from schedlab.linux.tree import Linux
 
 from .jobs import OwnProgram, Word
 from .recording import Recording
@@ -83,8 +85,18 @@ class Row:
         return self.trace_from != self.kernel
 
 
-def counted(recording: Recording) -> Counts:
-    """What the kernel says of itself. The stock one has no places to keep and no modes."""
+def machines(linux: Linux) -> dict[str, str]:
+    """By subsystem, which of the simulator's two machines has that kernel's design."""
+    is_new = {
+        "cid": not linux.has("kernel/sched/sched.h", "mm_cid_put_lazy"),
+        "timer": linux.has("kernel/time/hrtimer.c", "timerqueue_linked"),
+        "tlb": not linux.has("arch/x86/mm/tlb.c", "put_flush_tlb_info"),
+    }
+    return {subsystem: "new" if new else "baseline" for subsystem, new in is_new.items()}
+
+
+def counted(linux: Linux, recording: Recording) -> Counts:
+    """What the kernel says of itself. Only our series show restarts in place and modes."""
     trace, counters = recording.trace, recording.summary["counted"]
     counts = {
         WRITES: len(re.findall(rb"\d: ce_program: ", trace)),
@@ -93,6 +105,7 @@ def counted(recording: Recording) -> Counts:
     }
     if "nr_in_place" in counters:
         counts[IN_PLACE] = counters["nr_in_place"]
+    if linux.has("include/trace/events/sched.h", "sched_mm_cid_mode"):
         counts[MODE_CHANGES] = len(re.findall(rb"\d: sched_mm_cid_mode: .* mode=to_", trace))
     return counts
 
@@ -109,23 +122,26 @@ def _predict(recording: Recording) -> dict[str, Any]:
     return result
 
 
-def _cells(machine: dict[str, Any], truth: Counts) -> tuple[Cell, ...]:
+def _cells(prediction: dict[str, Any], linux: Linux, recording: Recording) -> tuple[Cell, ...]:
+    machine, truth = machines(linux), counted(linux, recording)
     return tuple(
-        Cell(each, machine[each.subsystem][each.key], truth[each])
+        Cell(each, prediction[machine[each.subsystem]][each.subsystem][each.key], truth[each])
         for each in MEASURES
         if each in truth
     )
 
 
-def compare(load: str, stock: Recording, patched: Recording) -> list[Row]:
-    for summary in (stock.summary, patched.summary):
+def compare(load: str, sides: Mapping[str, tuple[Linux, Recording]]) -> list[Row]:
+    """Each side from its own trace, and then the second from the first one's."""
+    predictions = {}
+    for side, (_, recording) in sides.items():
+        summary = recording.summary
         if summary["exit_code"] or summary["lost_events"] or summary["missing"]:
             raise CommandError(f"the recording of {load} is not whole", json.dumps(summary))
-    from_stock, from_patched = _predict(stock), _predict(patched)
+        predictions[side] = _predict(recording)
+    pairs = [*zip(sides, sides, strict=True), *itertools.pairwise(sides)]
     return [
-        Row(load, "stock", "stock", _cells(from_stock["baseline"], counted(stock))),
-        Row(load, "patched", "patched", _cells(from_patched["new"], counted(patched))),
-        Row(load, "stock", "patched", _cells(from_stock["new"], counted(patched))),
+        Row(load, traced, side, _cells(predictions[traced], *sides[side])) for traced, side in pairs
     ]
 
 
@@ -145,13 +161,11 @@ def _table(rows: Sequence[Row], markdown: bool) -> list[str]:
 
 def render(rows: Sequence[Row], markdown: bool) -> str:
     own = _table([row for row in rows if not row.crossed], markdown)
-    crossed = _table([row for row in rows if row.crossed], markdown)
-    return "\n".join(
-        [
-            *("Predicted / counted, each kernel from its own trace:", "", *own, ""),
-            *("The patched kernel, from the stock kernel's trace alone:", "", *crossed),
-        ]
-    )
+    lines = ["Predicted / counted, each kernel from its own trace:", "", *own]
+    if crossed := [row for row in rows if row.crossed]:
+        heading = "The patched kernel, from the stock kernel's trace alone:"
+        lines += ["", heading, "", *_table(crossed, markdown)]
+    return "\n".join(lines)
 
 
 def as_json(rows: Sequence[Row]) -> list[dict[str, object]]:

@@ -53,6 +53,11 @@ class Linux:
     def read(self, name: str) -> files.Content | None:
         return self.overlay[name] if name in self.overlay else files.read(self.root / name)
 
+    def has(self, name: str, word: str = "") -> bool:
+        """That file exists, with this word in it."""
+        content = self.read(name)
+        return content is not None and word.encode() in content.data
+
     def with_files(self, overlay: files.Overlay) -> "Linux":
         return replace(self, overlay={**self.overlay, **overlay})
 
