@@ -3,6 +3,7 @@
  * Two ways in which a failed exec leaves stock Linux 7.3 without a free concurrency ID. A CPU then
  * spins for ever with interrupts off, so this is for a guest only. sim/check/known/cid has both.
  */
+#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
