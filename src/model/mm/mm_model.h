@@ -5,7 +5,7 @@
  * and flushes and frees in Linux's order. Any task may call on any live mm.
  *
  * @page is below MMU_NR_PAGES, and is a VMA of its own. System calls take the
- * VMA's sleeping lock and then the page-table lock; reclaim takes only the second.
+ * VMA's sleeping lock and then its table's lock; reclaim takes only the second.
  */
 #ifndef _TLB_MM_MODEL_H
 #define _TLB_MM_MODEL_H
@@ -17,20 +17,22 @@
 /* A page fault; with &init_mm, vmap(). Returns 0, -EEXIST or -ENOMEM. */
 int mm_map(struct mm_struct *mm, unsigned int page, bool writable);
 
-/* Unmap @page, and flush the @span pages that end with it, as when ranges are merged. */
-void mm_unmap_span(struct mm_struct *mm, unsigned int page, unsigned long span);
+/* Unmap @page, and flush so many pages @before and @after it too, as when ranges are merged. */
+void mm_unmap_amid(struct mm_struct *mm, unsigned int page, unsigned long before,
+		   unsigned long after);
 
 /* These flush after dropping the page-table lock, so their wait may be preempted. */
-#define mm_unmap(mm, page) mm_unmap_span(mm, page, 1)
+#define mm_unmap(mm, page) mm_unmap_amid(mm, page, 0, 0)
 void mm_protect(struct mm_struct *mm, unsigned int page, bool writable);
 void mm_remove_table(struct mm_struct *mm); /* and every page under it */
 
 /* Returns 0, or -EEXIST if @to is mapped or is @from. */
 int mm_remap(struct mm_struct *mm, unsigned int from, unsigned int to);
 
-/* Unmap one of init_mm's pages. */
-void mm_vunmap_span(unsigned int page, unsigned long span);
-#define mm_vunmap(page) mm_vunmap_span(page, 1)
+/* Unmap one of init_mm's pages. With MM_EVERYTHING @after it, the flush has no range. */
+void mm_vunmap_amid(unsigned int page, unsigned long before, unsigned long after);
+#define mm_vunmap(page) mm_vunmap_amid(page, 0, 0)
+#define MM_EVERYTHING	(~0UL)
 
 struct mm_victim {
 	struct mm_struct *mm;

@@ -238,8 +238,14 @@ void mmu_pgd_init(pgd_t *pgd, bool kernel)
 		fills_eagerly = false;
 	}
 	raw_spin_lock_init(&pgd->ptl);
+	raw_spin_lock_init(&pgd->next_ptl);
 	for (unsigned int page = 0; page < MMU_NR_PAGES; page++)
 		mutex_init(&pgd->vma_locks[page]);
+}
+
+raw_spinlock_t *pte_lockptr(pgd_t *pgd, unsigned int page)
+{
+	return pgd->split && page % MMU_TABLE ? &pgd->next_ptl : &pgd->ptl;
 }
 
 static void orphan(struct mmu_tlb *tlb, const void *unused)

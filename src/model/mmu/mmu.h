@@ -88,6 +88,9 @@ u8 mmu_access(unsigned long addr, bool write);
 void mmu_pgd_init(pgd_t *pgd, bool kernel);
 void mmu_pgd_free(pgd_t *pgd);
 
+/* The lock of @page's entry. That of page 0 also covers entries[MMU_TABLE]. */
+raw_spinlock_t *pte_lockptr(pgd_t *pgd, unsigned int page);
+
 /* Returns the lowest free frame, or -ENOMEM. */
 int mmu_alloc_frame(pgd_t *pgd);
 void mmu_free_frame(pgd_t *pgd, unsigned int frame);

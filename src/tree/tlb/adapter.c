@@ -1,57 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The tree's arch/x86/mm/tlb.c, on CPUs with PCID and without page-table isolation. */
+/* The tree's arch/x86/mm/tlb.c, on the CPUs that enum tree_option describes. */
 #define TREE_X86_ORDERING
+#include "protections.h"
+
 #include <arch/x86/mm/tlb.c>
 
 #include <linux/hugetlb.h>
 
 #include <runtime.h>
 
-DEFINE_PER_CPU(struct tlb_state, cpu_tlbstate) = { .loaded_mm = &init_mm, .cr4 = X86_CR4_PCIDE };
+DEFINE_PER_CPU(struct tlb_state, cpu_tlbstate) = { .loaded_mm = &init_mm };
 
 unsigned long phys_base, page_offset_base = __PAGE_OFFSET_BASE_L4;
 unsigned long volatile jiffies;
 __weak int oops_in_progress;
 __weak bool early_boot_irqs_disabled;
 
-/* No mitigation is on, and user space may not read counters. */
-DEFINE_STATIC_KEY_FALSE(switch_mm_cond_ibpb);
-DEFINE_STATIC_KEY_FALSE(switch_mm_always_ibpb);
-DEFINE_STATIC_KEY_FALSE(switch_mm_cond_l1d_flush);
-DEFINE_STATIC_KEY_FALSE(rdpmc_always_available_key);
-DEFINE_STATIC_KEY_FALSE(rdpmc_never_available_key);
-
-void cr4_update_irqsoff(unsigned long set, unsigned long clear)
-{
-}
+/* No breakpoint is set. */
+DEFINE_PER_CPU(unsigned long, cpu_dr7);
 
 unsigned long cr4_read_shadow(void)
 {
-	return X86_CR4_PCIDE;
+	return X86_CR4_PGE | (tree_has(TREE_NO_PCID) ? 0 : X86_CR4_PCIDE);
+}
+
+void native_write_cr4(unsigned long value)
+{
+	hw_write_cr4(value);
 }
 
 const bool linux_has_broadcast = HAVE_invlpgb_count_max;
-const bool linux_can_use_global_asid = HAVE_use_global_asid && HAVE_last_global_asid;
+const bool linux_can_use_global_asid = HAVE_use_global_asid && HAVE_mm_free_global_asid;
+const bool linux_has_temporary_mm = HAVE_unuse_temporary_mm;
+const bool linux_can_isolate = HAVE_user_pcid_flush_mask;
 
 #if HAVE_invlpgb_count_max
-/* Small, so that a range takes more than one instruction. */
-u16 invlpgb_count_max = 3;
+u16 invlpgb_count_max = HW_INVLPGB_MAX_PAGES;
 #endif
 
 static __peek bool has_feature(unsigned int feature)
 {
+	switch (feature) {
 #if HAVE_invlpgb_count_max
-	if (feature == X86_FEATURE_INVLPGB)
-		return hw_has_invlpgb;
+	case X86_FEATURE_INVLPGB:
+		return tree_has(TREE_INVLPGB);
 #endif
-	return feature == X86_FEATURE_PCID || feature == X86_FEATURE_INVPCID ||
-	       feature == X86_FEATURE_PGE;
+	case X86_FEATURE_PCID:
+		return !tree_has(TREE_NO_PCID);
+	case X86_FEATURE_INVPCID:
+		return !tree_has(TREE_NO_INVPCID);
+	case X86_FEATURE_PTI:
+		return tree_has(TREE_ISOLATION);
+	default:
+		return feature == X86_FEATURE_PGE;
+	}
 }
 
 static void boot(void)
 {
 	static const struct mm_struct initial = { INIT_MM_CONTEXT(init_mm) };
 
+	protections_boot();
 	init_mm.context = initial.context;
 	init_mm.pgd = __va(hw_alloc_tables(&init_mm));
 }
@@ -60,6 +69,7 @@ static void bring_up(unsigned int cpu)
 {
 	smpcfd_prepare_cpu(cpu);
 	hw_reset();
+	this_cpu_write(cpu_tlbstate.cr4, cr4_read_shadow());
 	initialize_tlbstate_and_flush();
 }
 
@@ -102,7 +112,7 @@ static bool loaded_by_interrupt[NR_CPUS];
 
 __peek void tree_write_cr3(unsigned long value)
 {
-	if (hw_has_invlpgb)
+	if (tree_has(TREE_INVLPGB))
 		loaded_by_interrupt[check_this_cpu()] = in_hardirq() && !current->mm &&
 							(value & CR3_ADDR_MASK) !=
 								__pa(init_mm.pgd);
@@ -119,6 +129,24 @@ static __peek bool was_loaded_by_interrupt(void)
 	return loaded_by_interrupt[check_this_cpu()];
 }
 
+/* With isolation, what the entry code does in assembly. Each task goes there as soon as it can. */
+static void visit_user_space(struct task_struct *task)
+{
+#if HAVE_user_pcid_flush_mask
+	if (tree_has(TREE_ISOLATION) && task->mm) {
+		unsigned long *stale = (void *)this_cpu_ptr(&cpu_tlbstate.user_pcid_flush_mask);
+
+		hw_visit_user_pcid(__test_and_clear_bit(__read_cr3() & CR3_PCID_MASK, stale));
+	}
+#endif
+}
+
+static void switched(struct task_struct *next)
+{
+	protections_check(next);
+	visit_user_space(next);
+}
+
 const struct tree_hooks tree_hooks = {
 	.has_feature = has_feature,
 	.boot = boot,
@@ -128,12 +156,22 @@ const struct tree_hooks tree_hooks = {
 	.mm_init = mm_init,
 	.mm_free = mm_free,
 	.picked = picked,
+	.switched = switched,
 };
 
 void linux_flush_mm_range(struct mm_struct *mm, unsigned long start, unsigned long end,
 			  unsigned int stride_shift, bool freed_tables)
 {
-	flush_tlb_mm_range(mm, start, end, stride_shift, freed_tables);
+	struct mmu_gather tlb = {
+		.mm = mm,
+		.start = start,
+		.end = end,
+		.freed_tables = freed_tables,
+		.cleared_ptes = stride_shift == PAGE_SHIFT,
+		.cleared_pmds = stride_shift == PMD_SHIFT,
+	};
+
+	tlb_flush(&tlb);
 }
 
 void linux_flush_range(struct mm_struct *mm, unsigned long start, unsigned long end)
@@ -153,6 +191,11 @@ void linux_flush_page(struct mm_struct *mm, unsigned long addr)
 void linux_flush_kernel_range(unsigned long start, unsigned long end)
 {
 	flush_tlb_kernel_range(start, end);
+}
+
+void linux_flush_all(void)
+{
+	flush_tlb_all();
 }
 
 void linux_hold(struct mm_struct *mm)
@@ -175,31 +218,78 @@ void linux_let_time_pass(void)
 	jiffies += roundup_pow_of_two(3600 * HZ);
 }
 
-void linux_use_up_asids(unsigned int asids)
+static struct mm_struct *alloc_mm(void)
 {
-	struct mm_struct *own = current->active_mm;
-	struct mm_struct *mm = layer_alloc(sizeof(*mm) + cpumask_size(), "struct mm_struct");
-
-	local_irq_disable();
-	mm->pgd = init_mm.pgd;
-	for (unsigned int i = asids; i < TLB_NR_DYN_ASIDS; i++) {
-		init_new_context(current, mm);
-		switch_mm_irqs_off(own, mm, NULL);
-		switch_mm_irqs_off(mm, own, NULL);
-	}
-	if (!current->mm)
-		enter_lazy_tlb(own, current);
-	local_irq_enable();
-	layer_free(mm);
+	return layer_alloc(sizeof(struct mm_struct) + cpumask_size(), "struct mm_struct");
 }
 
-void linux_use_global_asid(struct mm_struct *mm, bool wraps)
+void linux_use_global_asid(struct mm_struct *mm)
 {
-#if HAVE_use_global_asid && HAVE_last_global_asid
-	if (wraps)
-		last_global_asid = MAX_ASID_AVAILABLE;
+#if HAVE_use_global_asid
 	use_global_asid(mm);
 #endif
+}
+
+void linux_use_up_global_asids(unsigned int nr_left)
+{
+#if HAVE_use_global_asid && HAVE_mm_free_global_asid
+	struct mm_struct *mm = alloc_mm();
+	u16 last = 0;
+
+	for (unsigned int i = 0; i <= CR3_PCID_MASK; i++) {
+		init_new_context(current, mm);
+		use_global_asid(mm);
+		if (!mm_global_asid(mm))
+			break;
+		last = mm_global_asid(mm);
+	}
+	for (unsigned int i = 0; i <= nr_left; i++) {
+		mm_assign_global_asid(mm, last--);
+		mm_free_global_asid(mm);
+	}
+	/* Linux's count leaves one number over. With that taken, the next search must wrap. */
+	use_global_asid(mm);
+	layer_free(mm);
+#endif
+}
+
+struct mm_struct *linux_new_temporary_mm(void)
+{
+	struct mm_struct *mm = alloc_mm();
+
+	mm_init_cpumask(mm);
+	mm_init(mm, current);
+	return mm;
+}
+
+struct mm_struct *linux_use_temporary_mm(struct mm_struct *mm)
+{
+#if HAVE_unuse_temporary_mm
+	mm = use_temporary_mm(mm);
+#endif
+	return mm;
+}
+
+void linux_unuse_temporary_mm(struct mm_struct *prev)
+{
+#if HAVE_unuse_temporary_mm
+	unuse_temporary_mm(prev);
+#endif
+}
+
+/* KVM relies on knowing CR3 without reading it. */
+void linux_run_user_code(void)
+{
+	local_irq_disable();
+	if (__get_current_cr3_fast() != __read_cr3())
+		env_violation("STATE-MATCHES-CR3", "__get_current_cr3_fast() is wrong");
+	visit_user_space(current);
+	local_irq_enable();
+}
+
+bool linux_nmi_may_read_user(void)
+{
+	return nmi_uaccess_okay();
 }
 
 __peek unsigned long linux_ceiling(void)
@@ -207,8 +297,18 @@ __peek unsigned long linux_ceiling(void)
 	return tlb_single_page_flush_ceiling;
 }
 
+unsigned int linux_nr_slots(void)
+{
+	return TLB_NR_DYN_ASIDS;
+}
+
 __peek bool linux_is_leaving(unsigned int cpu, struct mm_struct *mm)
 {
+#if HAVE_invlpgb_count_max
+	/* finish_asid_transition() can miss it, but RCU frees no table while its interrupts are off. */
+	if (mm->context.global_asid && per_cpu(cpu_tlbstate.loaded_mm, cpu) == LOADED_MM_SWITCHING)
+		return true;
+#endif
 	return !HAVE_TLB_REMOTE_WRONG_CPU && check_cpu_irqs_disabled(cpu) &&
 	       !(mm_cpumask(mm)->bits[0] & BIT(cpu));
 }

@@ -55,6 +55,11 @@ static void preempt_vcpu(unsigned int arg)
 	tlb_adapter_preempt_vcpu();
 }
 
+const char *needs_guest(void)
+{
+	return check_adapter.is_linux ? "KVM's paravirtual flush is not compiled" : NULL;
+}
+
 const struct check_op op_preempt_vcpu = {
 	.name = "host preempts",
 	.kind = OP_INTERRUPT,

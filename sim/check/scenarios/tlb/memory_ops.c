@@ -29,7 +29,7 @@ static struct mm_struct *mm_of(unsigned int arg)
 }
 
 /* The setup gives a bystander no CPU to come back to. */
-static bool can_act(void)
+bool tlb_can_act(void)
 {
 	return model_current_is_alive() && adapter_task_affinity(layer_current());
 }
@@ -41,8 +41,8 @@ static bool is_kthread(void)
 
 static enum op_chance can_touch_page(unsigned int arg)
 {
-	return is_offered(PAGE_OF(arg)) && can_act() && is_kthread() == (OWNER_OF(arg) != OWN_MM) &&
-	       mm_of(arg);
+	return is_offered(PAGE_OF(arg)) && tlb_can_act() &&
+	       is_kthread() == (OWNER_OF(arg) != OWN_MM) && mm_of(arg);
 }
 
 static enum op_chance can_touch_mm(unsigned int arg)
@@ -52,7 +52,7 @@ static enum op_chance can_touch_mm(unsigned int arg)
 
 static enum op_chance can_touch_kernel(unsigned int page)
 {
-	return is_offered(page) && can_act();
+	return is_offered(page) && tlb_can_act();
 }
 
 static enum op_chance can_touch_all(unsigned int page)
@@ -62,13 +62,16 @@ static enum op_chance can_touch_all(unsigned int page)
 
 static enum op_chance is_user_task(unsigned int arg)
 {
-	return can_act() && !is_kthread();
+	return tlb_can_act() && !is_kthread();
 }
 
-/* Pages to flush: more than one, on either side of the ceiling. */
-static unsigned long choose_span(void)
+/* Pages to flush on one side of a page. Two of these add up to either side of the ceiling. */
+static unsigned long choose_margin(void)
 {
-	return check_choose(2) ? tlb_adapter_ceiling() + 1 : 2;
+	unsigned long ceiling = tlb_adapter_ceiling();
+	const unsigned long margins[] = { 0, 1, 2, 3, ceiling ? ceiling - 1 : 0 };
+
+	return margins[check_choose(ARRAY_SIZE(margins))];
 }
 
 /* With nothing racing, a call leaves the entries that its caller asked for. */
@@ -96,7 +99,14 @@ static void unmap(unsigned int arg)
 
 static void unmap_wide(unsigned int arg)
 {
-	mm_unmap_span(mm_of(arg), pick_page(arg), choose_span());
+	mm_unmap_amid(mm_of(arg), pick_page(arg), 0, tlb_adapter_ceiling());
+}
+
+static void unmap_range(unsigned int arg)
+{
+	unsigned long before = choose_margin();
+
+	mm_unmap_amid(mm_of(arg), pick_page(arg), before, choose_margin());
 }
 
 /* A read-only page becomes writable, and any other read-only. */
@@ -162,6 +172,42 @@ static void reclaim_all(unsigned int arg)
 	mm_reclaim_free(victims, nr);
 }
 
+static enum op_chance can_batch(unsigned int arg)
+{
+	return can_touch_page(arg) && !tlb_world.batched[PAGE_OF(arg)].by;
+}
+
+static void batch(unsigned int arg)
+{
+	struct batched_page *batched = &tlb_world.batched[pick_page(arg)];
+
+	*batched = (struct batched_page){ { mm_of(arg), PAGE_OF(arg), 0 }, layer_current() };
+	mm_reclaim_unmap(&batched->victim, true);
+}
+
+static enum op_chance can_end_batch(unsigned int arg)
+{
+	for (unsigned int page = 0; page < MMU_NR_PAGES; page++) {
+		if (tlb_world.batched[page].by == layer_current())
+			return OP_MAY;
+	}
+	return OP_NO;
+}
+
+static void end_batch(unsigned int arg)
+{
+	struct mm_victim victims[MMU_NR_PAGES] = {};
+	unsigned int nr = 0;
+
+	for (unsigned int page = 0; page < MMU_NR_PAGES; page++) {
+		if (tlb_world.batched[page].by != layer_current())
+			continue;
+		victims[nr++] = tlb_world.batched[page].victim;
+		tlb_world.batched[page] = (struct batched_page){};
+	}
+	mm_reclaim_free(victims, nr);
+}
+
 static void vunmap(unsigned int arg)
 {
 	mm_vunmap(pick_page(arg));
@@ -169,7 +215,15 @@ static void vunmap(unsigned int arg)
 
 static void vunmap_wide(unsigned int arg)
 {
-	mm_vunmap_span(pick_page(arg), choose_span());
+	mm_vunmap_amid(pick_page(arg), 0, tlb_adapter_ceiling());
+}
+
+static void vunmap_range(unsigned int arg)
+{
+	unsigned long before = choose_margin();
+
+	mm_vunmap_amid(pick_page(arg), before,
+		       !before && check_choose(2) ? MM_EVERYTHING : choose_margin());
 }
 
 static void exec(unsigned int arg)
@@ -211,15 +265,19 @@ static const char *mm_name(unsigned int arg)
 const struct check_op op_map = USER_PAGE_OP("map", map);
 const struct check_op op_unmap = USER_PAGE_OP("munmap", unmap);
 const struct check_op op_unmap_wide = USER_PAGE_OP("wide munmap", unmap_wide);
+const struct check_op op_unmap_range = USER_PAGE_OP("munmap of a range", unmap_range);
 const struct check_op op_protect = USER_PAGE_OP("mprotect", protect);
 const struct check_op op_remap = USER_PAGE_OP("mremap", remap);
 const struct check_op op_reclaim = USER_PAGE_OP("reclaim", reclaim);
 const struct check_op op_reclaim_unbatched = USER_PAGE_OP("unbatched reclaim", reclaim_unbatched);
 const struct check_op op_reclaim_all = TASK_OP("reclaim from all", reclaim_all, can_touch_all,
 					       MMU_NR_PAGES, page_name);
+const struct check_op op_batch = TASK_OP("add to a batch", batch, can_batch, NR_TARGETS, page_name);
+const struct check_op op_end_batch = TASK_OP("end the batch", end_batch, can_end_batch, 0, NULL);
 const struct check_op op_remove_table = TASK_OP("remove table", remove_table, can_touch_mm,
 						NR_TARGETS, mm_name);
 const struct check_op op_vunmap = KERNEL_PAGE_OP("vunmap", vunmap);
 const struct check_op op_vunmap_wide = KERNEL_PAGE_OP("wide vunmap", vunmap_wide);
+const struct check_op op_vunmap_range = KERNEL_PAGE_OP("vunmap of a range", vunmap_range);
 const struct check_op op_exec = TASK_OP("exec", exec, is_user_task, 0, NULL);
 const struct check_op op_exit = TASK_OP("exit", exit_task, is_user_task, 0, NULL);

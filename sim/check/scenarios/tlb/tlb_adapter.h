@@ -11,10 +11,10 @@
 
 struct tlb_start;
 
-/* The setup, in this order. The last two are for the entered CPU, around its history. */
+/* The setup: the machine, then the entered CPU before its history, and an mm that no CPU has yet. */
 void tlb_adapter_boot(const struct tlb_start *start);
 void tlb_adapter_prepare_cpu(const struct tlb_start *start);
-void tlb_adapter_finish_cpu(const struct tlb_start *start);
+void tlb_adapter_prepare_mm(const struct tlb_start *start, struct mm_struct *mm);
 
 /* mmget(), for good. */
 void tlb_adapter_hold(struct mm_struct *mm);
@@ -33,12 +33,15 @@ struct mm_struct *tlb_adapter_mm(const struct task_struct *task);
 /* The most pages that are flushed one by one. */
 unsigned long tlb_adapter_ceiling(void);
 
+/* The ASID slots of a CPU. */
+unsigned int tlb_adapter_nr_slots(void);
+
 /* Linux 6.12's window: @cpu, in mid-switch, has left the mask of the mm that CR3 still names. */
 bool tlb_adapter_is_leaving(unsigned int cpu);
 
 /* For struct check_subsystem. */
+void tlb_adapter_check_at_rest(void);
 extern const char tlb_adapter_model[];
-const char *tlb_adapter_refusal(const struct scenario *scenario);
 bool tlb_adapter_can_reach(const char *cover);
 
 /*

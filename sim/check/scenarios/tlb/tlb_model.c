@@ -8,6 +8,8 @@ struct builder {
 	const struct tlb_start *start;
 	struct task_struct *leaders[NR_SPACES];
 	bool has_kthread;
+	/* Of the CPU whose history is running. */
+	unsigned int space, slots_used;
 };
 
 static void map_pages(struct mm_struct *mm)
@@ -25,6 +27,15 @@ static void age_by_reclaim(struct mm_struct *mm, unsigned int nr_pages)
 	flush_tlb_batched_pending(mm);
 }
 
+static void found_space(struct builder *builder, unsigned int space)
+{
+	struct mm_struct *mm = tlb_adapter_mm(builder->leaders[space]);
+
+	tlb_world.spaces[space] = mm;
+	mm->pgd->split = tlb_world.nr_pages > 1 && !builder->start->one_table;
+	map_pages(mm);
+}
+
 static unsigned int spawn_thread(struct builder *builder, unsigned int space)
 {
 	struct task_struct **leader = &builder->leaders[space];
@@ -32,9 +43,9 @@ static unsigned int spawn_thread(struct builder *builder, unsigned int space)
 
 	if (!*leader) {
 		*leader = model_tasks[number].task;
-		tlb_world.spaces[space] = tlb_adapter_mm(*leader);
-		age_by_reclaim(tlb_world.spaces[space], builder->start->reclaimed);
-		map_pages(tlb_world.spaces[space]);
+		age_by_reclaim(tlb_adapter_mm(*leader), builder->start->reclaimed);
+		found_space(builder, space);
+		tlb_adapter_prepare_mm(builder->start, tlb_world.spaces[space]);
 	}
 	return number;
 }
@@ -49,6 +60,8 @@ static void run_new_task(struct builder *builder, char letter)
 		builder->has_kthread = true;
 	} else if (space < NR_SPACES) {
 		number = spawn_thread(builder, space);
+		builder->space = space;
+		builder->slots_used++;
 	} else {
 		env_fatal("SETUP", "a CPU's history has an unknown letter");
 	}
@@ -61,17 +74,36 @@ static void run_new_task(struct builder *builder, char letter)
 				     builder->start->migration ? ~0UL : BIT(check_this_cpu()));
 }
 
+/* The old program's translations stay behind in its slot. */
+static void run_new_program(struct builder *builder)
+{
+	if (layer_current() != builder->leaders[builder->space])
+		return;
+	adapter_exec(false);
+	found_space(builder, builder->space);
+}
+
+static void use_up_slots(struct builder *builder)
+{
+	for (; builder->slots_used < tlb_adapter_nr_slots(); builder->slots_used++)
+		run_new_program(builder);
+}
+
 static void run_history(struct builder *builder, unsigned int cpu)
 {
 	layer_enter_cpu(cpu);
 	tlb_adapter_prepare_cpu(builder->start);
+	builder->slots_used = 1; /* by init_mm */
 	for (const char *letter = builder->start->cpus[cpu] ?: "A"; *letter; letter++) {
 		if (*letter == '-')
 			model_switch_to(IDLE_TASK);
+		else if (*letter == '+')
+			run_new_program(builder);
+		else if (*letter == '*')
+			use_up_slots(builder);
 		else if (model_can_spawn())
 			run_new_task(builder, *letter);
 	}
-	tlb_adapter_finish_cpu(builder->start);
 }
 
 void __tlb_start(const struct tlb_start *start)
@@ -104,7 +136,8 @@ void __tlb_start(const struct tlb_start *start)
 /* A system call may touch user memory too. A switch, a handler and a kernel thread do not. */
 static const struct mm_struct *mm_in_use(unsigned int cpu)
 {
-	if (check_cpu_nesting(cpu) || check_cpu_irqs_disabled(cpu))
+	if (check_cpu_nesting(cpu) || check_cpu_irqs_disabled(cpu) ||
+	    tlb_world.on_temporary_mm & BIT(cpu))
 		return NULL;
 	return tlb_adapter_mm(check_cpu_current(cpu));
 }
@@ -136,6 +169,12 @@ static void check_frames(const pgd_t *pgd)
 
 	for (unsigned int i = 0; i < MMU_NR_ENTRIES; i++)
 		mapped |= pgd->entries[i] ? BIT(pgd->entries[i] >> PTE_FRAME_SHIFT) : 0;
+	for (unsigned int page = 0; page < MMU_NR_PAGES; page++) {
+		const struct mm_victim *victim = &tlb_world.batched[page].victim;
+
+		if (victim->entry && victim->mm->pgd == pgd)
+			mapped |= BIT(pte_frame(victim->entry));
+	}
 	if (mapped != pgd->frames_in_use)
 		env_violation("AS-ASKED", "frames %#x are mapped, and %#x allocated", mapped,
 			      pgd->frames_in_use);
@@ -145,6 +184,7 @@ static void check_at_rest(void)
 {
 	if (&tlb_rules)
 		tlb_rules.at_rest();
+	tlb_adapter_check_at_rest();
 	for_each_model_task(number)
 	{
 		const struct mm_struct *mm = tlb_adapter_mm(model_tasks[number].task);
@@ -170,9 +210,18 @@ static const struct lock_rule lock_order[] = {
 
 static const struct check_op *const kernel_ops[] = { &op_resume, &op_take_ipi, &op_reap, NULL };
 
+static const char *refusal(const struct scenario *scenario)
+{
+	for (unsigned int i = 0; i < CHECK_MAX_OPS; i++) {
+		if (scenario->ops[i].op == &op_preempt_vcpu)
+			return needs_guest();
+	}
+	return NULL;
+}
+
 /* One flush or IPI too many is safe. */
-static const char *const policy_rules[] = { "MASK-EXACT", "GEN-CURRENT", "NO-SELF-IPI",
-					    "RANGE-BOUNDED", NULL };
+static const char *const policy_rules[] = { "MASK-EXACT",    "GEN-CURRENT", "NO-SELF-IPI",
+					    "RANGE-BOUNDED", "COVERAGE",    NULL };
 
 const struct check_subsystem tlb_subsystem = {
 	.lock_order = lock_order,
@@ -182,6 +231,6 @@ const struct check_subsystem tlb_subsystem = {
 	.outcome = outcome,
 	.model = tlb_adapter_model,
 	.policy_rules = policy_rules,
-	.refusal = tlb_adapter_refusal,
+	.refusal = refusal,
 	.can_reach = tlb_adapter_can_reach,
 };

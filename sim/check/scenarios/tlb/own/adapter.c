@@ -31,8 +31,8 @@ void tlb_adapter_boot(const struct tlb_start *start)
 
 	model_boot();
 	tlb_observer = &observer;
-	if (tlb_set_nr_asids(start->asids ?: TLB_NR_DYN_ASIDS))
-		env_fatal("SETUP", "the hardware has too few ASIDs");
+	if (TLB_NR_DYN_ASIDS > MMU_NR_ASIDS)
+		env_fatal("LIMIT", "there are more slots than the modelled hardware has ASIDs");
 	check_percpu_full = start->no_memory;
 	if (start->guest)
 		kvm_guest_init();
@@ -45,7 +45,7 @@ void tlb_adapter_prepare_cpu(const struct tlb_start *start)
 		smpcfd_prepare_cpu(check_this_cpu());
 }
 
-void tlb_adapter_finish_cpu(const struct tlb_start *start)
+void tlb_adapter_prepare_mm(const struct tlb_start *start, struct mm_struct *mm)
 {
 }
 
@@ -78,6 +78,11 @@ unsigned long tlb_adapter_ceiling(void)
 	return tlb_single_page_flush_ceiling;
 }
 
+unsigned int tlb_adapter_nr_slots(void)
+{
+	return TLB_NR_DYN_ASIDS;
+}
+
 bool tlb_adapter_is_leaving(unsigned int cpu)
 {
 	const char *pgd = (const char *)per_cpu(mmu_cpu, cpu).pgd;
@@ -86,14 +91,13 @@ bool tlb_adapter_is_leaving(unsigned int cpu)
 	return check_cpu_irqs_disabled(cpu) && !(mm_cpumask(mm)->bits[0] & BIT(cpu));
 }
 
+void tlb_adapter_check_at_rest(void)
+{
+}
+
 const char tlb_adapter_model[] =
 	"flush_tlb_func.c and the descriptor are what the kernel compiles; the rest of the "
 	"shootdown (dispatch, wait, switch) and the hardware are a model";
-
-const char *tlb_adapter_refusal(const struct scenario *scenario)
-{
-	return NULL;
-}
 
 /* The key of an event, which the code itself reports, has no space in it. */
 bool tlb_adapter_can_reach(const char *cover)

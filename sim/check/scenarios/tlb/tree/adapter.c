@@ -4,21 +4,37 @@
 
 #include <tlb_model.h>
 
+#define HUGE_PAGE_ORDER 9
+
+struct tlb_tree tlb_tree;
+
+bool tree_has(enum tree_option option)
+{
+	return tlb_tree.options & option;
+}
+
 void tlb_adapter_boot(const struct tlb_start *start)
 {
-	hw_has_invlpgb = start->broadcast;
+	tlb_tree.options = start->tree;
+	tlb_tree.page_order = tree_has(TREE_HUGE_PAGES) ? HUGE_PAGE_ORDER : 0;
 	model_boot();
+	if (tree_has(TREE_TEMPORARY_MM)) {
+		tlb_tree.temporary = tlb_space_of(linux_new_temporary_mm());
+		mm_map(tlb_tree.temporary, 1, true);
+	}
 }
 
 void tlb_adapter_prepare_cpu(const struct tlb_start *start)
 {
 }
 
-/* The number of slots is a constant in Linux. */
-void tlb_adapter_finish_cpu(const struct tlb_start *start)
+/* The first flush ends the move. */
+void tlb_adapter_prepare_mm(const struct tlb_start *start, struct mm_struct *mm)
 {
-	if (start->asids && strlen(start->cpus[check_this_cpu()] ?: "A") > 1)
-		linux_use_up_asids(start->asids);
+	if (tree_has(TREE_A_IS_GLOBAL) && mm == tlb_world.spaces[0]) {
+		linux_use_global_asid(mm->owner);
+		flush_tlb_page(mm, MMU_USER_BASE);
+	}
 }
 
 void tlb_adapter_hold(struct mm_struct *mm)
@@ -46,38 +62,24 @@ unsigned long tlb_adapter_ceiling(void)
 	return linux_ceiling();
 }
 
+unsigned int tlb_adapter_nr_slots(void)
+{
+	return linux_nr_slots();
+}
+
 bool tlb_adapter_is_leaving(unsigned int cpu)
 {
 	return linux_is_leaving(cpu, ((struct tlb_space *)per_cpu(mmu_cpu, cpu).pgd)->owner);
 }
 
+void tlb_adapter_check_at_rest(void)
+{
+	linux_check_calls_are_done();
+}
+
 const char tlb_adapter_model[] =
 	"the tree's arch/x86/mm/tlb.c, kernel/smp.c, context switch and batching in mm/rmap.c run "
 	"as they are; their callers (munmap, mprotect, mremap, reclaim) and the hardware are a model";
-
-static bool has_op(const struct scenario *scenario, const struct check_op *op)
-{
-	for (unsigned int i = 0; i < CHECK_MAX_OPS; i++) {
-		if (scenario->ops[i].op == op)
-			return true;
-	}
-	return false;
-}
-
-const char *tlb_adapter_refusal(const struct scenario *scenario)
-{
-	if (has_op(scenario, &op_preempt_vcpu))
-		return "KVM's paravirtual flush is not compiled";
-	if (scenario->without)
-		return "it switches off a feature of our own sources";
-	if (strcmp(scenario->name, "tlb/no-memory") == 0)
-		return "in Linux, a CPU that cannot have its csds stays offline";
-	if (strstr(scenario->name, "broadcast") && !linux_has_broadcast)
-		return "this tree has no broadcast flushes";
-	if (has_op(scenario, &op_use_global_asid) && !linux_can_use_global_asid)
-		return "it needs use_global_asid() and last_global_asid in tlb.c";
-	return NULL;
-}
 
 /* Linux has no events, so these are what the hardware sees. */
 bool tlb_adapter_can_reach(const char *cover)

@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 struct mm_struct;
+struct task_struct;
 
 /* Linux's side. The flushes are those of asm/tlbflush.h, and reclaim is mm/rmap.c's. */
 
@@ -14,30 +15,81 @@ void linux_flush_mm_range(struct mm_struct *mm, unsigned long start, unsigned lo
 void linux_flush_range(struct mm_struct *mm, unsigned long start, unsigned long end);
 void linux_flush_page(struct mm_struct *mm, unsigned long addr);
 void linux_flush_kernel_range(unsigned long start, unsigned long end);
+void linux_flush_all(void);
 
 bool linux_should_defer(struct mm_struct *mm);
-void linux_defer_flush(struct mm_struct *mm, unsigned long addr);
+void linux_defer_flush(struct mm_struct *mm, unsigned long addr, bool dirty);
 void linux_flush_deferred(void);
+void linux_flush_deferred_dirty(void);
 void linux_flush_batched_pending(struct mm_struct *mm);
 
 void linux_hold(struct mm_struct *mm);
 void linux_leave_mm(void);
 void linux_let_time_pass(void);
 
-/* Short-lived processes run on this CPU, until only @asids slots are older than theirs. */
-void linux_use_up_asids(unsigned int asids);
+/* As if enough CPUs had been running @mm. */
+void linux_use_global_asid(struct mm_struct *mm);
 
-/* As if enough CPUs had been running @mm. With @wraps, all other numbers have had their turn. */
-void linux_use_global_asid(struct mm_struct *mm, bool wraps);
+/* Other processes take every global ASID, and the last @nr_left of them exit. */
+void linux_use_up_global_asids(unsigned int nr_left);
+
+/* An mm that no task has. The first call returns what the second takes. */
+struct mm_struct *linux_new_temporary_mm(void);
+struct mm_struct *linux_use_temporary_mm(struct mm_struct *mm);
+void linux_unuse_temporary_mm(struct mm_struct *prev);
+
+/* @task, which is not running, asks for branch barriers and may read the counters. */
+void linux_protect(struct task_struct *task);
+
+/* From the kernel to user space and back. */
+void linux_run_user_code(void);
+bool linux_nmi_may_read_user(void);
+
+/* The calls of kernel/smp.c that no flush makes. */
+enum linux_call {
+	CALL_ONE,
+	CALL_ONE_NO_WAIT,
+	CALL_ONE_ASYNC,
+	CALL_ONE_BACK,
+	CALL_SELF,
+	CALL_OTHERS_NO_WAIT,
+	CALL_ALL,
+	NR_LINUX_CALLS,
+};
+
+bool linux_can_call(void);
+void linux_call(enum linux_call kind);
+void linux_check_calls_are_done(void);
+
+/* The idle loop runs what is queued, without waiting for the IPI. */
+void linux_poll_calls(void);
 
 unsigned long linux_ceiling(void);
+unsigned int linux_nr_slots(void);
 bool linux_is_leaving(unsigned int cpu, struct mm_struct *mm);
 
-extern const bool linux_has_broadcast, linux_can_use_global_asid;
+extern const bool linux_has_broadcast, linux_can_use_global_asid, linux_has_temporary_mm;
+extern const bool linux_can_isolate;
 
 /* The models' side. */
 
-extern bool hw_has_invlpgb;
+/* Without any of these, the CPUs have PCID and INVPCID, and pages are small. */
+enum tree_option {
+	TREE_INVLPGB = 1 << 0,
+	TREE_NO_PCID = 1 << 1,
+	TREE_NO_INVPCID = 1 << 2,
+	TREE_ISOLATION = 1 << 3, /* user space has a PCID of its own, and no page is global */
+	TREE_HUGE_PAGES = 1 << 4, /* in user space */
+	TREE_A_IS_GLOBAL = 1 << 5, /* it has had a global ASID from the start */
+	TREE_TEMPORARY_MM = 1 << 6,
+	TREE_IBPB_ALWAYS = 1 << 7,
+	TREE_IBPB_ON_REQUEST = 1 << 8,
+};
+
+/* Small, so that a range takes more than one instruction. */
+#define HW_INVLPGB_MAX_PAGES 3
+
+bool tree_has(enum tree_option option);
 
 /* Returns the physical address of new, empty page tables. The kernel's come first. */
 unsigned long hw_alloc_tables(struct mm_struct *mm);
@@ -49,10 +101,14 @@ void hw_reset(void);
 /* Instructions, with the arguments of Linux's wrappers. */
 unsigned long hw_read_cr3(void);
 void hw_write_cr3(unsigned long value);
+void hw_write_cr4(unsigned long value);
 void hw_invlpg(unsigned long addr);
 void hw_invpcid(unsigned long pcid, unsigned long addr, unsigned long type);
 void hw_invlpgb(unsigned long asid, unsigned long pcid, unsigned long addr, u16 nr_pages,
 		unsigned int huge, u8 flags);
 void hw_tlbsync(void);
+
+/* With isolation: the entry code loads the user's PCID, and later the kernel's again. */
+void hw_visit_user_pcid(bool flush);
 
 #endif /* _CHECK_TLB_TLB_TREE_H */

@@ -15,9 +15,20 @@ struct tlb_space {
 	struct mm_struct *owner;
 };
 
-#define MAX_SPACES 6
+#define MAX_SPACES 7
 
 extern struct tlb_space tlb_spaces[MAX_SPACES];
+
+struct tlb_tree {
+	struct tlb_space *temporary;
+	u16 options; /* a set of enum tree_option */
+	u8 page_order; /* of user pages. The models' addresses are those of small ones. */
+	bool victim_is_dirty;
+};
+
+extern struct tlb_tree tlb_tree;
+
+#define to_linux(user_address) ((user_address) << tlb_tree.page_order)
 
 struct tlb_space *tlb_space_of(const struct mm_struct *owner);
 
@@ -29,14 +40,19 @@ pgd_t *tables_at(unsigned long address);
 #define mm_struct tlb_space
 #define init_mm	  (tlb_spaces[0])
 
-#define flush_tlb_mm_range(mm, ...)	  linux_flush_mm_range((mm)->owner, __VA_ARGS__)
-#define flush_tlb_range(mm, ...)	  linux_flush_range((mm)->owner, __VA_ARGS__)
-#define flush_tlb_page(mm, addr)	  linux_flush_page((mm)->owner, addr)
-#define flush_tlb_kernel_range		  linux_flush_kernel_range
-#define arch_tlbbatch_should_defer(mm)	  linux_should_defer((mm)->owner)
-#define set_tlb_ubc_flush_pending(mm, at) linux_defer_flush((mm)->owner, at)
-#define try_to_unmap_flush		  linux_flush_deferred
-#define flush_tlb_batched_pending(mm)	  linux_flush_batched_pending((mm)->owner)
+#define flush_tlb_mm_range(mm, start, end, stride_shift, freed_tables)    \
+	linux_flush_mm_range((mm)->owner, to_linux(start), to_linux(end), \
+			     (stride_shift) + tlb_tree.page_order, freed_tables)
+#define flush_tlb_range(mm, start, end) \
+	linux_flush_range((mm)->owner, to_linux(start), to_linux(end))
+#define flush_tlb_page(mm, addr)       linux_flush_page((mm)->owner, to_linux(addr))
+#define flush_tlb_kernel_range	       linux_flush_kernel_range
+#define flush_tlb_all		       linux_flush_all
+#define arch_tlbbatch_should_defer(mm) linux_should_defer((mm)->owner)
+#define set_tlb_ubc_flush_pending(mm, at) \
+	linux_defer_flush((mm)->owner, to_linux(at), tlb_tree.victim_is_dirty)
+#define try_to_unmap_flush	      linux_flush_deferred
+#define flush_tlb_batched_pending(mm) linux_flush_batched_pending((mm)->owner)
 
 #define tlb_observe(point, mm, ...) __observe_##point((mm)->pgd, __VA_ARGS__)
 #define __observe_rights_revoked    mmu_forbid_page
