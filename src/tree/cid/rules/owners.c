@@ -11,7 +11,7 @@
 #include <tasks.h>
 
 #if HAVE_sched_mm_cid_join
-#include <kernel/sched/sched.h>
+#include <kernel/sched/mm_cid_internal.h>
 #endif
 
 static __peek unsigned long pool_of(struct mm_struct *mm)
