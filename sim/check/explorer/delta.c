@@ -5,7 +5,7 @@
  * same values keep coming back: return addresses, and pointers to a few objects.
  * So both ends remember recent values, and a changed word mostly takes 16 bits:
  *
- *	size in words | gap, slot | gap, LITERAL | value | ... | END
+ *	part | its size in words | gap, slot | gap, LITERAL | value | ... | END | part | ... | END
  *
  * The gap is the number of unchanged words before it.
  */
@@ -22,18 +22,25 @@
 
 _Static_assert(MAX_IMAGE_BYTES / sizeof(u64) <= UINT16_MAX, "a size is one code");
 
-void delta_reset(struct delta_coder *coder)
+/* The parts of an image are the contexts' stacks, and this. */
+#define CHUNKS MAX_CONTEXTS
+
+/* A stack is kept with its top in one place, so that its outer frames stay unchanged. */
+static u64 *last_of(struct delta_coder *coder, unsigned int part, size_t count)
 {
-	memset(coder->last.words, 0, coder->largest);
-	memset(coder->recent, 0, sizeof(coder->recent));
-	coder->largest = 0;
+	if (count > coder->used[part])
+		coder->used[part] = count;
+	return part == CHUNKS ? coder->chunks :
+				coder->stacks[part] + STACK_BYTES / sizeof(u64) - count;
 }
 
-static void set_size(struct delta_coder *coder, size_t size)
+void delta_reset(struct delta_coder *coder)
 {
-	coder->last.size = size;
-	if (size > coder->largest)
-		coder->largest = size;
+	for (unsigned int part = 0; part <= CHUNKS; part++) {
+		memset(last_of(coder, part, coder->used[part]), 0, coder->used[part] * sizeof(u64));
+		coder->used[part] = 0;
+	}
+	memset(coder->recent, 0, sizeof(coder->recent));
 }
 
 static unsigned int slot_of(u64 value)
@@ -76,22 +83,23 @@ static u16 *encode_word(struct delta_coder *coder, size_t gap, u64 value, u16 *o
 	return out + sizeof(value) / sizeof(*out);
 }
 
-u16 *delta_encode(struct delta_coder *coder, const struct image *image, u16 *out)
+static u16 *encode_part(struct delta_coder *coder, unsigned int part, const u64 *words,
+			size_t count, u16 *out)
 {
-	size_t count = image->size / sizeof(u64), done = 0;
-	u64 *last = coder->last.words;
+	u64 *last = last_of(coder, part, count);
+	size_t done = 0;
 
-	set_size(coder, image->size);
+	*out++ = part;
 	*out++ = count;
 	for (size_t base = 0; base < count; base += 64) {
 		size_t span = count - base < 64 ? count - base : 64;
-		u64 mask = differing_words(image->words + base, last + base, span);
+		u64 mask = differing_words(words + base, last + base, span);
 
 		for (; mask; mask &= mask - 1) {
 			size_t at = base + __builtin_ctzll(mask);
 
-			last[at] = image->words[at];
-			out = encode_word(coder, at - done, last[at], out);
+			last[at] = words[at];
+			out = encode_word(coder, at - done, words[at], out);
 			done = at + 1;
 		}
 	}
@@ -99,11 +107,22 @@ u16 *delta_encode(struct delta_coder *coder, const struct image *image, u16 *out
 	return out;
 }
 
-const u16 *delta_decode(struct delta_coder *coder, const u16 *in)
+u16 *delta_encode(struct delta_coder *coder, const struct image *image, u16 *out)
 {
-	u64 *word = coder->last.words;
+	const u64 *words = image->words, *end = words + image->size / sizeof(u64);
+	size_t count = 1 + words[0] * CHUNK_BYTES / sizeof(u64);
 
-	set_size(coder, *in++ * sizeof(u64));
+	out = encode_part(coder, CHUNKS, words, count, out);
+	for (words += count; words < end; words += 1 + count) {
+		count = (u32)*words / sizeof(u64);
+		out = encode_part(coder, *words >> 32, words + 1, count, out);
+	}
+	*out++ = END;
+	return out;
+}
+
+static const u16 *decode_words(struct delta_coder *coder, u64 *word, const u16 *in)
+{
 	for (u16 code; (code = *in++) != END;) {
 		unsigned int gap = code >> DELTA_SLOT_BITS, slot = code % (1U << DELTA_SLOT_BITS);
 
@@ -117,5 +136,22 @@ const u16 *delta_decode(struct delta_coder *coder, const u16 *in)
 			word++;
 		}
 	}
+	return in;
+}
+
+const u16 *delta_decode(struct delta_coder *coder, const u16 *in)
+{
+	u64 *out = coder->decoded.words;
+
+	for (u16 part; (part = *in++) != END;) {
+		size_t count = *in++;
+		u64 *last = last_of(coder, part, count);
+
+		in = decode_words(coder, last, in);
+		if (part != CHUNKS)
+			*out++ = STACK_LABEL(part, count * sizeof(u64));
+		out = mempcpy(out, last, count * sizeof(u64));
+	}
+	coder->decoded.size = (out - coder->decoded.words) * sizeof(u64);
 	return in;
 }

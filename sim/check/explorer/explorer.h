@@ -62,6 +62,9 @@ struct image {
 	u64 words[MAX_IMAGE_BYTES / 8];
 };
 
+/* The word before each stack in an image. */
+#define STACK_LABEL(context, bytes) ((u64)(context) << 32 | (bytes))
+
 /* From now on these bytes belong to a state. They were zero in all that were saved before. */
 void state_add(const void *start, size_t size);
 

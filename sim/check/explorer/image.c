@@ -4,7 +4,7 @@
  * stay zero. So an image holds only the chunks that have ever differed from the
  * first state that was saved:
  *
- *	number of chunks | those chunks, in the order first changed | the live stacks
+ *	number of chunks | those chunks, in the order first changed | each live stack, labelled
  *
  * Saving looks at every other chunk too, so no write is missed, whoever made it.
  * Chunks at the end that are as at first are left out. An image is thus the same
@@ -164,7 +164,9 @@ void state_save(struct image *image)
 
 		if (!bytes)
 			continue;
-		check_fits(size + bytes);
+		check_fits(size + sizeof(u64) + bytes);
+		image->words[size / sizeof(u64)] = STACK_LABEL(i, bytes);
+		size += sizeof(u64);
 		memcpy((char *)image->words + size, stack_top(i) - bytes, bytes);
 		size += bytes;
 	}
@@ -186,9 +188,10 @@ void state_switch(const struct image *image)
 	for (unsigned int i = 0; i < machine.nr_contexts; i++) {
 		size_t bytes = machine.contexts[i].stack_bytes;
 
-		if (bytes)
-			memcpy(stack_top(i) - bytes, from, bytes);
-		from += bytes;
+		if (!bytes)
+			continue;
+		memcpy(stack_top(i) - bytes, from + sizeof(u64), bytes);
+		from += sizeof(u64) + bytes;
 	}
 }
 

@@ -63,7 +63,7 @@ static void expand_block(struct cursor at, bool owed_only)
 		done = delta_decode(&reader, deltas + done) - deltas;
 		expanding = at.state + i;
 		if (graph_replacement(expanding) == NO_STATE)
-			expand(&reader.last, graph_leeway(expanding), owed_only, visit);
+			expand(&reader.decoded, graph_leeway(expanding), owed_only, visit);
 		graph_close_state();
 	}
 }

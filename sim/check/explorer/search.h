@@ -188,13 +188,17 @@ struct edges graph_edges(u32 state);
 /* delta.c */
 
 #define DELTA_SLOT_BITS	      10
-#define DELTA_MAX_BYTES(size) ((size) + (size) / 4 + 2 * sizeof(u16))
+#define DELTA_MAX_BYTES(size) ((size) + (size) / 4 + 4 * sizeof(u16))
 
 /* One end of a run of deltas. */
 struct delta_coder {
 	u64 recent[1U << DELTA_SLOT_BITS];
-	size_t largest;
-	struct image last; /* that was encoded or decoded */
+	struct image decoded;
+
+	/* What each part of an image last held, and how many words of each have been used. */
+	u16 used[MAX_CONTEXTS + 1];
+	u64 chunks[MAX_IMAGE_BYTES / sizeof(u64)];
+	u64 stacks[MAX_CONTEXTS][STACK_BYTES / sizeof(u64)];
 };
 
 void delta_reset(struct delta_coder *coder);

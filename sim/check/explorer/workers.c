@@ -26,6 +26,7 @@
 #define TRAYS_PER_WORKER 2 /* one to work on while the search empties the other */
 #define TRAY_BYTES	 (16UL << 20) /* of which little is ever touched */
 #define WORKER_BYTES	 (4L << 20) /* an estimate of what each one does touch */
+#define PREFETCH_BYTES	 4096
 #define RECENT_STATES	 (1U << 13)
 
 /* Memory that the search shares with one worker. Each item is padded to whole words. */
@@ -45,6 +46,7 @@ struct parent_item {
 struct successor_item {
 	struct fingerprint print;
 	u64 outcome; /* if at rest */
+	u32 size; /* with all that follows it */
 	u8 actor;
 	bool is_end;
 	bool has_core;
@@ -127,31 +129,32 @@ static char *answer_end(void)
 static void write_successor(u8 actor)
 {
 	static struct image core;
-	struct successor_item item = { .actor = actor };
+	struct successor_item *item = (struct successor_item *)answer_end();
 	struct recent_state *known;
 	struct fingerprint whole;
 	char *out;
 
 	state_save(&core);
-	item.print = state_fingerprint(&core);
-	whole = leeway_mix(item.print, leeway_now());
-	known = &recent[item.print.high % RECENT_STATES];
-	item.has_core = !fingerprints_equal(known->whole, whole);
-	item.at_rest = fingerprints_equal(known->core, item.print) ? known->at_rest :
-								     machine_check_state();
-	if (item.at_rest)
-		item.outcome = coverage_outcome();
-	*known = (struct recent_state){ item.print, whole, item.at_rest };
+	*item = (struct successor_item){ .print = state_fingerprint(&core), .actor = actor };
+	whole = leeway_mix(item->print, leeway_now());
+	known = &recent[item->print.high % RECENT_STATES];
+	item->has_core = !fingerprints_equal(known->whole, whole);
+	item->at_rest = fingerprints_equal(known->core, item->print) ? known->at_rest :
+								       machine_check_state();
+	if (item->at_rest)
+		item->outcome = coverage_outcome();
+	*known = (struct recent_state){ item->print, whole, item->at_rest };
 
-	out = put_leeway(put(answer_end(), &item, sizeof(item)), leeway_now());
-	if (item.has_core)
+	out = put_leeway(after(item, sizeof(*item)), leeway_now());
+	if (item->has_core)
 		out = after(out, (char *)delta_encode(&answer_coder, &core, (u16 *)out) - out);
-	my_tray->used = out - my_tray->answer;
+	item->size = out - (char *)item;
+	my_tray->used += item->size;
 }
 
 static void answer(void)
 {
-	static const struct successor_item end = { .is_end = true };
+	static const struct successor_item end = { .size = sizeof(end), .is_end = true };
 	static struct delta_coder reader;
 	const struct block *block = (const struct block *)my_tray->question;
 	const char *in = after(block, block->size);
@@ -169,7 +172,7 @@ static void answer(void)
 		in = after(parent, sizeof(*parent));
 		if (!parent->is_replaced) {
 			in = get_leeway(in, &leeway);
-			expand(&reader.last, leeway, false, write_successor);
+			expand(&reader.decoded, leeway, false, write_successor);
 		}
 		my_tray->used = put(answer_end(), &end, sizeof(end)) - my_tray->answer;
 	}
@@ -276,31 +279,41 @@ static bool give_next_block(void)
 	return true;
 }
 
+static void take_successor(const struct successor_item *item, u32 parent)
+{
+	struct leeway leeway;
+	const char *delta = get_leeway(after(item, sizeof(*item)), &leeway);
+
+	/* One that comes without its core has come before, so it has a cover. */
+	if (item->has_core)
+		delta_decode(&answer_coder, (const u16 *)delta);
+	if (search_admit(parent, item->actor, item->print, leeway, &answer_coder.decoded) &&
+	    item->at_rest)
+		coverage_note_rest(item->outcome);
+}
+
+static const struct successor_item *item_at(const struct tray *tray, size_t offset)
+{
+	return (const struct successor_item *)(tray->answer + offset);
+}
+
 static void take_answer(const struct tray *tray, u32 parent)
 {
-	const char *in = tray->answer;
+	size_t ahead = 0;
 
 	machine.nr_steps += tray->steps;
 	totals.steps_by_workers += tray->steps;
 	delta_reset(&answer_coder);
-	while (in < tray->answer + tray->used) {
-		const struct successor_item *item = (const struct successor_item *)in;
-		struct leeway leeway;
-
-		in = after(item, sizeof(*item));
-		if (item->is_end) {
+	for (size_t at = 0; at < tray->used; at += item_at(tray, at)->size) {
+		for (; ahead < at + PREFETCH_BYTES && ahead < tray->used;
+		     ahead += item_at(tray, ahead)->size)
+			graph_prefetch(item_at(tray, ahead)->print);
+		if (item_at(tray, at)->is_end) {
 			graph_close_state();
 			parent++;
-			continue;
+		} else {
+			take_successor(item_at(tray, at), parent);
 		}
-		in = get_leeway(in, &leeway);
-		if (item->has_core)
-			in = after(in,
-				   (const char *)delta_decode(&answer_coder, (const u16 *)in) - in);
-		/* One that comes without its core has come before, so it has a cover. */
-		if (search_admit(parent, item->actor, item->print, leeway, &answer_coder.last) &&
-		    item->at_rest)
-			coverage_note_rest(item->outcome);
 	}
 }
 
