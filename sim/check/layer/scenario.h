@@ -260,4 +260,7 @@ void check_fail_allocation(unsigned int nth);
 /* False once the object that @ptr points into has been freed. */
 bool check_object_alive(const void *ptr);
 
+/* At rest: the type of an object that nothing points to any more, or NULL. */
+const char *check_find_leak(void);
+
 #endif /* _CHECK_LAYER_SCENARIO_H */

@@ -6,6 +6,7 @@
 
 #include <kernel/sched/sched.h>
 
+#include <cid_adapter.h>
 #include <cid_model.h>
 #include <runtime.h>
 
@@ -54,7 +55,7 @@ static void tick(unsigned int arg)
 }
 
 /* It comes in user mode or in idle, and the work runs on the way back. */
-static const struct check_op op_tick = { .name = "tick", .kind = OP_TASK, .run = tick };
+const struct check_op cid_adapter_tick = { .name = "tick", .kind = OP_TASK, .run = tick };
 
 static void every_cpu_owns_an_id(void)
 {
@@ -70,7 +71,7 @@ CHECK_SCENARIO(compaction) = {
 	.cpus = 2,
 	.tasks = 2,
 	.setup = every_cpu_owns_an_id,
-	.ops = { { &op_switch, 3 }, { &op_tick, 2 }, { &op_exit, 1 } },
+	.ops = { { &op_switch, 3 }, { &cid_adapter_tick, 2 }, { &op_exit, 1 } },
 };
 
 CHECK_SCENARIO(weak_compaction) = {
@@ -81,6 +82,6 @@ CHECK_SCENARIO(weak_compaction) = {
 	.tasks = 2,
 	.weak = true,
 	.setup = every_cpu_owns_an_id,
-	.ops = { { &op_switch, 2 }, { &op_tick, 2 } },
+	.ops = { { &op_switch, 2 }, { &cid_adapter_tick, 2 } },
 };
 #endif

@@ -9,6 +9,9 @@
 /* The ID that @task, which is in user mode, reads. */
 unsigned int cid_adapter_seen_by(const struct task_struct *task);
 
+/* Only a design that does something in the tick defines it. */
+extern const struct check_op cid_adapter_tick __attribute__((weak));
+
 /* For struct check_subsystem. */
 extern const struct lock_rule cid_adapter_lock_order[];
 extern const char cid_adapter_model[];

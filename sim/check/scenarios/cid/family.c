@@ -8,6 +8,7 @@
  */
 #include <family.h>
 
+#include "cid_adapter.h"
 #include "cid_model.h"
 
 /* --cpus and --tasks may leave no room for a step of a setup, which is then skipped. */
@@ -101,11 +102,26 @@ static bool returns_eagerly(void)
 	return check_features_off() & EAGER_RETURN;
 }
 
-static void end_of_cpu_mode(void)
+static void one_exit_from_task_mode(void)
 {
 	cid_start_in_cpu_mode(returns_eagerly() ? check_nr_cpus() + 1 : 3, check_nr_cpus());
 	visit_cpus();
+}
+
+static void end_of_cpu_mode(void)
+{
+	one_exit_from_task_mode();
 	begin_with(0, 1);
+}
+
+/* The task that waits has run in CPU mode, so its word is out of date. */
+static void fresh_task_mode(void)
+{
+	one_exit_from_task_mode();
+	run_on(0, 2);
+	run_on(1, 1);
+	exit_on_first_cpu(0);
+	begin_with(IDLE_TASK, 1);
 }
 
 /* One member can leave, and CPU mode goes on. */
@@ -174,7 +190,7 @@ static bool is_dear_on_linux(const struct scenario *scenario, const struct check
 {
 	return size->weak && size->cpus > 2 &&
 	       (scenario->setup == confined || scenario->setup == end_of_cpu_mode ||
-		scenario->setup == fresh_cpu_mode);
+		scenario->setup == fresh_cpu_mode || scenario->setup == full_cpu_mode);
 }
 
 static bool fit(struct scenario *scenario, const struct check_size *size)
@@ -187,6 +203,10 @@ static bool fit(struct scenario *scenario, const struct check_size *size)
 	else if (scenario->setup == work_pending && !size->serial)
 		scenario->pools[PHASE_RACE].any--;
 
+	/* It may take two operations to get work deferred. */
+	if (scenario->setup == confined && size->any < 2)
+		scenario->covers[0] = NULL;
+
 	if (is_long_race && check_adapter.is_linux)
 		fit_long_race_to_linux(scenario);
 	if (check_adapter.is_linux && is_dear_on_linux(scenario, size))
@@ -198,7 +218,9 @@ CHECK_FAMILY(cid) = {
 	.name = "cid",
 	.subsystem = &cid_subsystem,
 	.ops = { &op_watched_switch, &op_preempt, &op_clone, &op_clone_worker, &op_fork, &op_exec,
-		 &op_failed_exec, &op_starved_exec, &op_exit, &op_pin_self, &op_widen, &op_unpin },
+		 &op_failed_exec, &op_starved_exec, &op_exit, &op_pin_self, &op_widen, &op_unpin,
+		 /* Last, as it may be NULL. */
+		 &cid_adapter_tick },
 	.closing = { &op_watched_switch, &op_clone, &op_exit },
 	.starts = {
 		{ "alone", "one thread that is bound to a CPU, and a kernel thread", alone,
@@ -216,6 +238,9 @@ CHECK_FAMILY(cid) = {
 		{ "end-of-cpu-mode", "CPUs own every ID, and an exit begins task mode",
 		  end_of_cpu_mode, .tasks = 2, .without = EAGER_RETURN,
 		  .covers = { "to_task_mode" }, START_ON_LINUX(.possible_cpus = 6) },
+		{ "fresh-task-mode", "that walk is over, and the running task's ID is in transit",
+		  fresh_task_mode, .tasks = 2, .without = EAGER_RETURN,
+		  START_ON_LINUX(.possible_cpus = 6) },
 		{ "confined", "threads on one CPU, until a wider affinity ends CPU mode",
 		  confined, .tasks = 2, .without = EAGER_RETURN,
 		  .covers = { "deferred_mode_changes" }, START_ON_LINUX(.possible_cpus = 6) },

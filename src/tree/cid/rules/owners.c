@@ -68,6 +68,22 @@ static __peek unsigned long owned_ids(struct mm_struct *mm)
 	return owned;
 }
 
+/* With too few the mm ends under a member, and with too many nobody waits for its work. */
+static __peek void check_users(const struct mm_struct *mm)
+{
+	unsigned int active = 0;
+
+	for_each_model_task(number)
+	{
+		const struct task_struct *task = model_tasks[number].task;
+
+		active += task->mm == mm && task->mm_cid.active;
+	}
+	if (mm->mm_cid.users != active)
+		env_violation("MEMBER", "the mm counts %u members, but has %u", mm->mm_cid.users,
+			      active);
+}
+
 static __peek void reach_mode(unsigned int mode)
 {
 	check_reach(mode & MM_CID_ONCPU ? "to_cpu_mode" : "to_task_mode");
@@ -127,6 +143,9 @@ static __peek void check_at_rest(const struct cid_members *members, unsigned lon
 			      __ffs(pool & ~owned));
 	if (owned & ~pool)
 		env_violation("OWNER", "ID %lu has an owner, and is free", __ffs(owned & ~pool));
+#if HAVE_sched_mm_cid_join || !HAVE_mm_cid_active
+	check_users(members->mm);
+#endif
 }
 
 const struct cid_rules cid_rules = {
