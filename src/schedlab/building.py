@@ -194,17 +194,9 @@ class _Build:
         root = self.tree.root
         with cache.workshop() as scratch:
             output, rule = scratch / f"object{group.suffix}", scratch / "rule"
-            command = [
-                self.compiler.command,
-                *self.flags(group),
-                "-pipe",
-                "-c",
-                source,
-                "-o",
-                str(output),
-            ]
+            command = [self.compiler.command, *self.flags(group), "-c", source, "-o", str(output)]
             depend = ["-MD", "-MT", "inputs", "-MF", str(rule)]
-            _run([*command, *depend, f"-fdebug-prefix-map={root}=."], root)
+            _run([*command, "-pipe", *depend, f"-fdebug-prefix-map={root}=."], root)
             if group.objcopy:
                 _run([self.compiler.tool("objcopy"), *group.objcopy, str(output)], root)
 

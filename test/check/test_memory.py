@@ -17,6 +17,8 @@ BROKEN = {
     "bounds/negative": ("BOUNDS", "index -1 is outside", "negative"),
     "bounds/member": ("BOUNDS", "index 2 is outside", "member"),
     "bounds/trailing": ("BOUNDS", "index 2 is outside", "trailing"),
+    "bounds/address": ("BOUNDS", "index 2 is outside", "address"),
+    "bounds/once": ("BOUNDS", "index 2 is outside", "once"),
     "bounds/heap": ("BOUNDS", "past the end of a struct flexible", "heap"),
     "bounds/overlong": ("BOUNDS", "past the end of a struct flexible", "overlong"),
     "bounds/absent_cpu": ("BOUNDS", "per-CPU data of CPU 1", "absent_cpu"),

@@ -29,6 +29,13 @@ void layer_fail_cpu_number(const char *file, int line, int cpu)
 	__builtin_trap();
 }
 
+void layer_fail_element(const char *file, int line, long index)
+{
+	env_violation("BOUNDS", "%s:%d: index %ld is outside an array of that many elements", file,
+		      line, index);
+	__builtin_trap();
+}
+
 /* The records that -fsanitize=bounds passes. */
 struct sanitizer_type {
 	u16 kind;

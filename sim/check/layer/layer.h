@@ -96,6 +96,32 @@ void *layer_poison(void *start, size_t size);
 unsigned int layer_nr_cpus(void) __attribute__((__const__));
 void layer_fail_cpu_number(const char *file, int line, int cpu) __attribute__((__noreturn__));
 
+/*
+ * @index, where the address of that element of @array is taken: see check/elements.py. Nothing is
+ * checked for a pointer or a flexible array, nor for a constant, which marks an end on purpose.
+ */
+#define layer_element(array, index)                                            \
+	__builtin_choose_expr(                                                 \
+		__layer_is_constant(index) || !__layer_elements(array), index, \
+		__layer_element((long)(index), __layer_elements(array), __FILE__, __LINE__))
+#define __layer_is_constant(x) \
+	__builtin_types_compatible_p(typeof(1 ? (void *)((long)(x)*0) : (int *)0), int *)
+/* In a struct, a flexible array has a size too: zero. */
+#define __layer_struct_bytes(members) sizeof(struct __attribute__((__packed__)){ members })
+#define __layer_array_bytes(array)    (__layer_struct_bytes(char first; typeof(array) rest;) - 1)
+#define __layer_is_array(x)	      (!__builtin_types_compatible_p(typeof(x), typeof(&(x)[0])))
+#define __layer_elements(array) \
+	(__layer_is_array(array) * __layer_array_bytes(array) / sizeof((array)[0]))
+void layer_fail_element(const char *file, int line, long index) __attribute__((__noreturn__));
+
+static inline __attribute__((__always_inline__)) long __layer_element(long index, long count,
+								      const char *file, int line)
+{
+	if (index == count)
+		layer_fail_element(file, line, index);
+	return index;
+}
+
 /* A setup sets this to make every per-CPU allocation fail. */
 extern bool check_percpu_full;
 

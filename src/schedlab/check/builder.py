@@ -3,13 +3,14 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from schedlab import building, programs, sources
 from schedlab.building import CompileError, Group, Object, sources_in
 from schedlab.sources import uses
 
+from . import elements
 from .sources import Tree
 
 # Fixed addresses keep states equal from run to run, and let a story look names up.
@@ -152,20 +153,25 @@ def build(
     needed = [tree.root / SCENARIOS / "own", *(f for f in unhooked if f not in optional)]
 
     driver = driver_flags(compiler)
-    hooked = [*driver, *compiler.checked_flags()]
+    hooked = Group(
+        sources_in(checked), includes, [*driver, *compiler.checked_flags()], IN_STATE, HOOKS
+    )
+    drivers = Group(sources_in([scenarios, own]), includes, driver, IN_STATE)
     groups = [
-        Group(sources_in(checked), includes, hooked, IN_STATE, HOOKS),
+        *elements.checked_groups(tree, hooked),
         shared_group(tree, compiler, includes, needed),
-        Group(sources_in([scenarios, own]), includes, hooked, IN_STATE, HOOKS)
-        if checked_scenarios
-        else Group(sources_in([scenarios, own]), includes, driver, IN_STATE),
     ]
+    if checked_scenarios:
+        groups += elements.checked_groups(tree, replace(hooked, sources=drivers.sources))
+    else:
+        groups.append(drivers)
     objects = building.compile_groups(tree, compiler, groups)
     validators = Group(sources_in([rules, *optional]), includes, [*driver, "-O1"], IN_STATE)
     kept, notes = compile_optional(tree, compiler, [validators])
     objects += [*kept, *build_explorer(tree, compiler)]
     path = link(tree, compiler, objects)
-    return Program(path, compiler, building.digest(tree, includes), files_of(objects), notes)
+    read = files_of(objects).union(map(tree.relative, [*hooked.sources, *drivers.sources]))
+    return Program(path, compiler, building.digest(tree, includes), read, notes)
 
 
 def build_subsystem(tree: Tree, subsystem: str, compiler: Compiler) -> Program:

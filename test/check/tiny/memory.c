@@ -34,6 +34,7 @@ static struct flexible *flexible;
 static struct cpumask mask;
 static DEFINE_PER_CPU(int, counter);
 static int result, *end;
+static long *last_item;
 
 static const struct check_subsystem rules = { THREAD_RULES };
 
@@ -61,6 +62,8 @@ MEMORY("bounds", inner, result = some_tables->first[number(2)]);
 MEMORY("bounds", negative, some_tables->last[number(-1)] = 1);
 MEMORY("bounds", member, WRITE_ONCE(some_tables->slots[number(2)].value, 1));
 MEMORY("bounds", trailing, some_tables->last[number(2)] = 1);
+MEMORY("bounds", address, end = &some_tables->first[number(2)]; *end = 1);
+MEMORY("bounds", once, WRITE_ONCE(some_tables->first[number(2)], 1));
 MEMORY("bounds", heap, flexible->items[number(2)] = 1);
 MEMORY("bounds", overlong, memset(flexible->items, 0, number(17)));
 MEMORY("bounds", absent_cpu, per_cpu(counter, number(1)) = 1);
@@ -135,7 +138,8 @@ THREADS(in_setup, "unwritten/in_setup", &rules, read_in_setup(), allocate);
 
 MEMORY("sound", last_elements, some_tables->first[number(1)] = some_tables->last[number(1)];
        flexible->items[number(1)] = per_cpu(counter, number(0)); cpumask_set_cpu(number(0), &mask));
-MEMORY("sound", only_pointers, end = &some_tables->last[number(2)];
+MEMORY("sound", only_pointers, end = &some_tables->last[ARRAY_SIZE(tables.last)];
+       end = &end[number(-1)]; last_item = &flexible->items[number(2)];
        WRITE_ONCE(end, per_cpu_ptr(&counter, number(1))));
 MEMORY("sound", heap_padding, fill(object); change_on_the_way(&copy, object); read_word(object));
 MEMORY("sound", stack_padding, struct padded local; fill(&local); change_on_the_way(&copy, &local));

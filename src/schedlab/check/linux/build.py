@@ -13,14 +13,14 @@ from pathlib import Path
 
 from schedlab import building, files, sources
 from schedlab.building import CompileError, Group, Object, sources_in
-from schedlab.check import builder
+from schedlab.check import builder, elements
 from schedlab.check.builder import HOOKS, IN_STATE, LAYER, SCENARIOS, Compiler, Program
 from schedlab.check.sources import Tree
 from schedlab.errors import BadInput
 from schedlab.linux import headers
 from schedlab.linux.tree import Linux
 
-from . import callers, names, unmodelled
+from . import areas, callers, names, unmodelled
 
 # The mirror's link to the project.
 PROJECT_LINK = ".schedlab"
@@ -44,11 +44,23 @@ def subsystems(tree: Tree) -> list[str]:
     return [name for name in tree.subsystems() if (tree.root / ADAPTERS / name).is_dir()]
 
 
+def _with_checked_elements(tree: Tree, linux: Linux) -> Linux:
+    """In the files of every subsystem, as they share objects. Shared headers stay as they are."""
+    overlay = {}
+    for subsystem in subsystems(tree):
+        for name in areas.files_of(subsystem, linux.root, linux.overlay):
+            content = None if "include/" in name else linux.read(name)
+            if content and (text := elements.checked(content.data)) != content.data:
+                overlay[name] = files.Content(text)
+    return linux.with_files(overlay)
+
+
 def _compile_linux(
     tree: Tree, linux: Linux, subsystem: str, compiler: Compiler, probed: files.Overlay
 ) -> tuple[list[Object], tuple[str, ...]]:
     prepared = headers.prepare(linux, compiler, (tree.root / ADAPTERS / "linux.config").read_text())
-    with linux.with_files(probed).mirrored() as root, ThreadPoolExecutor(1) as beside:
+    compiled = _with_checked_elements(tree, linux.with_files(probed))
+    with compiled.mirrored() as root, ThreadPoolExecutor(1) as beside:
         (root / headers.LINK).symlink_to(prepared.folder)
         project = root / PROJECT_LINK
         project.symlink_to(tree.root)
