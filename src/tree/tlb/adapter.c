@@ -198,6 +198,20 @@ void linux_flush_all(void)
 	flush_tlb_all();
 }
 
+void linux_check_needs_flush(void)
+{
+	static const pteval_t changes[] = {
+		_PAGE_PRESENT, _PAGE_RW, _PAGE_USER, _PAGE_DIRTY, _PAGE_NX, _PAGE_PCD, PMD_SIZE,
+	};
+	pteval_t old = _PAGE_PRESENT | _PAGE_RW | _PAGE_USER | _PAGE_DIRTY | _PAGE_ACCESSED;
+	pteval_t new = old ^ changes[check_choose(ARRAY_SIZE(changes))];
+
+	if (!pte_needs_flush(__pte(old), __pte(new)) ||
+	    !huge_pmd_needs_flush(__pmd(old | _PAGE_PSE), __pmd(new | _PAGE_PSE)))
+		env_violation("NO-STALE-USE", "an entry goes from %#lx to %#lx with no flush", old,
+			      new);
+}
+
 void linux_hold(struct mm_struct *mm)
 {
 	mmget(mm);

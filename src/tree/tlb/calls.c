@@ -4,6 +4,7 @@
  * that is called copies it as its answer. Those accesses are plain ones, so only
  * smp.c orders them.
  */
+#include <linux/irq_work.h>
 #include <linux/smp.h>
 
 #include <kernel/sched/smp.h>
@@ -15,6 +16,7 @@
 
 struct call {
 	call_single_data_t csd;
+	struct irq_work work;
 	u8 question;
 	u8 answers[NR_CPUS];
 	/* Ghosts. */
@@ -23,7 +25,10 @@ struct call {
 	bool has_caller;
 };
 
-static struct call calls[MAX_CALLS];
+static void listen_as_work(struct irq_work *work);
+
+static struct call calls[MAX_CALLS] = { [0 ... MAX_CALLS - 1].work =
+						IRQ_WORK_INIT(listen_as_work) };
 
 static __peek struct call *unused_call(void)
 {
@@ -84,6 +89,11 @@ static void listen(void *info)
 	note_run(call, call->question);
 }
 
+static void listen_as_work(struct irq_work *work)
+{
+	listen(container_of(work, struct call, work));
+}
+
 static void answer(void *info)
 {
 	struct call *call = info;
@@ -101,42 +111,71 @@ static void read_answers(const struct call *call, unsigned long cpus)
 	}
 }
 
+/* Returns whether Linux has accepted it. */
+static bool send_to_one(struct call *call, enum linux_call kind, unsigned int cpu)
+{
+	switch (kind) {
+	case CALL_ONE:
+		return !smp_call_function_single(cpu, answer, call, true);
+	case CALL_ANY:
+		return !smp_call_function_any(cpumask_of(cpu), answer, call, true);
+	case CALL_ONE_ASYNC:
+		INIT_CSD(&call->csd, listen, call);
+		return !smp_call_function_single_async(cpu, &call->csd);
+	case CALL_ONE_WORK:
+		return adapter_online_cpus() & BIT(cpu) && irq_work_queue_on(&call->work, cpu);
+	default:
+		return !smp_call_function_single(cpu, listen, call, false);
+	}
+}
+
+/* Races have the targets that enum linux_call names. One at a time, each is tried. */
+static unsigned int choose_target(enum linux_call kind)
+{
+	unsigned int ahead = kind == CALL_ONE_BACK ? check_nr_cpus() - 1 : kind != CALL_ANY;
+
+	if (check_is_serial())
+		return check_choose(check_nr_cpus());
+	return (check_this_cpu() + ahead) % check_nr_cpus();
+}
+
 static void call_one(struct call *call, enum linux_call kind)
 {
-	unsigned int ahead = kind == CALL_ONE_BACK ? check_nr_cpus() - 1 : kind != CALL_SELF;
-	unsigned int cpu = (check_this_cpu() + ahead) % check_nr_cpus();
-	int err;
+	unsigned int cpu = choose_target(kind);
+	unsigned long targets = adapter_online_cpus() & BIT(cpu);
 
-	expect_runs(call, BIT(cpu));
-	if (kind == CALL_ONE_ASYNC) {
-		INIT_CSD(&call->csd, listen, call);
-		err = smp_call_function_single_async(cpu, &call->csd);
-	} else if (kind == CALL_ONE_NO_WAIT || kind == CALL_ONE_BACK) {
-		err = smp_call_function_single(cpu, listen, call, false);
+	expect_runs(call, targets);
+	if (send_to_one(call, kind, cpu) != !!targets)
+		env_violation("CALL-ONCE", "a call misreports whether CPU%u is online", cpu);
+	if (kind == CALL_ONE || kind == CALL_ANY)
+		read_answers(call, targets);
+}
+
+static void call_others(struct call *call)
+{
+	unsigned long targets = adapter_online_cpus() & ~BIT(get_cpu());
+
+	expect_runs(call, targets);
+	if (check_is_serial() && check_choose(2)) {
+		smp_call_function_many(cpu_possible_mask, answer, call, true);
+		read_answers(call, targets);
 	} else {
-		err = kind == CALL_SELF ?
-			      smp_call_function_any(cpumask_of(cpu), answer, call, true) :
-			      smp_call_function_single(cpu, answer, call, true);
-		read_answers(call, BIT(cpu));
+		smp_call_function(listen, call, false);
 	}
-	if (err)
-		env_violation("CALL-ONCE", "a call to CPU%u, which is online, fails", cpu);
+	put_cpu();
 }
 
 void linux_call(enum linux_call kind)
 {
 	struct call *call = unused_call();
-	unsigned long online = adapter_online_cpus();
 
 	call->question = begin_call(call);
 	if (kind == CALL_ALL) {
-		expect_runs(call, online);
+		expect_runs(call, adapter_online_cpus());
 		on_each_cpu(answer, call, true);
-		read_answers(call, online);
-	} else if (kind == CALL_OTHERS_NO_WAIT) {
-		expect_runs(call, online & ~BIT(get_cpu()));
-		smp_call_function(listen, call, false);
-		put_cpu();
+		read_answers(call, adapter_online_cpus());
+	} else if (kind == CALL_OTHERS) {
+		call_others(call);
 	} else {
 		call_one(call, kind);
 	}

@@ -178,7 +178,7 @@ START(small_isolated, .cpus = { "A", "a" }, .tree = TREE_ISOLATION)
 
 CHECK_FAMILY(ranges) = {
 	TLB_FAMILY,
-	.ops = { &op_unmap_range, &op_vunmap_range },
+	.ops = { &op_unmap_range, &op_vunmap_range, &op_restrict },
 	.closing = { &op_run_user_code },
 	.starts = {
 		{ "huge-ranges", "ranges of huge pages", huge },
@@ -198,6 +198,16 @@ CHECK_FAMILY(calls) = {
 	.starts = { { "one-caller", "other calls share the queues and the csds with a flush",
 		      callers } },
 	.sizes = { EVERY_SIZE },
+};
+
+START(idle_target, .cpus = { "A", "a-" })
+
+CHECK_FAMILY(hotplug_calls) = {
+	TLB_FAMILY,
+	.ops = { &op_call, &op_offline, &op_online },
+	.starts = { { "idle-target", "calls to each CPU, and to one that goes offline",
+		      idle_target } },
+	.sizes = { { SEQUENCES(3), SC(2) } },
 };
 
 CHECK_FAMILY(mutual_calls) = {

@@ -77,6 +77,18 @@ const struct check_op op_write_out = {
 	.run = write_out,
 };
 
+static void restrict_page(unsigned int arg)
+{
+	linux_check_needs_flush();
+}
+
+const struct check_op op_restrict = {
+	.name = "restrict a page",
+	.kind = OP_TASK,
+	.enabled = is_user_task,
+	.run = restrict_page,
+};
+
 static void run_user_code(unsigned int arg)
 {
 	linux_run_user_code();
@@ -169,12 +181,13 @@ static void call(unsigned int kind)
 static const char *call_name(unsigned int kind)
 {
 	static const char *const names[NR_LINUX_CALLS] = {
-		[CALL_ONE] = "the next CPU",
-		[CALL_ONE_NO_WAIT] = "the next CPU, no wait",
-		[CALL_ONE_ASYNC] = "the next CPU, with its own csd",
-		[CALL_ONE_BACK] = "the CPU before, no wait",
-		[CALL_SELF] = "this CPU",
-		[CALL_OTHERS_NO_WAIT] = "the others, no wait",
+		[CALL_ONE] = "one CPU",
+		[CALL_ONE_NO_WAIT] = "one CPU, no wait",
+		[CALL_ONE_ASYNC] = "one CPU, with its own csd",
+		[CALL_ONE_WORK] = "one CPU, as irq_work",
+		[CALL_ONE_BACK] = "another CPU, no wait",
+		[CALL_ANY] = "any CPU of a mask",
+		[CALL_OTHERS] = "the others",
 		[CALL_ALL] = "every CPU",
 	};
 

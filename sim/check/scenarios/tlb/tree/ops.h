@@ -4,7 +4,8 @@
 
 #include <tlb_model.h>
 
-extern const struct check_op op_use_global_asid, op_write_out, op_run_user_code, op_nmi;
+extern const struct check_op op_use_global_asid, op_write_out, op_restrict, op_run_user_code,
+	op_nmi;
 
 /* These load a temporary mm: with interrupts off, and with them on. */
 extern const struct check_op op_patch_text, op_call_firmware;

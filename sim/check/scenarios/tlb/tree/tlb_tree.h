@@ -23,6 +23,9 @@ void linux_flush_deferred(void);
 void linux_flush_deferred_dirty(void);
 void linux_flush_batched_pending(struct mm_struct *mm);
 
+/* mprotect() asks whether a change of an entry needs a flush. One that takes a right away does. */
+void linux_check_needs_flush(void);
+
 void linux_hold(struct mm_struct *mm);
 void linux_leave_mm(void);
 void linux_let_time_pass(void);
@@ -45,14 +48,15 @@ void linux_protect(struct task_struct *task);
 void linux_run_user_code(void);
 bool linux_nmi_may_read_user(void);
 
-/* The calls of kernel/smp.c that no flush makes. */
+/* The calls of kernel/smp.c that no flush makes. Those to one CPU go to the next. */
 enum linux_call {
 	CALL_ONE,
 	CALL_ONE_NO_WAIT,
 	CALL_ONE_ASYNC,
-	CALL_ONE_BACK,
-	CALL_SELF,
-	CALL_OTHERS_NO_WAIT,
+	CALL_ONE_WORK,
+	CALL_ONE_BACK, /* to the CPU before instead, with no wait */
+	CALL_ANY, /* to this CPU instead */
+	CALL_OTHERS,
 	CALL_ALL,
 	NR_LINUX_CALLS,
 };
