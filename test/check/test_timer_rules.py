@@ -57,7 +57,7 @@ class Mainline(CommandTest):
     @unittest.skipUnless(shutil.which("clang-19"), "clang-19 is not installed")
     def test_a_race_is_retraced_with_clang(self):
         """Its prologues push a scratch register, so the explorer must leave no address in one."""
-        race = ("check", "--scenario", "timer/weak-clock", "--linux", "7.3", "--cc", "clang-19")
+        race = ("check", "--scenario", "timer/pairs/unplugged/2-weak", "--linux", "7.3", "--cc", "clang-19")
         self.assertEqual(self.json(*race, status=0)["verdict"], "known")
 
     def test_a_known_bug_hides_no_new_one_in_its_scenario(self):

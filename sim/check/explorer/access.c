@@ -173,7 +173,9 @@ u64 access_perform(const struct frame *frame, bool visible)
 	size_t size = frame_size(frame);
 	u64 old = 0, value;
 
-	if (machine.weak && visible && machine.context != HOST_CONTEXT) {
+	/* The clock is hardware, and no reading of it is stale. */
+	if (machine.weak && visible && machine.context != HOST_CONTEXT &&
+	    frame->a != (uintptr_t)&check_now) {
 		old = weak_access(frame);
 	} else if (!call_is_plain(frame_call(frame))) {
 		old = memory_read(frame->a, size);

@@ -2,7 +2,7 @@
 /*
  * Guarded data is not a scheduling point. A guard is something that only one
  * context has at a time: a lock, a CPU with interrupts off, being a certain context,
- * owning the stack, or one of the guards that follow a task from CPU to CPU. An
+ * owning the stack, or one of the guards that follow a task or a timer from CPU to CPU. An
  * access is unseen if it has a guard in common with every access to that byte
  * that it conflicts with.
  *
@@ -16,6 +16,8 @@
 
 #define GUARD_OWN_STACK	   (1ULL << MAX_LOCKS)
 #define GUARD_OF_TASK(set) ((u64)(set) << (MAX_LOCKS + 1))
+/* No byte is in both a task and such an object, so they share a bit. */
+#define GUARD_LOCK_OF_OBJECT GUARD_OF_TASK(1)
 #define GUARD_CPU(cpu)	   (GUARD_OF_TASK(1) << NR_TASK_GUARDS << (cpu))
 #define GUARD_CONTEXT(n)   (GUARD_CPU(machine.nr_cpus) << (n))
 /* What runs directly above a CPU's task, such as a switch. Without a spare bit it is no guard. */
@@ -45,6 +47,7 @@ static u32 nr_patterns;
 static u64 guards_held(uintptr_t address)
 {
 	const struct object *object = heap_object((void *)address);
+	bool (*holds_lock_of)(const void *) = machine.scenario->subsystem->holds_lock_of;
 	unsigned int first_task = machine.nr_contexts - machine.nr_tasks;
 	u64 held;
 
@@ -62,6 +65,8 @@ static u64 guards_held(uintptr_t address)
 		held |= GUARD_OWN_STACK;
 	if (object && object->is_task)
 		held |= GUARD_OF_TASK(model_task_guards((const struct task_struct *)object->start));
+	else if (holds_lock_of && holds_lock_of((const void *)address))
+		held |= GUARD_LOCK_OF_OBJECT;
 	return held;
 }
 

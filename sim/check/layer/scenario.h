@@ -104,6 +104,8 @@ struct lock_rule {
  *		Breaking one is a note, unless the search is strict. COVERAGE stands for @covers.
  * @refusal:	Optional: why the adapter cannot serve a scenario, or NULL if it can
  * @can_reach:	Optional: whether the adapter can tell that one of @covers was reached
+ * @holds_lock_of: Optional, for objects that move from lock to lock: whether the running context
+ *		holds the one that covers @address now. It must be true of one context at most.
  */
 struct check_subsystem {
 	const struct lock_rule *lock_order;
@@ -115,6 +117,7 @@ struct check_subsystem {
 	const char *const *policy_rules;
 	const char *(*refusal)(const struct scenario *scenario);
 	bool (*can_reach)(const char *cover);
+	bool (*holds_lock_of)(const void *address);
 };
 
 /**

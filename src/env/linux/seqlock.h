@@ -28,7 +28,18 @@ static __always_inline unsigned int read_seqcount_begin(const seqcount_t *s)
 	return sequence;
 }
 
-#define raw_read_seqcount_begin(s) read_seqcount_begin(s)
+/*
+ * hrtimer_active() finds @s through a pointer, so the acquire orders that load
+ * too. The checker's weak model does not chain the two, and needs to be told.
+ */
+static __always_inline unsigned int raw_read_seqcount_begin(const seqcount_t *s)
+{
+	unsigned int sequence = read_seqcount_begin(s);
+
+	if (LAYER_DEBUG)
+		smp_rmb();
+	return sequence;
+}
 
 static __always_inline bool read_seqcount_retry(const seqcount_t *s, unsigned int start)
 {

@@ -179,7 +179,7 @@ bool timer_adapter_start(unsigned int number, struct timer_start start)
 {
 	bool queued = start_timer(number, start);
 
-	tree_plan_sleep();
+	timer_adapter_plan_sleep();
 	if (tree_cpu_of(&tree_timers[number]) != check_this_cpu())
 		check_reach("remote_starts");
 	forget_timer_statistics();

@@ -24,6 +24,18 @@ static const unsigned int *fetched[NR_CPUS];
 /* A bit for each CPU whose change of the clock has not been passed on to the timerfds. */
 static unsigned int timerfds_owed;
 
+static __peek union clock_setting current_setting(void)
+{
+	return timekeeper;
+}
+
+/* The load is only a scheduling point. The scenarios see the newest setting, so this must too. */
+static union clock_setting read_setting(void)
+{
+	READ_ONCE(timekeeper.word);
+	return current_setting();
+}
+
 ktime_t ktime_get(void)
 {
 	return layer_clock();
@@ -31,7 +43,7 @@ ktime_t ktime_get(void)
 
 ktime_t ktime_get_with_offset(enum tk_offsets offset)
 {
-	union clock_setting setting = { READ_ONCE(timekeeper.word) };
+	union clock_setting setting = read_setting();
 
 	return ktime_get() + setting.steps[offset] * STEP;
 }
@@ -45,7 +57,7 @@ static __peek bool swap_must_follow_clock(bool must)
 ktime_t ktime_get_update_offsets_now(unsigned int *sequence, ktime_t *real, ktime_t *boot,
 				     ktime_t *tai)
 {
-	union clock_setting setting = { READ_ONCE(timekeeper.word) };
+	union clock_setting setting = read_setting();
 	bool runs_some_queues = in_hardirq() ? world->low_resolution : in_serving_softirq();
 
 	if (check_is_setup())
@@ -72,11 +84,6 @@ void tree_follow_clock(void)
 		hrtimer_run_queues();
 }
 
-static __peek union clock_setting current_setting(void)
-{
-	return timekeeper;
-}
-
 void timer_adapter_set_offsets(s64 real, s64 boot, s64 tai)
 {
 	union clock_setting setting = current_setting();
@@ -97,6 +104,11 @@ __peek s64 timer_adapter_offset(enum timer_clock clock)
 	};
 
 	return clock == TIMER_MONOTONIC ? 0 : timekeeper.steps[offsets[clock]] * STEP;
+}
+
+__peek s64 timer_adapter_resolution(void)
+{
+	return world->low_resolution ? TICK_NSEC : 1;
 }
 
 bool timer_adapter_clock_rounds(void)
@@ -132,7 +144,7 @@ void timer_adapter_clock_was_set(bool boot_too)
 	clock_was_set(CLOCK_SET_WALL | (boot_too ? CLOCK_SET_BOOT : 0));
 	if (swap_timerfds_owed(false))
 		env_violation("AS-ASKED", "no timerfd learns that the clock was set");
-	tree_plan_sleep();
+	timer_adapter_plan_sleep();
 	if (!check_is_setup())
 		return;
 

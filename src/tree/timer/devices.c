@@ -161,7 +161,7 @@ void timer_adapter_resume(void)
 	if (!world->low_resolution)
 		tick_resume_oneshot();
 	hrtimers_resume_local();
-	tree_plan_sleep();
+	timer_adapter_plan_sleep();
 }
 
 int tick_check_oneshot_change(int allow_nohz)
@@ -205,7 +205,7 @@ __peek bool timer_adapter_needs_device(unsigned int cpu)
 }
 
 /* At low resolution the idle loop arms the device itself, for when the timers say. */
-void tree_plan_sleep(void)
+void timer_adapter_plan_sleep(void)
 {
 	unsigned long flags;
 	ktime_t wakeup;
@@ -234,5 +234,5 @@ void timer_adapter_set_tick_stopped(bool stopped)
 	note_tick_stopped(stopped);
 	if (world->tickless)
 		tree_stop_device();
-	tree_plan_sleep();
+	timer_adapter_plan_sleep();
 }

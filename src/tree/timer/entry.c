@@ -148,7 +148,7 @@ void tree_irq_exit(bool to_kernel)
 
 	if (!world->softirq_thread)
 		run_softirqs();
-	tree_plan_sleep();
+	timer_adapter_plan_sleep();
 	if (to_kernel || to_idle)
 		exit_to_kernel(to_idle);
 	else

@@ -25,6 +25,18 @@ static void __maybe_unused call_many(const struct cpumask *mask, smp_call_func_t
 #define wake_up_process	      tree_wake_up
 #define timerfd_clock_was_set tree_tell_timerfds
 
+/*
+ * hrtimer_active() finds the count through a pointer, so its acquire orders that
+ * load too. The weak model does not chain the two, and needs to be told.
+ */
+#undef raw_read_seqcount_begin
+#define raw_read_seqcount_begin(s)                               \
+	({                                                       \
+		unsigned int __count = __read_seqcount_begin(s); \
+		smp_rmb();                                       \
+		__count;                                         \
+	})
+
 /* With few CPUs a mask is on the stack, and Linux's own cannot fail. */
 #define zalloc_cpumask_var(mask, flags) \
 	((!world->short_of_memory || check_is_setup()) && zalloc_cpumask_var(mask, flags))
@@ -82,4 +94,15 @@ __peek unsigned int tree_cpu_of(const struct hrtimer *timer)
 	while (cpu < check_nr_cpus() && timer->base->cpu_base != per_cpu_ptr(&hrtimer_bases, cpu))
 		cpu++;
 	return cpu;
+}
+
+__peek bool timer_adapter_holds_lock_of(const void *address)
+{
+	size_t number = ((uintptr_t)address - (uintptr_t)tree_timers) / sizeof(struct hrtimer);
+	struct hrtimer_cpu_base *cpu_base;
+
+	if (number >= MAX_TIMERS || !tree_timers[number].base)
+		return false;
+	cpu_base = tree_timers[number].base->cpu_base;
+	return cpu_base && tree_holds(&cpu_base->lock);
 }

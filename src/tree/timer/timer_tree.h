@@ -39,10 +39,8 @@ unsigned int tree_cpus_behind_clock(void);
 void tree_start_device(void);
 void tree_stop_device(void);
 void tree_device_interrupt(unsigned int vector);
+const char *timer_adapter_tickless_refusal(void);
 void tree_write_comparator(u64 cycles, struct clock_event_device *dev);
-
-/* A pass through the idle loop, if the CPU is in it. */
-void tree_plan_sleep(void);
 
 /* rules/steering.c, if it compiles */
 void tree_publish_wakeup(ktime_t wakeup) __weak;

@@ -8,8 +8,7 @@
 /* A deadline that is further off stands for never. */
 #define HORIZON_NS NSEC_PER_SEC
 
-/* Only where operations race. */
-static bool went_back;
+u8 nr_clock_steps, nr_steps_back;
 
 /* It stands for the timekeeper's lock. */
 static bool stepping;
@@ -19,7 +18,7 @@ static u8 changes, suspends;
 
 bool clock_went_back(enum timer_clock clock)
 {
-	return went_back && (clock == TIMER_REALTIME || clock == TIMER_TAI);
+	return nr_steps_back && !has_no_races() && (clock == TIMER_REALTIME || clock == TIMER_TAI);
 }
 
 void pass_time(u64 ns)
@@ -84,14 +83,16 @@ static const struct clock_jump {
 	const char *name;
 	int wall, boot;
 } jumps[] = {
-	{ "forward", 2, 0 },
-	{ "back", -1, 0 },
-	{ "after a suspend", 1, 1 },
+	[JUMP_FORWARD] = { "forward", 2, 0 },
+	[JUMP_BACK] = { "back", -1, 0 },
+	[JUMP_SUSPEND] = { "after a suspend", 1, 1 },
 };
 
-bool clock_can_step(int boot)
+bool clock_can_step(enum jump jump)
 {
-	if (boot && (changes || adapter_work_is_pending()))
+	if (world->jumps && !(world->jumps & BIT(jump)))
+		return false;
+	if (jump == JUMP_SUSPEND && (changes || adapter_work_is_pending()))
 		return false;
 	return is_online(check_this_cpu()) && !stepping && !suspends;
 }
@@ -99,16 +100,17 @@ bool clock_can_step(int boot)
 void step_clocks(int wall, int boot)
 {
 	stepping = true;
-	went_back |= wall < 0 && !check_is_serial();
 	timer_adapter_set_offsets(timer_adapter_offset(TIMER_REALTIME) + wall * STEP,
 				  timer_adapter_offset(TIMER_BOOTTIME) + boot * STEP,
 				  timer_adapter_offset(TIMER_TAI) + wall * STEP);
+	nr_clock_steps++;
+	nr_steps_back += wall < 0;
 	stepping = false;
 }
 
 static enum op_chance jump_enabled(unsigned int arg)
 {
-	return clock_can_step(jumps[arg].boot);
+	return clock_can_step(arg);
 }
 
 static void set_clock(unsigned int arg)

@@ -276,13 +276,26 @@ const struct check_op op_reschedule = SCHEDULE_OP("reschedule", reschedule_enabl
 const struct check_op op_return_to_user = SCHEDULE_OP("return to user mode", return_enabled,
 						      return_to_user);
 
+/* Stopping the machine takes a switch on each CPU, before which it answers its calls. */
+static bool calls_are_answered(void)
+{
+	for (unsigned int cpu = 0; cpu < check_nr_cpus(); cpu++) {
+		if (check_irq_raised(cpu, ADAPTER_CALL_FUNCTION))
+			return false;
+	}
+	return true;
+}
+
 static enum op_chance hotplug_enabled(unsigned int up)
 {
 	unsigned int cpu = check_this_cpu();
 
+	if (!check_is_serial())
+		return OP_NO;
 	if (!is_online(cpu))
 		return up;
-	return !up && runs_idle(cpu) && !nr_queued(cpu) && adapter_online_cpus() != BIT(cpu);
+	return !up && runs_idle(cpu) && !nr_queued(cpu) && adapter_online_cpus() != BIT(cpu) &&
+	       calls_are_answered();
 }
 
 /* The CPU is not prepared again on its way up, as when an unplug is rolled back. */

@@ -30,7 +30,7 @@ static void note_back_off(unsigned int cpu, u64 took)
 	back_off->longest = max(back_off->longest, took);
 	if (fires > check_now + back_off->longest + LATENESS_NS)
 		return;
-	if (check_is_serial() && fires > check_now + took + LATENESS_NS &&
+	if (has_no_races() && fires > check_now + took + LATENESS_NS &&
 	    !timer_adapter_avoids_long_back_off())
 		env_violation("backoff-holds", "a hang of %llu ns stops CPU %u's timers for %llu",
 			      took, cpu, fires - check_now);
@@ -55,7 +55,7 @@ bool some_cpu_backs_off(void)
 /* Where operations race, a device may only look as if it were backing off. */
 void devices_check_each_step(void)
 {
-	for (unsigned int cpu = 0; check_is_serial() && cpu < check_nr_cpus(); cpu++) {
+	for (unsigned int cpu = 0; has_no_races() && cpu < check_nr_cpus(); cpu++) {
 		u64 until = back_offs[cpu].until, fires = timer_adapter_device_expiry(cpu);
 
 		if (until && fires + LATENESS_NS < until)

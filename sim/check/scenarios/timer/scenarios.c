@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One operation at a time, which is cheap and finds the mistakes in logic. races.c has the rest. */
+/* Longer sequences than family.c has. One operation at a time is cheap, and finds slips in logic. */
 #include "timer_model.h"
 
 TIMER_WORLD(one_queue, .nr_timers = 3, .timers = { { MONO }, { MONO, .due = 2 }, { MONO } },
@@ -256,13 +256,8 @@ CHECK_SCENARIO(mixed) = {
 	.tasks = 2,
 	.serial = true,
 	.setup = everything,
-	.ops = { { &op_start, 2 },
-		 { &op_cancel, 1 },
-		 { &op_time, 2 },
-		 { &op_callback_hangs, 1 },
-		 { &op_wake, 1 },
-		 { &op_sleep, 1 },
-		 { &op_hotplug, 2 },
-		 { &op_set_clock, 1 } },
+	.pools[PHASE_RACE] = { 6,
+			       { &op_start, &op_cancel, &op_time, &op_callback_hangs, &op_wake,
+				 &op_sleep, &op_hotplug, &op_set_clock } },
 	.covers = { "hangs", "retriggers", "hrtick_remote_starts" },
 };

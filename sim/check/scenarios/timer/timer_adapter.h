@@ -36,6 +36,7 @@ struct timer_kind {
 	bool from_epoch; /* an overdue start asks for a time long before the boot */
 	unsigned int due; /* if not zero, it starts out on the last CPU, this many steps ahead */
 	bool on_first_cpu; /* instead */
+	bool periodic; /* its first callback restarts it */
 };
 
 enum timer_device {
@@ -51,12 +52,15 @@ enum timer_device {
  * @nr_bystanders:	So many of the last ones only expire
  * @timers:		Their clocks and modes
  * @requests:		A bit for each enum request
+ * @jumps:		A bit for each enum jump. None means all.
  * @slices:		A bit for each enum slice. With none, the hrtick is off.
+ * @callbacks_wait:	An operation for a callback also lets the time pass that it needs
  * @every_way_out:	A task may also be interrupted in the kernel or in a guest
  * @low_resolution:	Only op_tick runs timers
  * @strict:		Only in own/: the rules of effects.c hold too. For serial scenarios.
  * @hardware:		Only in own/: another counter or event device
  * @device:		Only in a tree, as are the rest. Any but the first is for serial scenarios.
+ * @sleepers_race:	op_nanosleep, which is long, takes part in races
  * @tickless:		At low resolution, an idle CPU may sleep until its next timer
  * @softirq_thread:	The softirq is left to op_softirq_thread
  * @short_of_memory:	clock_was_set() gets no mask of CPUs
@@ -69,12 +73,15 @@ struct timer_world {
 	unsigned int nr_bystanders;
 	struct timer_kind timers[MAX_TIMERS];
 	unsigned int requests;
+	unsigned int jumps;
 	unsigned int slices;
+	bool callbacks_wait;
 	bool every_way_out;
 	bool low_resolution;
 	bool strict;
 	const struct clock_hw_config *hardware;
 	enum timer_device device;
+	bool sleepers_race;
 	bool tickless;
 	bool softirq_thread;
 	bool short_of_memory;
@@ -173,6 +180,9 @@ bool timer_adapter_needs_device(unsigned int cpu);
 bool timer_adapter_needs_resched(void);
 bool timer_adapter_has_task_work(void);
 
+/* No period is shorter. */
+s64 timer_adapter_resolution(void);
+
 /* The clock is steered, or its source's cycles do not fit the grid. */
 bool timer_adapter_clock_rounds(void);
 
@@ -187,6 +197,7 @@ extern const struct lock_rule timer_adapter_lock_order[];
 extern const char timer_adapter_model[];
 const char *timer_adapter_refusal(const struct scenario *scenario);
 bool timer_adapter_can_reach(const char *cover);
+bool timer_adapter_holds_lock_of(const void *address);
 
 /* What the adapter calls of the scenarios. */
 

@@ -7,9 +7,18 @@
 
 const struct timer_world *world;
 
+/* Else a serial phase is the closing of a race. */
+static bool began_serial;
+
+bool has_no_races(void)
+{
+	return began_serial && check_is_serial();
+}
+
 void timer_world_boot(const struct timer_world *chosen)
 {
 	world = chosen;
+	began_serial = check_is_serial();
 	check_now = BOOT_TIME;
 	timer_adapter_boot();
 
@@ -72,8 +81,10 @@ static const char *const policy_rules[] = {
 	NULL,
 };
 
-static const struct check_op *const kernel_ops[] = { &op_timer_interrupt, &op_take_ipi,
-						     &op_reschedule, &op_return_to_user, NULL };
+static const struct check_op *const kernel_ops[] = {
+	&op_timer_interrupt, &op_take_ipi, &op_reschedule, &op_return_to_user, &op_clock_worker,
+	&op_softirq_thread,  NULL
+};
 
 const struct check_subsystem timer_subsystem = {
 	.lock_order = timer_adapter_lock_order,
@@ -85,4 +96,5 @@ const struct check_subsystem timer_subsystem = {
 	.policy_rules = policy_rules,
 	.refusal = timer_adapter_refusal,
 	.can_reach = timer_adapter_can_reach,
+	.holds_lock_of = timer_adapter_holds_lock_of,
 };

@@ -25,6 +25,13 @@ enum request {
 	NR_REQUESTS,
 };
 
+/* How the clocks may step. */
+enum jump {
+	JUMP_FORWARD,
+	JUMP_BACK,
+	JUMP_SUSPEND,
+};
+
 /* What may be left of a task's slice. */
 enum slice {
 	SLICE_SHORT,
@@ -53,6 +60,9 @@ enum slice {
 extern const struct check_subsystem timer_subsystem;
 
 void timer_world_boot(const struct timer_world *chosen);
+
+/* No two operations have overlapped, so the ghosts know exactly what to expect. */
+bool has_no_races(void);
 
 /* Defines a scenario's setup function from the fields of a struct timer_world. */
 #define TIMER_WORLD(name, ...)                                            \
@@ -130,13 +140,32 @@ void pass_time(u64 ns);
 /* Until a device fires or a timer is due, or zero if neither will happen. */
 u64 next_wait(void);
 
+/* How often the clocks have stepped, and how often back. */
+extern u8 nr_clock_steps, nr_steps_back;
+
 /* An interrupt may have read the clock before it was set back. */
 bool clock_went_back(enum timer_clock clock);
 
 /* Steps the clocks, and leaves it to the caller to tell the timers. */
 void step_clocks(int wall, int boot);
-bool clock_can_step(int boot);
+bool clock_can_step(enum jump jump);
 
 extern const struct check_op op_time, op_time_almost, op_set_clock;
+
+/* tree/. For the project's own sources they are NULL, and so end a list of operations. */
+#define LINUX_OP(name) extern const struct check_op name __attribute__((weak))
+
+LINUX_OP(op_nanosleep);
+LINUX_OP(op_remaining);
+LINUX_OP(op_next_event);
+LINUX_OP(op_leap_second);
+LINUX_OP(op_suspend);
+
+/* What its kernel does unasked. */
+LINUX_OP(op_clock_worker);
+LINUX_OP(op_softirq_thread);
+
+/* Why no world may be tickless, or NULL. */
+const char *timer_adapter_tickless_refusal(void) __attribute__((weak));
 
 #endif /* _CHECK_TIMER_MODEL_H */

@@ -118,6 +118,9 @@ static void begin_start(unsigned int number)
 	users[number].waits = true;
 	users[number].cancelled = false;
 	users[number].lone_cancels = 0;
+	/* A start that refuses the timer also cancels it. */
+	if (world->timers[number].from_user)
+		users[number].askers = 0;
 	timer_rule(enter, number, false);
 }
 
@@ -181,7 +184,7 @@ static void start_timer(unsigned int number, enum request request)
 		.relative = request == RELATIVE || world->timers[number].relative,
 		.pinned = request == PINNED,
 	};
-	ktime_t offset = world->timers[number].from_user ? clock_offset(number) : 0;
+	u8 steps_back = nr_steps_back;
 
 	if (users[number].forwarding)
 		return;
@@ -190,7 +193,7 @@ static void start_timer(unsigned int number, enum request request)
 	begin_start(number);
 	if (!timer_adapter_start(number, start)) {
 		users[number].waits = false;
-		if (!start.relative && clock_offset(number) >= offset)
+		if (!start.relative && steps_back == nr_steps_back)
 			check_not_early(number, start.expiry);
 		else if (check_is_serial())
 			check_not_early(number, clock_now(number) + start.expiry);
@@ -233,32 +236,37 @@ void timer_raised_interrupt(void)
 {
 	unsigned int cpu = check_this_cpu(), arg = raised_starts[cpu] - 1;
 
-	if (check_cpu_nesting(cpu) > 1)
-		check_reach("a nested interrupt");
 	raised_starts[cpu] = 0;
 	start(arg);
 }
 
-static enum op_chance raise_enabled(unsigned int arg)
+/* On a CPU that does nothing else, op_start does the same. */
+static enum op_chance nested_start_enabled(unsigned int arg)
 {
-	return start_enabled(arg) && !raised_starts[check_this_cpu()];
+	unsigned int cpu = check_this_cpu();
+
+	return (check_cpu_nesting(cpu) || !current_rests()) && start_enabled(arg) &&
+	       !raised_starts[cpu];
 }
 
-/* The interrupt can then arrive at any later point. */
-static void raise_interrupt(unsigned int arg)
+static void start_in_interrupt(unsigned int arg)
 {
+	if (check_cpu_nesting(check_this_cpu()) > 1)
+		check_reach("a nested interrupt");
 	raised_starts[check_this_cpu()] = arg + 1;
 	local_irq_disable();
 	timer_adapter_raise_interrupt();
+	check_irq_acknowledge(ADAPTER_IRQ_WORK);
 	local_irq_enable();
+	adapter_interrupt(ADAPTER_IRQ_WORK, true);
 }
 
 const struct check_op op_start_in_interrupt = {
-	.name = "have an interrupt start",
-	.kind = OP_TASK,
+	.name = "an interrupt starts",
+	.kind = OP_INTERRUPT,
 	.nr_args = NR_STARTS,
-	.enabled = raise_enabled,
-	.run = raise_interrupt,
+	.enabled = nested_start_enabled,
+	.run = start_in_interrupt,
 	.arg_name = start_name,
 };
 
@@ -361,7 +369,7 @@ const struct check_op op_ask = TIMER_OP("hrtimer_active", OP_TASK, timer_enabled
 static void forward(unsigned int number, ktime_t now, ktime_t asked)
 {
 	struct timer_view view = timer_adapter_view(number);
-	ktime_t period = asked ?: 1;
+	ktime_t period = max(asked, timer_adapter_resolution());
 	ktime_t periods = now < view.hard ? 0 : (now - view.hard) / period + 1;
 	struct user *user = &users[number];
 	u64 answer;
@@ -446,7 +454,7 @@ static void check_callback(unsigned int number)
 
 	if (user->running)
 		env_violation("fires-once", "timer %s runs twice at once", timer_name(number));
-	if (user->cancelled || (check_is_serial() && !user->waits))
+	if (user->cancelled || (has_no_races() && !user->waits))
 		env_violation("fires-once", "timer %s runs, and is cancelled or has run already",
 			      timer_name(number));
 	/* A start may have changed the expiry since the timer left its queue. */
@@ -478,17 +486,30 @@ bool timer_callback(unsigned int number)
 	return restarts;
 }
 
+/* Until this CPU's device fires. */
+static u64 wait_for_interrupt(void)
+{
+	u64 fires = timer_adapter_device_expiry(check_this_cpu());
+
+	return fires > check_now ? fires - check_now : 0;
+}
+
 static enum op_chance deed_enabled(unsigned int number)
 {
-	return number < nr_actors() && device_has_fired() && timer_is_queued(number) &&
-	       is_here(number) && timer_adapter_view(number).soft <= clock_now(number) &&
-	       users[number].deed == DEED_NONE;
+	u64 wait = wait_for_interrupt();
+
+	if (number >= nr_actors() || wait > (world->callbacks_wait ? NSEC_PER_SEC : 0))
+		return OP_NO;
+	return timer_is_queued(number) && is_here(number) && users[number].deed == DEED_NONE &&
+	       timer_adapter_view(number).soft <= clock_now(number) + (ktime_t)wait;
 }
 
 static void interrupt_with(unsigned int number, enum deed deed, unsigned int repeats)
 {
 	struct user *user = &users[number];
 
+	if (!device_has_fired())
+		pass_time(wait_for_interrupt());
 	user->deed = deed;
 	user->repeats = repeats;
 	take_timer_interrupt(0);
@@ -531,12 +552,19 @@ static void ask_next_event(void)
 			      answer);
 }
 
+static bool a_is_the_tick(void)
+{
+	const struct timer_kind *kind = &world->timers[0];
+
+	return nr_actors() && kind->clock == TIMER_MONOTONIC && !kind->soft && !world->tickless;
+}
+
 static void restart_tick(void)
 {
 	/* A stopped tick may be set for the end of the idle time, long after the last one. */
 	ktime_t last = check_choose(2) ? 0 : timer_adapter_view(0).soft, now = clock_now(0);
 
-	if (world->tickless) {
+	if (!a_is_the_tick()) {
 		timer_adapter_set_tick_stopped(false);
 		return;
 	}
@@ -584,7 +612,7 @@ void timers_check_at_rest(void)
 	for (unsigned int number = 0; number < world->nr_timers; number++) {
 		if (users[number].waits && !timer_is_queued(number))
 			env_violation("fires-once", "timer %s will never run", timer_name(number));
-		if (check_is_serial() && !users[number].waits && timer_is_queued(number))
+		if (has_no_races() && !users[number].waits && timer_is_queued(number))
 			env_violation("fires-once", "timer %s is queued, and nobody waits for it",
 				      timer_name(number));
 	}
@@ -599,6 +627,10 @@ void timers_setup(void)
 		layer_enter_cpu(world->timers[number].on_first_cpu ? 0 : check_nr_cpus() - 1);
 		timer_adapter_setup(number);
 		users[number].waits = due;
+		if (world->timers[number].periodic) {
+			users[number].deed = DEED_RESTART;
+			users[number].repeats = 1;
+		}
 		if (due)
 			timer_adapter_start(number, start);
 	}

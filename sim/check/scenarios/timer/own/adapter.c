@@ -32,13 +32,26 @@ static void run_handler(struct irq_work *work)
 	timer_raised_interrupt();
 }
 
+static void check_offsets(s64 real, s64 boot, s64 tai)
+{
+	ktime_t now = ktime_get();
+
+	if (ktime_get_real() - now != real || ktime_get_boottime() - now != boot ||
+	    ktime_get_clocktai() - now != tai)
+		env_violation("AS-ASKED", "a clock does not read what it was set to");
+}
+
 void timer_adapter_boot(void)
 {
 	static const struct sched_class fair_class = { pick_next_task, task_tick };
 
 	if (world->hardware && clock_hw_select(world->hardware))
 		env_fatal("SETUP", "there is no such hardware");
+	/* The library boots again and again, so nothing may count on zeroes here. */
+	layer_poison(&tk_core, sizeof(tk_core));
+	tk_core.shift = 0; /* any will do: the boot shifts a zero by it */
 	model_boot();
+	check_offsets(0, 0, 0);
 	if (world->low_resolution)
 		hrtimer_disable_highres();
 	timer_rule(watch);
@@ -116,15 +129,6 @@ void timer_adapter_restart_tick(s64 last, s64 now, s64 period)
 void timer_adapter_set_tick_stopped(bool stopped)
 {
 	tick_nohz_set_stopped(stopped);
-}
-
-static void check_offsets(s64 real, s64 boot, s64 tai)
-{
-	ktime_t now = ktime_get();
-
-	if (ktime_get_real() - now != real || ktime_get_boottime() - now != boot ||
-	    ktime_get_clocktai() - now != tai)
-		env_violation("AS-ASKED", "a clock does not read what it was set to");
 }
 
 void timer_adapter_set_offsets(s64 real, s64 boot, s64 tai)
@@ -229,6 +233,17 @@ static unsigned int timer_cpu(const struct hrtimer *timer)
 	return cpu;
 }
 
+bool timer_adapter_holds_lock_of(const void *address)
+{
+	size_t number = ((uintptr_t)address - (uintptr_t)timers) / sizeof(struct hrtimer);
+	struct hrtimer_cpu_base *cpu_base;
+
+	if (number >= MAX_TIMERS || !timers[number].base)
+		return false;
+	cpu_base = timers[number].base->cpu_base;
+	return cpu_base && lockdep_is_held(&cpu_base->lock);
+}
+
 struct timer_view timer_adapter_view(unsigned int number)
 {
 	const struct hrtimer *timer = number < MAX_TIMERS ?
@@ -246,6 +261,11 @@ struct timer_view timer_adapter_view(unsigned int number)
 s64 timer_adapter_offset(enum timer_clock clock)
 {
 	return clock == TIMER_MONOTONIC ? 0 : tk_core.offs[clock - TIMER_REALTIME];
+}
+
+s64 timer_adapter_resolution(void)
+{
+	return 1;
 }
 
 u64 timer_adapter_device_expiry(unsigned int cpu)

@@ -55,3 +55,22 @@ CHECK_SCENARIO(source_race) = {
 	.ops = { { &op_change_source, 1 }, { &op_time, 1 } },
 	.covers = { "indirect_counter_reads", "expiries" },
 };
+
+TIMER_WORLD(no_timers, .nr_timers = 0);
+
+static void all_sources(void)
+{
+	no_timers();
+	for (unsigned int source = NR_SOURCES; source--;)
+		op_change_source.run(source);
+}
+
+CHECK_SCENARIO(two_changes) = {
+	.name = "timer/two-changes",
+	.about = "two CPUs ask for another clock source at once",
+	.subsystem = &timer_subsystem,
+	.cpus = 2,
+	.tasks = 1,
+	.setup = all_sources,
+	.ops = { { &op_change_source, 2 } },
+};

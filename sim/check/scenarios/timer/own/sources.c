@@ -55,10 +55,10 @@ static void register_source(enum source source)
 		env_violation("AS-ASKED", "a registration leaves the lower rated source in use");
 }
 
-/* Linux stops the other CPUs for a change. */
+/* Linux stops the other CPUs for a change, so with timers it has no race with them. */
 static enum op_chance source_enabled(unsigned int source)
 {
-	if (!check_is_serial() && check_nr_cpus() > 1)
+	if (!check_is_serial() && check_nr_cpus() > 1 && world->nr_timers)
 		return OP_NO;
 	return online_enabled(source) && tk_core.clock != source_of(source);
 }

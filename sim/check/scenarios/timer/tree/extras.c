@@ -4,8 +4,8 @@
 
 #include "timer_extras.h"
 
-/* Further than a race moves a timer or a clock, and nearer than any two clocks are. */
-#define RACE_NS (8 * STEP)
+/* Further than any request reaches, and nearer than any two clocks are. */
+#define RACE_NS (4 * STEP)
 
 static enum op_chance online_enabled(unsigned int arg)
 {
@@ -17,15 +17,22 @@ static enum op_chance remaining_enabled(unsigned int number)
 	return number < world->nr_timers - world->nr_bystanders && timer_is_queued(number);
 }
 
+static u64 instant(void)
+{
+	return check_now + nr_clock_steps;
+}
+
+/* In a race the timer may be set anew, but the answer is still by its own clock. */
 static void ask_remaining(unsigned int number)
 {
 	ktime_t expected = timer_adapter_view(number).hard - clock_now(number);
-	ktime_t doubt = check_is_serial() ? 0 : RACE_NS;
-	u64 began = check_now;
+	u64 began = instant();
 	ktime_t answer = timer_adapter_remaining(number, check_is_serial() && check_choose(2));
 
-	doubt += (ktime_t)(check_now - began);
-	if (answer < expected - doubt || answer > expected + doubt)
+	if (answer == expected || began != instant())
+		return;
+	if (check_is_serial() || answer < min_t(ktime_t, expected, 0) - RACE_NS ||
+	    answer > max(expected, timer_adapter_resolution()) + RACE_NS)
 		env_violation("AS-ASKED", "timer %s is said to have %lld ns left, and has %lld",
 			      timer_name(number), answer, expected);
 }
@@ -80,9 +87,9 @@ const struct check_op op_use_helpers = {
 	.run = use_helpers,
 };
 
-static enum op_chance leap_enabled(unsigned int arg)
+static enum op_chance leap_enabled(unsigned int inserted)
 {
-	return clock_can_step(0);
+	return clock_can_step(inserted ? JUMP_BACK : JUMP_FORWARD);
 }
 
 /* The tick does this, and leaves the timers to a worker. */
@@ -108,9 +115,28 @@ const struct check_op op_leap_second = {
 	.arg_name = leap_name,
 };
 
+static enum op_chance worker_enabled(unsigned int arg)
+{
+	return op_run_work.enabled(arg);
+}
+
+static void work(unsigned int arg)
+{
+	op_run_work.run(arg);
+	timer_adapter_plan_sleep();
+}
+
+const struct check_op op_clock_worker = {
+	.name = "run work",
+	.kind = OP_TASK,
+	.enabled = worker_enabled,
+	.run = work,
+};
+
 static enum op_chance suspend_enabled(unsigned int arg)
 {
-	return adapter_online_cpus() == BIT(check_this_cpu()) && clock_can_step(1);
+	return check_is_serial() && adapter_online_cpus() == BIT(check_this_cpu()) &&
+	       clock_can_step(JUMP_SUSPEND);
 }
 
 static void suspend(unsigned int arg)
@@ -132,7 +158,9 @@ const struct check_op op_suspend = {
 
 static enum op_chance softirq_enabled(unsigned int arg)
 {
-	return timer_adapter_softirq_is_raised() && online_enabled(arg) ? OP_MUST : OP_NO;
+	if (!world->softirq_thread || !timer_adapter_softirq_is_raised())
+		return OP_NO;
+	return online_enabled(arg) ? OP_MUST : OP_NO;
 }
 
 static void run_softirq(unsigned int arg)

@@ -31,9 +31,7 @@ CHECK_SCENARIO(leaps) = {
 		 { &op_start, 1 },
 		 { &op_cancel, 1 },
 		 { &op_remaining, 1 },
-		 { &op_time, 2 },
-		 { &op_run_work },
-		 { &op_softirq_thread } },
+		 { &op_time, 2 } },
 	.covers = { "a softirq callback" },
 };
 
@@ -53,24 +51,6 @@ CHECK_SCENARIO(suspend) = {
 		 { &op_next_event, 1 },
 		 { &op_time, 1 } },
 	.covers = { "expiries" },
-};
-
-TIMER_WORLD(sleeping_cpus, .nr_timers = 2, .timers = { { REAL, .due = 2 }, { BOOT, SOFT } },
-	    .requests = BIT(IN_ONE) | BIT(IN_THREE), .low_resolution = true, .tickless = true);
-
-CHECK_SCENARIO(tickless) = {
-	.name = "timer/tickless",
-	.about = "at low resolution, an idle CPU sleeps until the time that it is told",
-	SERIAL(2),
-	.setup = sleeping_cpus,
-	.ops = { { &op_nohz, 1 },
-		 { &op_sleep, 1 },
-		 { &op_start, 1 },
-		 { &op_set_clock, 1 },
-		 { &op_next_event, 1 },
-		 { &op_tick, 1 },
-		 { &op_time, 2 } },
-	.covers = { "expiries", "remote_starts" },
 };
 
 #define DEVICE_SCENARIO(id, kind, what, cover)                                                    \

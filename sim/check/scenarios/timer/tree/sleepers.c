@@ -17,15 +17,14 @@ enum disturbance {
 #define CLOCK_NANOSLEEP CALL_CLOCK_NANOSLEEP
 #define HRTIMEOUT	CALL_HRTIMEOUT
 
-/* An absolute expiry is given from now. */
+/* An absolute expiry is given from now. The first is op_nanosleep's. */
 static const struct {
 	const char *name;
 	struct sleep sleep;
 } sleeps[] = {
-	{ "for 200 us", { NANOSLEEP, .expiry = 2 * STEP, .asks_what_is_left = true } },
 	{ "by the wall clock", { CLOCK_NANOSLEEP, REAL, .expiry = STEP } },
+	{ "for 200 us", { NANOSLEEP, .expiry = 2 * STEP, .asks_what_is_left = true } },
 	{ "in the kernel", { HRTIMEOUT, .relative = true, .expiry = STEP } },
-#define NR_COMMON_SLEEPS 3
 	{ "with slack", { NANOSLEEP, .expiry = STEP, .slack = STEP } },
 	{ "for no time", { NANOSLEEP, .asks_what_is_left = true } },
 	{ "for a time that is none", { NANOSLEEP, .mistake = MISTAKE_BAD_TIME } },
@@ -48,7 +47,7 @@ static struct sleeper {
 	struct sleep sleep;
 	ktime_t earliest;
 	ktime_t latest; /* zero until an interval is known to have begun */
-	ktime_t offset; /* of that clock, at the call */
+	u8 steps_back; /* of the clock, before the call */
 	u8 disturbance;
 	bool signal_waits;
 	bool blocked;
@@ -72,12 +71,20 @@ static ktime_t now_of(const struct sleep *sleep)
 	return (ktime_t)check_now + offset_of(sleep);
 }
 
+/* In a race a signal adds only the same sleep again, and one disturbed sleeper will do. */
+static unsigned int nr_disturbances(void)
+{
+	if (check_is_serial())
+		return NR_DISTURBANCES;
+	return model_current() == IDLE_TASK ? SIGNALLED : WOKEN_FOR_NOTHING;
+}
+
 static void disturb(struct sleeper *sleeper)
 {
 	if (sleeper->sleep.endless)
 		sleeper->disturbance = WOKEN_FOR_NOTHING;
 	else
-		sleeper->disturbance = check_choose(NR_DISTURBANCES);
+		sleeper->disturbance = check_choose(nr_disturbances());
 	if (!sleeper->disturbance)
 		return;
 	/* Where operations race, time passes by itself. */
@@ -173,7 +180,7 @@ void timer_sleep_ends(long result)
 
 	if (result != error && (result || sleep->mistake || sleep->endless))
 		env_violation("AS-ASKED", "a sleep returns %ld, not %ld", result, error);
-	if (!result && now_of(sleep) < sleeper->earliest && offset_of(sleep) >= sleeper->offset &&
+	if (!result && now_of(sleep) < sleeper->earliest && sleeper->steps_back == nr_steps_back &&
 	    !(sleeper->blocked && clock_went_back(sleep->clock)))
 		env_violation("never-early", "a sleep until %lld ends at %lld", sleeper->earliest,
 			      now_of(sleep));
@@ -187,7 +194,7 @@ static void go_to_sleep(unsigned int arg)
 	struct sleeper *sleeper = this_sleeper();
 	struct sleep sleep = sleeps[arg].sleep;
 
-	sleeper->offset = offset_of(&sleep);
+	sleeper->steps_back = nr_steps_back;
 	sleeper->earliest = now_of(&sleep) + sleep.expiry;
 	if (!sleep.relative) {
 		sleep.expiry = sleeper->earliest;
@@ -209,11 +216,23 @@ static const char *sleep_name(unsigned int arg)
 	return sleeps[arg].name;
 }
 
-#define SLEEP_OP(op_name, nr_sleeps)                                                              \
-	{                                                                                         \
-		.name = op_name, .kind = OP_TASK, .nr_args = nr_sleeps, .enabled = sleep_enabled, \
-		.run = go_to_sleep, .arg_name = sleep_name,                                       \
-	}
+const struct check_op op_any_sleep = {
+	.name = "any sleep on a timer",
+	.kind = OP_TASK,
+	.nr_args = ARRAY_SIZE(sleeps),
+	.enabled = sleep_enabled,
+	.run = go_to_sleep,
+	.arg_name = sleep_name,
+};
 
-const struct check_op op_nanosleep = SLEEP_OP("sleep on a timer", NR_COMMON_SLEEPS);
-const struct check_op op_any_sleep = SLEEP_OP("sleep in any way", ARRAY_SIZE(sleeps));
+static enum op_chance common_sleep_enabled(unsigned int arg)
+{
+	return (check_is_serial() || world->sleepers_race) && sleep_enabled(arg);
+}
+
+const struct check_op op_nanosleep = {
+	.name = "sleep by the wall clock",
+	.kind = OP_TASK,
+	.enabled = common_sleep_enabled,
+	.run = go_to_sleep,
+};

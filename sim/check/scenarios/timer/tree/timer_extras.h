@@ -42,6 +42,9 @@ s64 timer_adapter_next_event(void);
 void timer_adapter_clock_was_set_delayed(void);
 void timer_adapter_run_softirq(void);
 
+/* A pass through the idle loop, if the CPU is in it. */
+void timer_adapter_plan_sleep(void);
+
 /* On the last CPU that is online, with interrupts off. */
 void timer_adapter_suspend(void);
 void timer_adapter_resume(void);
@@ -53,9 +56,6 @@ void timer_adapter_use_helpers(enum timer_clock clock);
 
 bool timer_adapter_is_asleep(unsigned int cpu);
 bool timer_adapter_softirq_is_raised(void);
-
-/* Why no world may be tickless, or NULL. */
-const char *timer_adapter_tickless_refusal(void);
 
 /* What the adapter calls of the scenarios. */
 
@@ -71,9 +71,8 @@ void timer_sleep_ends(long result);
 
 /* For the scenarios. */
 
-/* The second is for serial scenarios, and also has the rarer calls and wrong arguments. */
-extern const struct check_op op_nanosleep, op_any_sleep;
-extern const struct check_op op_remaining, op_next_event, op_use_helpers;
-extern const struct check_op op_leap_second, op_suspend, op_softirq_thread;
+/* With the rarer calls, and wrong arguments. It is for serial scenarios, as is the next. */
+extern const struct check_op op_any_sleep;
+extern const struct check_op op_use_helpers;
 
 #endif /* _CHECK_TIMER_EXTRAS_H */

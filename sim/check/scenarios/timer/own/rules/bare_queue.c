@@ -134,7 +134,7 @@ static void an_empty_queue(void)
 	no_timers();
 	nr_usable = 4;
 	nr_keys = 3;
-	timerqueue_linked_init_head(&head);
+	timerqueue_linked_init_head(layer_poison(&head, sizeof(head)));
 	for (unsigned int number = 0; number < NR_NODES; number++)
 		timerqueue_linked_init(&nodes[number]);
 }
