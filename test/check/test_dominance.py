@@ -55,6 +55,14 @@ STATEMENTS = {
     "while (READ_ONCE({a}) == {n}) cpu_relax();": 2,
 }
 
+# The second store may land before the first, but only once: the read that follows catches up.
+# With leeway given back at each turn it would look endless.
+OVERTAKEN = """
+static void store(void) { WRITE_ONCE(x, 1); }
+static void retry(void) { do { cpu_relax(); WRITE_ONCE(x, 2); } while (READ_ONCE(x) == 1); }
+THREADS(overtaken, "overtaken/once", &rules, , store, retry);
+"""
+
 
 def program(number):
     rng = random.Random(number)
@@ -78,16 +86,30 @@ def answer(result):
     return result.verdict, result.invariant or result.raw["outcomes"]
 
 
-class RandomPrograms(unittest.TestCase):
-    def test_the_answers_are_the_same_with_and_without(self):
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+class Dominance(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         for name in ("threads.c", "threads.h"):
             shutil.copy(TINY / name, folder)
-        (folder / "random.c").write_text(PRELUDE + "".join(map(program, range(PROGRAMS))))
+        (folder / "random.c").write_text(
+            PRELUDE + OVERTAKEN + "".join(map(program, range(PROGRAMS)))
+        )
+        cls.scenarios = scenarios(folder)
 
+    def test_a_cycle_that_only_dominance_closes_is_no_livelock(self):
+        scenario = self.scenarios["overtaken/once"]
+        pruned, whole = (search(scenario, memory="weak", dominance=on) for on in (True, False))
+        self.assertEqual(answer(pruned), ("pass", [1, 2]))
+        # The cycle was met, and the search was made again without dominance.
+        self.assertEqual(pruned.count("states"), whole.count("states"))
+        self.assertGreater(pruned.count("steps_made"), whole.count("steps_made"))
+
+    def test_random_programs_give_the_same_answers_with_and_without(self):
         met = Counter()
-        for name, scenario in scenarios(folder).items():
-            with self.subTest(name):
+        for number in range(PROGRAMS):
+            scenario = self.scenarios[f"random/{number}"]
+            with self.subTest(number):
                 pruned, whole = search(scenario), search(scenario, dominance=False)
                 self.assertEqual(answer(pruned), answer(whole))
                 met[whole.invariant or whole.verdict] += 1

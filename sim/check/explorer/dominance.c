@@ -14,7 +14,7 @@
  *  - The cap on history drops the oldest message of a full list. If T's list is
  *    full, S has the same list and drops the same. If not, S drops one that T lacks.
  *  - What S forgets, all its CPUs have passed. So have T's, and T forgets it too.
- * So every core that can be reached is reached, and at the same depth. And a state
+ * So every core that can be reached is reached, and no deeper. And a state
  * is only ever left out, never made up, so every failure is real.
  *
  * Liveness. An edge leads to the state that covers its real target. The owed moves

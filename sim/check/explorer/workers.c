@@ -22,7 +22,9 @@
 
 #include "search.h"
 
-#define MAX_WORKERS	 64
+/* Taking in the answers is about a quarter of all the work, so more would only wait. */
+#define MAX_WORKERS 8
+
 #define TRAYS_PER_WORKER 2 /* one to work on while the search empties the other */
 #define TRAY_BYTES	 (16UL << 20) /* of which little is ever touched */
 #define WORKER_BYTES	 (4L << 20) /* an estimate of what each one does touch */
