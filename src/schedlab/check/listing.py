@@ -50,7 +50,8 @@ def _print_together(family: str, runs: Sequence[Json]) -> None:
     states, sizes = (sorted(run["scenario"].split("/")[part] for run in runs) for part in (2, -1))
     times = _joined(map(str, sorted(run["any"] for run in runs)), " or ")
     ops = _joined(op for run in runs for op in run["of"])
-    bounds = f"any {times} of {ops}; " if ops else ""
+    which = "" if all(run["of"] == runs[0]["of"] for run in runs) else "each one's share of "
+    bounds = f"any {times} of {which}{ops}; " if ops else ""
     bounds += f"from {_joined(states)}; as {_joined(sizes)} (--verbose has all bounds)"
     lines = textwrap.wrap(bounds, LINE_WIDTH - len(_INDENT), break_on_hyphens=False)
     _print_notes(f"\n{_INDENT}".join(lines), runs)
