@@ -23,6 +23,7 @@ _SETTLED_SECONDS = 3
 
 Key = Sequence[str | bytes]
 
+_command_marks: dict[Path, Path] = {}
 _digests: dict[tuple[int, ...], bytes] = {}
 
 
@@ -41,17 +42,35 @@ def writing_to(folder: Path) -> Iterator[None]:
         raise BadInput(problem, "Point XDG_CACHE_HOME elsewhere.") from None
 
 
+def _new_mark(marks: Path) -> tuple[int, Path]:
+    """While this file is locked, nothing is dropped that was used after its date."""
+    with writing_to(marks):
+        descriptor, name = tempfile.mkstemp(dir=marks)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    return descriptor, Path(name)
+
+
 @functools.cache
 def cache_dir() -> Path:
-    """From the first call on, a locked file in running/ says since when this command uses it."""
     path, marks = home() / "built", home() / "running"
     with writing_to(path):
         path.mkdir(parents=True, exist_ok=True)
         marks.mkdir(exist_ok=True)
-        descriptor, mark = tempfile.mkstemp(dir=marks)
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-    atexit.register(Path(mark).unlink, missing_ok=True)
+    _, _command_marks[path] = _new_mark(marks)
+    atexit.register(_command_marks[path].unlink, missing_ok=True)
     return path
+
+
+@contextmanager
+def next_job() -> Iterator[None]:
+    """For a long command: it is done with all that it asked for, but in jobs that still run."""
+    descriptor, mark = _new_mark(cache_dir().with_name("running"))
+    try:
+        _command_marks[cache_dir()].touch()
+        yield
+    finally:
+        mark.unlink(missing_ok=True)
+        os.close(descriptor)
 
 
 def _oldest_command_began() -> float:
@@ -77,7 +96,9 @@ def prune() -> None:
         with suppress(FileNotFoundError):
             entries.append((path.stat(), path))
     total = 0
-    for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+    # The results of searches are small and dear, so they go last.
+    entries.sort(key=lambda entry: (entry[1].suffix != ".json", -entry[0].st_mtime))
+    for status, path in entries:
         total += status.st_size
         if status.st_mtime >= in_use_since:
             continue

@@ -132,6 +132,13 @@ class Pruning(CacheTest):
         self.assertEqual(self.kept(), [1, 2])
         self.assertFalse(mark.exists())
 
+    def test_a_long_command_lets_go_of_earlier_jobs(self):
+        (own,) = (cache.home() / "running").iterdir()
+        self.dated(own, 5)
+        self.assertEqual(self.kept(), [1, 2, 3, 4])
+        with cache.next_job():
+            self.assertEqual(self.kept(), [1, 2])
+
 
 class Place(CacheTest):
     def test_a_relative_path_is_ignored(self):

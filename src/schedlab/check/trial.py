@@ -132,7 +132,7 @@ class Judge:
 
     def _try(self, mutant: Mutant, text: bytes, *, thorough: bool) -> tuple[Json, bool]:
         try:
-            with self._built(mutant.file, text) as program:
+            with cache.next_job(), self._built(mutant.file, text) as program:
                 # A function that nothing calls is dropped, whatever it does.
                 is_called = self.coverage.in_function(mutant)
                 if is_called and _machine_code(program) == self._original_code:

@@ -83,6 +83,7 @@ static noinline void fill(struct padded *to)
 	to->word = 4;
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.*): these are the bugs that are to be found. */
 static noinline void read_word(const struct padded *from)
 {
 	result = from->word == 4;
@@ -124,9 +125,9 @@ MEMORY("unwritten", byte, read_byte(object));
 MEMORY("unwritten", marked, result = READ_ONCE(object->number));
 MEMORY("unwritten", copied, fill_but_word(object); copy = *object; read_word(&copy));
 MEMORY("unwritten", on_stack, struct padded local; fill_but_word(&local); read_word(&local));
-MEMORY("unwritten", byte_on_stack, struct padded local; point_if(&end, local.small = 0);
-       read_byte(&local));
+MEMORY("unwritten", byte_on_stack, struct padded local; set_flags(&local, 0); read_byte(&local));
 MEMORY("unwritten", pointer, int *local; point_if(&local, number(0)); *local = 1);
+/* NOLINTEND(clang-analyzer-core.*) */
 
 static void read_in_setup(void)
 {
