@@ -47,6 +47,6 @@ class Spin(unittest.TestCase):
         found = json.loads(subprocess.check_output(command))
         self.assertEqual(found["format_version"], 1)
         self.assertEqual(list(found["tools"]), ["explorer", "spin"])
-        # A fingerprint and a parent take 20 bytes.
-        self.assertTrue(20 < found["tools"]["explorer"]["bytes_per_state"] <= 100)
+        # A fingerprint, a leeway and two links take 32 bytes.
+        self.assertTrue(32 < found["tools"]["explorer"]["bytes_per_state"] <= 100)
         self.assertGreater(found["tools"]["spin"]["states"], 100_000)
