@@ -66,9 +66,12 @@ CHECK_FAMILY(targets) = {
 START(threads, .cpus = { "A", "A", "a" }, .pages = 2)
 START(full_slots, .cpus = { "A", "AB*+", "a-" })
 
+/* Two threads are the largest state. With a third CPU, even the deep tier affords only munmap. */
 static bool fit_flushers(struct scenario *scenario, const struct check_size *size)
 {
-	if (size->tier != TIER_DEEP && size->weak && scenario->setup == threads)
+	bool is_too_large = size->tier == TIER_DEEP ? size->cpus > 2 : size->weak;
+
+	if (is_too_large && scenario->setup == threads)
 		scenario->pools[PHASE_RACE] =
 			(struct op_pool){ size->any, { &op_unmap, SWITCHES } };
 	return true;
