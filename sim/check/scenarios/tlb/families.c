@@ -72,8 +72,8 @@ static bool fit_flushers(struct scenario *scenario, const struct check_size *siz
 	bool is_too_large = size->tier == TIER_DEEP ? size->cpus > 2 : size->weak;
 
 	if (is_too_large && scenario->setup == threads)
-		scenario->pools[PHASE_RACE] =
-			(struct op_pool){ size->any, { &op_unmap, SWITCHES } };
+		scenario->pools[PHASE_RACE] = (struct op_pool){ size->any,
+								{ &op_unmap, SWITCHES } };
 	return true;
 }
 
@@ -229,7 +229,7 @@ CHECK_FAMILY(preempted_senders) = {
 	.sizes = { { PAIRS, SC(3), PREEMPTED }, { PAIRS, WEAK(3), PREEMPTED, DEEP } },
 };
 
-START(one_cpu, .cpus = { "BAK" })
+START(one_cpu, .cpus = { "BAK" }, .asids = 1)
 
 CHECK_FAMILY(local_flushes) = {
 	TLB_FAMILY,
@@ -252,6 +252,17 @@ CHECK_FAMILY(system_calls) = {
 		{ "room", "the same, with room to move it", room },
 	},
 	.sizes = { { SEQUENCES(4), SC(2) } },
+};
+
+START(every_page, .cpus = { "A" }, .pages = MMU_NR_PAGES)
+
+CHECK_FAMILY(frames) = {
+	TLB_FAMILY,
+	.ops = { &op_batch, &op_map },
+	.closing = { &op_end_batch },
+	.starts = { { "every-page", "an open batch holds frames, until there are none",
+		      every_page } },
+	.sizes = { { SEQUENCES(2 * MMU_NR_PAGES), SC(1) } },
 };
 
 CHECK_FAMILY(ranges) = {

@@ -87,9 +87,10 @@ static void map(unsigned int arg)
 	struct mm_struct *mm = mm_of(arg);
 	unsigned int page = pick_page(arg);
 	u8 old = mm->pgd->entries[page];
+	bool stays = old || mm->pgd->frames_in_use == BIT(MMU_NR_FRAMES) - 1;
 
 	mm_map(mm, page, true);
-	expect(old ? mm->pgd->entries[page] == old : mm->pgd->entries[page], "map");
+	expect(stays ? mm->pgd->entries[page] == old : mm->pgd->entries[page], "map");
 }
 
 static void unmap(unsigned int arg)

@@ -20,6 +20,7 @@
  * @pages:	Mapped in each mm, and in the kernel's. Zero means one.
  * @spare_page:	One more page is in play, and starts unmapped
  * @reclaimed:	Pages of each mm that have been through a batch, and were flushed
+ * @asids:	Slots on each CPU. Zero means all, which a Linux tree always has.
  * @one_table:	An mm's pages have one lock. Otherwise page 0 has its own.
  * @migration:	Tasks may run on any CPU, not only their first
  * @guest:	Flush as a KVM guest does
@@ -34,6 +35,7 @@ struct tlb_start {
 	unsigned int pages;
 	bool spare_page;
 	unsigned int reclaimed;
+	unsigned int asids;
 	bool one_table;
 	bool migration;
 	bool guest;

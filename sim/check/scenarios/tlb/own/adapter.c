@@ -33,6 +33,8 @@ void tlb_adapter_boot(const struct tlb_start *start)
 	tlb_observer = &observer;
 	if (TLB_NR_DYN_ASIDS > MMU_NR_ASIDS)
 		env_fatal("LIMIT", "there are more slots than the modelled hardware has ASIDs");
+	if (start->asids && tlb_set_nr_asids(start->asids))
+		env_fatal("SETUP", "there are fewer ASID slots");
 	check_percpu_full = start->no_memory;
 	if (start->guest)
 		kvm_guest_init();
