@@ -27,11 +27,11 @@
  */
 #include "search.h"
 
-bool leeway_covers(struct leeway wide, struct leeway narrow)
+bool leeway_covers(struct leeway_parts wide, struct leeway_parts narrow)
 {
 	u8 used_more = 0;
 
 	for (size_t i = 0; i < sizeof(machine.ops_used); i++)
 		used_more |= wide.ops_used[i] > narrow.ops_used[i];
-	return !used_more && history_covers(wide.history, narrow.history);
+	return !used_more && history_covers(wide.messages, narrow.messages);
 }

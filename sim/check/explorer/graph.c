@@ -114,7 +114,7 @@ static void unlist_covered(u32 *link, struct leeway leeway)
 		u32 state = *link - 1;
 		struct node *node = node_of(state);
 
-		if (!leeway_covers(leeway, graph_leeway(state))) {
+		if (!leeway_covers(leeway_parts(leeway), leeway_kept_parts(node->leeway))) {
 			link = &node->next;
 			continue;
 		}
@@ -130,7 +130,8 @@ u32 graph_find_cover(struct fingerprint core, struct leeway leeway)
 {
 	u32 state = find_list(key_of(core, leeway))->value - 1;
 
-	while (state != NO_STATE && !leeway_covers(graph_leeway(state), leeway))
+	while (state != NO_STATE &&
+	       !leeway_covers(leeway_kept_parts(node_of(state)->leeway), leeway_parts(leeway)))
 		state = node_of(state)->next - 1;
 	return state;
 }

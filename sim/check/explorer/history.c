@@ -152,19 +152,28 @@ static bool is_same_message(const struct old_message *a, const struct old_messag
 	       a->size == b->size && a->glued == b->glued;
 }
 
-bool history_covers(const struct history *wide, const struct history *narrow)
+static const struct old_message *message_at(struct message_list list, size_t index)
 {
-	const struct old_message *ours = wide->old, *end = wide->old + wide->count;
+	if (list.numbers)
+		return (const struct old_message *)((const u64 *)list.base + list.numbers[index]);
+	return (const struct old_message *)list.base + index;
+}
+
+bool history_covers(struct message_list wide, struct message_list narrow)
+{
 	u64 ahead[VIEW_WORDS] = { 0 }, any = 0;
 
-	if (wide->count < narrow->count)
+	if (wide.count < narrow.count)
 		return false;
-	for (size_t i = 0; i < narrow->count; i++, ours++) {
-		const struct old_message *theirs = &narrow->old[i];
+	for (size_t i = 0, at = 0; i < narrow.count; i++, at++) {
+		const struct old_message *theirs = message_at(narrow, i), *ours;
 
-		while (ours < end && ours->location < theirs->location)
-			ours++;
-		if (ours == end || !is_same_message(ours, theirs))
+		while (at < wide.count && message_at(wide, at)->location < theirs->location)
+			at++;
+		if (at == wide.count)
+			return false;
+		ours = message_at(wide, at);
+		if (!is_same_message(ours, theirs))
 			return false;
 		for (unsigned int word = 0; word < VIEW_WORDS; word++)
 			ahead[word] |= ours->passed_by[word] & ~theirs->passed_by[word];
@@ -174,8 +183,9 @@ bool history_covers(const struct history *wide, const struct history *narrow)
 			return false;
 	}
 	/* The view of a message that only @wide has does not count. */
-	for (size_t i = 0; i < narrow->count; i++) {
-		unsigned int view = MESSAGE_VIEW(narrow->old[i].location, narrow->old[i].age);
+	for (size_t i = 0; i < narrow.count; i++) {
+		const struct old_message *theirs = message_at(narrow, i);
+		unsigned int view = MESSAGE_VIEW(theirs->location, theirs->age);
 
 		if (ahead[view / 64] >> view % 64 & 1)
 			return false;

@@ -67,7 +67,14 @@ void history_drop_location(unsigned int location);
 /* Drop what has been passed by all of @views, which are bits among VIEWS_OF_CPUS. */
 void history_drop_passed(u64 views);
 
+/* The old messages of a history where they lie: in a row, or each at its number of words. */
+struct message_list {
+	size_t count;
+	const void *base;
+	const u32 *numbers;
+};
+
 /* Whether @wide has every message of @narrow, and no view that is further along. */
-bool history_covers(const struct history *wide, const struct history *narrow);
+bool history_covers(struct message_list wide, struct message_list narrow);
 
 #endif /* _CHECK_HISTORY_H */

@@ -86,3 +86,17 @@ struct leeway leeway_fetch(struct kept_leeway leeway)
 		memcpy(&fetched.old[i], pool_get(&messages, kept[1 + i]), sizeof(*history.old));
 	return (struct leeway){ pool_get(&budgets, leeway.budgets), &fetched };
 }
+
+struct leeway_parts leeway_parts(struct leeway leeway)
+{
+	return (struct leeway_parts){ leeway.ops_used,
+				      { leeway.history->count, leeway.history->old, NULL } };
+}
+
+struct leeway_parts leeway_kept_parts(struct kept_leeway leeway)
+{
+	const u32 *kept = pool_get(&histories, leeway.history);
+
+	return (struct leeway_parts){ pool_get(&budgets, leeway.budgets),
+				      { kept[0], pool_get(&messages, 0), kept + 1 } };
+}

@@ -122,7 +122,6 @@ struct leeway leeway_now(void);
 struct leeway leeway_save(struct leeway_copy *copy);
 void leeway_restore(struct leeway leeway);
 bool leeway_equals(struct leeway a, struct leeway b);
-bool leeway_covers(struct leeway wide, struct leeway narrow);
 
 /* The fingerprint of a whole state. */
 struct fingerprint leeway_mix(struct fingerprint core, struct leeway leeway);
@@ -136,6 +135,17 @@ struct kept_leeway leeway_keep(struct leeway leeway);
 
 /* What it points to lasts until another is fetched or kept. */
 struct leeway leeway_fetch(struct kept_leeway leeway);
+
+/* Either kind, to be compared without a copy. It lasts until another is kept. */
+struct leeway_parts {
+	const u8 *ops_used;
+	struct message_list messages;
+};
+
+struct leeway_parts leeway_parts(struct leeway leeway);
+struct leeway_parts leeway_kept_parts(struct kept_leeway leeway);
+bool leeway_covers(struct leeway_parts wide, struct leeway_parts narrow);
+
 void leeway_forget_kept(void);
 size_t leeway_kept_bytes(void);
 
