@@ -59,7 +59,7 @@ class SameVerdicts(Hooks):
 
 class SameOnTheRealCode(SameVerdicts):
     def test_concurrency_ids(self):
-        name = "cid/switches/full-task-mode/2-weak"
+        name = "cid/weak-to-cpu"
         self.assertEqual(
             outcomes(cid_scenarios(self.compiler)[name]), outcomes(cid_scenarios()[name])
         )

@@ -117,9 +117,7 @@ class Mainline(CommandTest):
 
     def test_only_a_race_that_the_base_lacks_is_noted(self):
         def races(new):
-            notes = self.check("cid/switches/full-task-mode/2-weak", JOIN, JOIN + new, status=0)[
-                "notes"
-            ]
+            notes = self.check("cid/weak-to-cpu", JOIN, JOIN + new, status=0)["notes"]
             return [note for note in notes if "data race" in note]
 
         self.assertEqual(races("\tbarrier();\n"), [])

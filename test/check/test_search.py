@@ -73,7 +73,7 @@ class KnownAnswers(unittest.TestCase):
         self.assertEqual(search(scenarios()["outcomes/locked"]).count("states"), 5)
 
     def test_reductions_keep_the_outcomes_of_the_real_code(self):
-        scenario = cid_scenarios()["cid/switches/full-task-mode/2-weak"]
+        scenario = cid_scenarios()["cid/weak-to-cpu"]
         reduced = outcomes(scenario)
         self.assertGreater(len(reduced), 50)
         self.assertEqual(outcomes(scenario, reduce=False), reduced)

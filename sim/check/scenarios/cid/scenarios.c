@@ -150,6 +150,22 @@ CHECK_SCENARIO(outsiders) = {
 			  { &op_widen, 1 } }),
 };
 
+/*
+ * The generated ones cover it, but --no-reduce cannot search them under weak memory:
+ * it follows even the setting up of a new mm, which mixes sizes.
+ */
+CHECK_SCENARIO(weak_to_cpu) = {
+	.name = "cid/weak-to-cpu",
+	.about = "the task walk, with switches that read stale values",
+	.subsystem = &cid_subsystem,
+	.cpus = 2,
+	.tasks = 3,
+	.weak = true,
+	.setup = a_thread_per_cpu,
+	.ops = { { &op_switch, 3 }, { &op_clone, 1 } },
+	.covers = { "to_cpu_mode" },
+};
+
 CHECK_SCENARIO(thresholds) = {
 	.name = "cid/thresholds",
 	.about = "the real thresholds on four CPUs, by clones, exits and affinity changes",
