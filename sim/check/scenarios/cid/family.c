@@ -105,12 +105,18 @@ static bool returns_eagerly(void)
 static void one_exit_from_task_mode(void)
 {
 	cid_start_in_cpu_mode(returns_eagerly() ? check_nr_cpus() + 1 : 3, check_nr_cpus());
-	visit_cpus();
+}
+
+static void sparse_cpu_mode(void)
+{
+	one_exit_from_task_mode();
+	begin_with(0, IDLE_TASK);
 }
 
 static void end_of_cpu_mode(void)
 {
 	one_exit_from_task_mode();
+	visit_cpus();
 	begin_with(0, 1);
 }
 
@@ -118,6 +124,7 @@ static void end_of_cpu_mode(void)
 static void fresh_task_mode(void)
 {
 	one_exit_from_task_mode();
+	visit_cpus();
 	run_on(0, 2);
 	run_on(1, 1);
 	exit_on_first_cpu(0);
@@ -168,21 +175,22 @@ static void high_ids_on_cpus(void)
 	begin_with(IDLE_TASK, IDLE_TASK);
 }
 
-static bool is_one_step_from_a_walk(const struct scenario *scenario)
+static bool races_with_a_walk(const struct scenario *scenario)
 {
 	return scenario->setup == full_task_mode || scenario->setup == end_of_cpu_mode ||
-	       scenario->setup == work_pending;
+	       scenario->setup == work_pending ||
+	       (scenario->setup == sparse_cpu_mode && scenario->weak);
 }
 
 /* Linux takes many more steps, above all for an exec. Its quick tier keeps the walks. */
 static void fit_long_race_to_linux(struct scenario *scenario)
 {
-	if (!is_one_step_from_a_walk(scenario)) {
+	if (!races_with_a_walk(scenario)) {
 		scenario->tier = TIER_DEEP;
 		return;
 	}
 	scenario->pools[PHASE_RACE] = (struct op_pool){ 1, { &op_clone, &op_exit } };
-	if (scenario->setup == end_of_cpu_mode)
+	if (scenario->setup == end_of_cpu_mode || scenario->setup == sparse_cpu_mode)
 		scenario->ops[0].times = 2;
 }
 
@@ -190,7 +198,8 @@ static bool is_dear_on_linux(const struct scenario *scenario, const struct check
 {
 	return size->weak && size->cpus > 2 &&
 	       (scenario->setup == confined || scenario->setup == end_of_cpu_mode ||
-		scenario->setup == fresh_cpu_mode || scenario->setup == full_cpu_mode);
+		scenario->setup == fresh_cpu_mode || scenario->setup == full_cpu_mode ||
+		scenario->setup == sparse_cpu_mode);
 }
 
 static bool fit(struct scenario *scenario, const struct check_size *size)
@@ -238,7 +247,10 @@ CHECK_FAMILY(cid) = {
 		{ "end-of-cpu-mode", "CPUs own every ID, and an exit begins task mode",
 		  end_of_cpu_mode, .tasks = 2, .without = EAGER_RETURN,
 		  .covers = { "to_task_mode" }, START_ON_LINUX(.possible_cpus = 6) },
-		{ "fresh-task-mode", "that walk is over, and the running task's ID is in transit",
+		{ "sparse-cpu-mode", "no CPU owns an ID yet, and an exit begins task mode",
+		  sparse_cpu_mode, .tasks = 2, .without = EAGER_RETURN,
+		  .covers = { "to_task_mode" }, START_ON_LINUX(.possible_cpus = 6) },
+		{ "fresh-task-mode", "the walk is over, and the running task's ID is in transit",
 		  fresh_task_mode, .tasks = 2, .without = EAGER_RETURN,
 		  START_ON_LINUX(.possible_cpus = 6) },
 		{ "confined", "threads on one CPU, until a wider affinity ends CPU mode",
