@@ -54,10 +54,15 @@ class Mainline(CommandTest):
             {"clock-change-skips-own-cpu", "clock-change-seen-too-soon"},
         )
 
+    def test_a_timer_that_is_refused_too_soon_is_a_known_bug(self):
+        found = self.json("check", "--scenario", "timer/leaps", "--linux", "7.3", status=0)
+        self.assertIn("start-expires-by-old-clock", {bug["name"] for bug in found["known"]})
+
     @unittest.skipUnless(shutil.which("clang-19"), "clang-19 is not installed")
     def test_a_race_is_retraced_with_clang(self):
         """Its prologues push a scratch register, so the explorer must leave no address in one."""
-        race = ("check", "--scenario", "timer/pairs/unplugged/2-weak", "--linux", "7.3", "--cc", "clang-19")
+        race = ("check", "--scenario", "timer/pairs/unplugged/2-weak")
+        race += ("--linux", "7.3", "--cc", "clang-19")
         self.assertEqual(self.json(*race, status=0)["verdict"], "known")
 
     def test_a_known_bug_hides_no_new_one_in_its_scenario(self):

@@ -91,6 +91,19 @@ CHECK_SCENARIO(neighbours) = {
 	.covers = { "cancels", "restarts" },
 };
 
+TIMER_WORLD(one_unqueued, .nr_timers = 1, .timers = { { MONO } }, .requests = BIT(WITH_SLACK));
+
+CHECK_SCENARIO(forward) = {
+	.name = "timer/forward",
+	.about = "a timer moves on by whole periods from any distance, and keeps its slack",
+	.subsystem = &timer_subsystem,
+	.cpus = 1,
+	.tasks = 1,
+	.serial = true,
+	.setup = one_unqueued,
+	.ops = { { &op_start, 1 }, { &op_cancel, 1 }, { &op_forward, 1 } },
+};
+
 TIMER_WORLD(two_waiting, .nr_timers = 2, .timers = { { MONO, .due = 1 }, { MONO, SOFT, .due = 3 } },
 	    .requests = BIT(OVERDUE) | BIT(IN_TWO));
 
