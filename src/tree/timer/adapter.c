@@ -135,20 +135,14 @@ void timer_adapter_setup(unsigned int number)
 	setup(number, callback);
 }
 
-#if HAVE_hrtimer_start_range_ns_user
 /*
- * A start has refused @timer as expired. If that is because its CPU had not heard
- * of a step of the clock, the timer is queued, as by the smallest fix of that known bug.
+ * A start has refused a timer that has @left to go. If a CPU had not heard of a step
+ * of the clock, the caller queues it after all, as the smallest fix of that known bug would.
  */
-bool tree_take_back_refusal(struct hrtimer *timer, unsigned int cpus_behind, enum hrtimer_mode mode)
+bool tree_takes_back_refusal(unsigned int cpus_behind, ktime_t left)
 {
-	if (!cpus_behind || hrtimer_get_softexpires(timer) <= hrtimer_cb_get_time(timer) ||
-	    !check_avoids("start-expires-by-old-clock"))
-		return false;
-	hrtimer_start_expires(timer, mode & ~HRTIMER_MODE_REL);
-	return true;
+	return cpus_behind && left > 0 && check_avoids("start-expires-by-old-clock");
 }
-#endif
 
 static bool start_timer(unsigned int number, struct timer_start start)
 {
@@ -159,9 +153,15 @@ static bool start_timer(unsigned int number, struct timer_start start)
 #if HAVE_hrtimer_start_range_ns_user
 	if (world->timers[number].from_user) {
 		unsigned int behind = tree_cpus_behind_clock();
+		s64 now;
 
-		return hrtimer_start_range_ns_user(timer, start.expiry, start.slack, mode) ||
-		       tree_take_back_refusal(timer, behind, mode);
+		if (hrtimer_start_range_ns_user(timer, start.expiry, start.slack, mode))
+			return true;
+		now = start.relative ?
+			      0 :
+			      ktime_get() + timer_adapter_offset(world->timers[number].clock);
+		if (!tree_takes_back_refusal(behind, start.expiry - now))
+			return false;
 	}
 #endif
 	hrtimer_start_range_ns(timer, start.expiry, start.slack, mode);

@@ -46,8 +46,13 @@ static bool __maybe_unused start_sleeper(struct hrtimer *timer, enum hrtimer_mod
 {
 	unsigned int behind = tree_cpus_behind_clock();
 
-	return hrtimer_start_expires_user(timer, mode) ||
-	       tree_take_back_refusal(timer, behind, mode);
+	if (hrtimer_start_expires_user(timer, mode))
+		return true;
+	if (!tree_takes_back_refusal(behind,
+				     hrtimer_get_softexpires(timer) - hrtimer_cb_get_time(timer)))
+		return false;
+	hrtimer_start_expires(timer, mode & ~HRTIMER_MODE_REL);
+	return true;
 }
 
 #define hrtimer_start_expires_user start_sleeper

@@ -16,8 +16,7 @@
 extern struct hrtimer tree_timers[MAX_TIMERS];
 extern const clockid_t tree_clocks[NR_TIMER_CLOCKS];
 
-bool tree_take_back_refusal(struct hrtimer *timer, unsigned int cpus_behind,
-			    enum hrtimer_mode mode);
+bool tree_takes_back_refusal(unsigned int cpus_behind, ktime_t left);
 
 /* hrtimer.c */
 void forget_timer_statistics(void);

@@ -2,9 +2,6 @@
 /* Booting a scenario's machine, and when each rule is checked. */
 #include "timer_model.h"
 
-/* Late enough for a timer to be overdue. */
-#define BOOT_TIME (10 * STEP)
-
 const struct timer_world *world;
 
 /* Else a serial phase is the closing of a race. */

@@ -12,6 +12,9 @@
 
 #include "timer_adapter.h"
 
+/* Late enough for a timer to be overdue. */
+#define BOOT_TIME (10 * STEP)
+
 /* What a start may ask for. */
 enum request {
 	OVERDUE,

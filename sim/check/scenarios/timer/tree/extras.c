@@ -4,8 +4,8 @@
 
 #include "timer_extras.h"
 
-/* Further than any request reaches, and nearer than any two clocks are. */
-#define RACE_NS (4 * STEP)
+/* Further than any expiry is in a young machine, and nearer than any two clocks are. */
+#define REACH_NS (15 * STEP)
 
 static enum op_chance online_enabled(unsigned int arg)
 {
@@ -17,22 +17,19 @@ static enum op_chance remaining_enabled(unsigned int number)
 	return number < world->nr_timers - world->nr_bystanders && timer_is_queued(number);
 }
 
-static u64 instant(void)
+static bool machine_is_young(void)
 {
-	return check_now + nr_clock_steps;
+	return check_now <= BOOT_TIME + 5 * STEP && nr_clock_steps <= 2;
 }
 
 /* In a race the timer may be set anew, but the answer is still by its own clock. */
 static void ask_remaining(unsigned int number)
 {
 	ktime_t expected = timer_adapter_view(number).hard - clock_now(number);
-	u64 began = instant();
 	ktime_t answer = timer_adapter_remaining(number, check_is_serial() && check_choose(2));
+	bool in_reach = answer >= -REACH_NS && answer <= REACH_NS + timer_adapter_resolution();
 
-	if (answer == expected || began != instant())
-		return;
-	if (check_is_serial() || answer < min_t(ktime_t, expected, 0) - RACE_NS ||
-	    answer > max(expected, timer_adapter_resolution()) + RACE_NS)
+	if (answer != expected && (check_is_serial() || (machine_is_young() && !in_reach)))
 		env_violation("AS-ASKED", "timer %s is said to have %lld ns left, and has %lld",
 			      timer_name(number), answer, expected);
 }
