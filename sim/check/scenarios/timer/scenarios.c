@@ -269,7 +269,7 @@ CHECK_SCENARIO(mixed) = {
 	.tasks = 2,
 	.serial = true,
 	.setup = everything,
-	.pools[PHASE_RACE] = { 6,
+	.pools[PHASE_RACE] = { 5,
 			       { &op_start, &op_cancel, &op_time, &op_callback_hangs, &op_wake,
 				 &op_sleep, &op_hotplug, &op_set_clock } },
 	.covers = { "hangs", "retriggers", "hrtick_remote_starts" },
