@@ -369,7 +369,7 @@ const struct check_op op_ask = TIMER_OP("hrtimer_active", OP_TASK, timer_enabled
 static void forward(unsigned int number, ktime_t now, ktime_t asked)
 {
 	struct timer_view view = timer_adapter_view(number);
-	ktime_t period = max(asked, timer_adapter_resolution());
+	ktime_t period = max(asked ?: 1, timer_adapter_resolution());
 	ktime_t periods = now < view.hard ? 0 : (now - view.hard) / period + 1;
 	struct user *user = &users[number];
 	u64 answer;
