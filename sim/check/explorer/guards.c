@@ -18,8 +18,8 @@
 #define GUARD_OF_TASK(set) ((u64)(set) << (MAX_LOCKS + 1))
 /* No byte is in both a task and such an object, so they share a bit. */
 #define GUARD_LOCK_OF_OBJECT GUARD_OF_TASK(1)
-#define GUARD_CPU(cpu)	   (GUARD_OF_TASK(1) << NR_TASK_GUARDS << (cpu))
-#define GUARD_CONTEXT(n)   (GUARD_CPU(machine.nr_cpus) << (n))
+#define GUARD_CPU(cpu)	     (GUARD_OF_TASK(1) << NR_TASK_GUARDS << (cpu))
+#define GUARD_CONTEXT(n)     (GUARD_CPU(machine.nr_cpus) << (n))
 /* What runs directly above a CPU's task, such as a switch. Without a spare bit it is no guard. */
 #define GUARD_NESTED(cpu) (GUARD_CONTEXT(machine.nr_tasks) << (cpu))
 
