@@ -98,6 +98,7 @@ void describe_counts(struct json_object *json, const struct replay_counts *count
 	TIMER_EVENTS(ADD_EVENT)
 	subsystem = add_object(json, subsystem_names[REPLAY_TLB]);
 	TLB_EVENTS(ADD_EVENT)
+	add_count(subsystem, "stale_mask_ipis", counts->stale_mask_ipis);
 }
 
 static int64_t count_of(const struct trace_summary *trace, const char *name)

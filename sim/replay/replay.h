@@ -91,6 +91,7 @@ struct replay_options {
 struct replay_counts {
 	struct env_counters counters;
 	uint64_t switches; /* calls of schedule() that changed the task */
+	uint64_t stale_mask_ipis; /* that Linux 7.3 would add; see machine/memory.c */
 	int32_t highest_cid; /* that any running task had, or REPLAY_NO_CID */
 };
 

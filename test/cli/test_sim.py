@@ -236,3 +236,21 @@ class Process(CommandTest):
                 self.assertNotIn(b"Traceback", command.stderr.read())
             self.assertEqual(command.returncode, status)
             self.assertEqual(list(self.tmp.iterdir()), [])
+
+    def test_a_cpu_that_has_left_an_mm_costs_linux_7_3_one_ipi(self):
+        def line(task, cpu, event):
+            return f"t-{task} ({task}) [00{cpu}] d..2. 1.{next(times):06}: {event}\n".encode()
+
+        def change(cpu, prev, to):
+            tasks = f"prev_comm=t prev_pid={prev} prev_prio=120 prev_state=S ==> next_comm=t"
+            return line(prev, cpu, f"sched_switch: {tasks} next_pid={to} next_prio=120")
+
+        def flush(freed):
+            fields = f"mm=0x1 start=0x0 end=0x1000 shift=12 freed_tables={freed}"
+            return line(5, 0, f"flush_mm: (flush_tlb_mm_range+0x0/0x600) {fields}")
+
+        for flushes, ipis in (((0,), 0), ((1,), 1), ((1, 1), 1)):
+            times = iter(range(1, 99))
+            moves = [change(1, 6, 5), change(1, 5, 6), change(0, 7, 5)]
+            counts = self.sim("-", stdin=b"".join([*moves, *map(flush, flushes)]))["new"]["tlb"]
+            self.assertEqual((counts["ipis"], counts["stale_mask_ipis"]), (0, ipis))

@@ -10,6 +10,7 @@ from schedlab.kernel import counting, counts, validation
 from schedlab.kernel.counts import Row
 from schedlab.kernel.validation import Cell
 from schedlab.kernel.workspace import Workspace
+from schedlab.linux.tree import Linux
 
 
 def row(kernel, hrtick, instructions, writes, **counters):
@@ -77,7 +78,17 @@ class Kernels(ToyCase):
         self.assertEqual(self.choose(user_tree=self.linux, series=()), ["base", "tree"])
 
 
-class Validation(unittest.TestCase):
+class Validation(ToyCase):
+    def test_the_source_tells_which_machine_a_kernel_is_held_to(self):
+        prediction = {
+            "baseline": {"tlb": {"ipis": 1, "stale_mask_ipis": 10}},
+            "new": {"tlb": {"ipis": 2, "stale_mask_ipis": 20}},
+        }
+        for text, ipis in (("put_flush_tlb_info", 1), ("", 2), ("TLB_REMOTE_WRONG_CPU", 22)):
+            write(self.linux, {"arch/x86/mm/tlb.c": text})
+            found = validation.predicted(prediction, Linux(self.linux), validation.IPIS)
+            self.assertEqual(found, ipis)
+
     def test_a_withheld_prediction_is_a_miss_if_it_would_be_judged(self):
         cells = (Cell(validation.WRITES, None, 500), Cell(validation.IPIS, None, 4))
         rows = [validation.Row("pipes", "stock", "stock", cells)]

@@ -23,6 +23,7 @@ struct process {
 	unsigned int nr_members, capacity;
 	uint64_t id;
 	uint64_t flushes;
+	struct cpumask visited; /* where it has run since page tables were last freed */
 	struct slots last_holders; /* by CID, the runqueue where it was last seen in use */
 	size_t verify_credit;
 	struct slots seen_owners; /* by CID, the task that the observer was last shown */
@@ -36,6 +37,7 @@ struct executor {
 	uint64_t nr_processes;
 	int32_t highest_cid;
 	uint64_t switches;
+	uint64_t stale_mask_ipis;
 	uint64_t widened_affinities;
 };
 
@@ -82,6 +84,8 @@ void catch_up(unsigned int cpu, int64_t until);
 /* memory.c */
 void execute_flush(const struct op_flush *flush);
 void touch_memory(void);
+void note_visit(void);
+void count_stale_mask(const struct process *process, const struct cpumask *targets);
 
 /* observe.c; only if there is an observer */
 void observe_cpu(unsigned int cpu);

@@ -169,6 +169,7 @@ static void execute_op(const struct op *op)
 		executor.switches += !op->uncounted;
 		verify_task(before);
 	}
+	note_visit();
 	touch_memory();
 	verify_task(current);
 	verify_cpu(op->cpu);
@@ -250,6 +251,7 @@ static uint64_t machine_halt(struct replay_counts *counts)
 {
 	add_counters(&counts->counters, &sim_counters);
 	counts->switches += executor.switches;
+	counts->stale_mask_ipis += executor.stale_mask_ipis;
 	counts->highest_cid = max(counts->highest_cid, executor.highest_cid);
 
 	tasks_shutdown();

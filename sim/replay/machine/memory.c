@@ -25,6 +25,28 @@ void touch_memory(void)
 	mmu_access(mmu_address(mm->pgd, TESTED_PAGE), true);
 }
 
+void note_visit(void)
+{
+	struct process *process = process_of(current);
+
+	if (process)
+		__cpumask_set_cpu(raw_smp_processor_id(), &process->visited);
+}
+
+/*
+ * Both variants take a CPU out of an mm's mask when it switches away. Linux 7.3 leaves it there
+ * until an IPI comes, as one does when page tables are freed. Count those beyond @targets.
+ */
+void count_stale_mask(const struct process *process, const struct cpumask *targets)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &process->visited) {
+		executor.stale_mask_ipis += !executor.excluding && cpu != raw_smp_processor_id() &&
+					    !(targets && cpumask_test_cpu(cpu, targets));
+	}
+}
+
 /* Nothing allocates a frame before the flush has returned. */
 static void remove_entry(pgd_t *pgd, unsigned int index)
 {
@@ -52,6 +74,10 @@ void execute_flush(const struct op_flush *flush)
 		start = 0;
 	else
 		end = start + min_t(s64, flush->pages, UINT16_MAX) * PAGE_SIZE;
+	if (flush->freed_tables)
+		count_stale_mask(process, mm_cpumask(process->mm));
 	flush_tlb_mm_range(process->mm, start, end, PAGE_SHIFT, flush->freed_tables);
+	if (flush->freed_tables)
+		cpumask_copy(&process->visited, mm_cpumask(process->mm));
 	verify_flush(process->mm);
 }

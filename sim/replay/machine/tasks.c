@@ -105,6 +105,8 @@ static void leave_process(struct task_record *record)
 		observe_process(process, NULL);
 	if (process->nr_members)
 		return;
+	/* That kernel frees the last tables after sched_process_exit, so no operation does. */
+	count_stale_mask(process, NULL);
 	mmdrop(process->mm);
 	free_process(process);
 }
