@@ -5,12 +5,13 @@
  * The hrtick stays as it was set, since each change takes all other CPUs down and up. Afterwards
  * every CPU is online, also if the program failed halfway through a hotplug.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/controls.h"
 #include "lib/support.h"
 
-#define SYNOPSIS "[--hrtick | --no-hrtick] [--one-cpu] PROGRAM [ARGUMENT...]"
+#define SYNOPSIS "[--hrtick | --no-hrtick] [--one-cpu] [--own-rseq] PROGRAM [ARGUMENT...]"
 
 int main(int argc, char **argv)
 {
@@ -24,6 +25,8 @@ int main(int argc, char **argv)
 			set_hrtick(false);
 		else if (!strcmp(argv[first], "--one-cpu"))
 			one_cpu = true;
+		else if (!strcmp(argv[first], "--own-rseq"))
+			setenv("GLIBC_TUNABLES", "glibc.pthread.rseq=0", 1);
 		else
 			usage(SYNOPSIS);
 	}

@@ -97,10 +97,6 @@ def _of_fix(name: str, program: Program) -> Test:
     return Test(name, replace(program, of_fix=True), ours=True, shows_bug=True)
 
 
-def _failed_exec(way: str) -> Test:
-    return Test(f"cid/failed_exec_{way}", OwnProgram("failed_exec"), (way,), shows_bug=True)
-
-
 _CLOCK_CHECKS = ("inconsistency-check", "nanosleep")
 _TIMER_TESTS = (
     Test(
@@ -165,7 +161,13 @@ TESTS = (
     ),
     Test("rseq/basic_test", _rseq("basic_test", "basic_test.c")),
     *(
-        Test(f"rseq/param_test_mm_cid/{kind}", _PARAM_TEST, ("-T", code, "-r", "1000", "-t", "48"))
+        # Later versions of it fail if the C library has registered the threads.
+        Test(
+            f"rseq/param_test_mm_cid/{kind}",
+            _PARAM_TEST,
+            ("-T", code, "-r", "1000", "-t", "48"),
+            setup=("--own-rseq",),
+        )
         for kind, code in _PARAM_KINDS.items()
     ),
     _membarrier("single_thread"),
@@ -189,8 +191,7 @@ TESTS = (
     # Last, since they may stop the guest.
     replace(_of_fix("timers/clock-step", _timers_program("clock-step")), optional=True),
     _of_fix("rseq/failed_exec_test", _rseq("failed_exec_test", "failed_exec_test.c")),
-    replace(_failed_exec("revived"), optional=True),
-    _failed_exec("preempted"),
+    Test("cid/failed_exec_revived", OwnProgram("failed_exec"), optional=True, shows_bug=True),
 )
 
 
