@@ -83,6 +83,12 @@ class Build(ToyCase):
         self.assertEqual(self.build("--series", "all"), edited(4, 16, 20))
         self.assertEqual(self.build(), edited(20))
 
+    def test_a_patch_that_clashes_with_a_series_says_so(self):
+        write(self.dir, {"diff": change_line(5)})
+        with self.assertRaisesRegex(BadInput, "does not apply") as caught:
+            self.build("--series", "mm-cid", "--patch", self.dir / "diff")
+        self.assertIn("--series none", caught.exception.hint)
+
     def test_against_builds_both_sides_of_a_worktree_with_the_series_on_each(self):
         self.put_under_git()
         work = self.dir / "work"

@@ -129,7 +129,13 @@ def of(root: Path, choice: Choice, project: Project, series: Series, patch: Patc
         linux = replace(linux, changes=_changes_since(root, choice.against or "HEAD"))
     if series:
         linux = _with_series(linux, project, series)
-    return linux.patched(patch) if patch else linux
+    try:
+        return linux.patched(patch) if patch else linux
+    except BadInput as error:
+        if not series:
+            raise
+        below = f"It goes on top of the series {', '.join(series)}. For stock Linux: --series none"
+        raise type(error)(error.problem, f"{error.hint}\n{below}") from None
 
 
 def select(
