@@ -13,7 +13,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# Only a kernel build has the headers for these.
+# These need Linux's headers. clang-and-tidy has them for src/tree.
 KERNEL_ONLY = ("kernel/module/", "src/tree/")
 
 
