@@ -113,6 +113,8 @@ def run(arguments: argparse.Namespace, files: failure.Files) -> int:
     failure.show(shown, verbose=arguments.verbose)
     if note:
         print(f"{command.paint_verdict(verdict, verdict)}: {note}")
-        words = ["--scenario", saved.scenario, *(saved.linux.words() if saved.linux else [])]
+        # Without a run, the scenario itself may be gone.
+        words = ["--scenario", saved.scenario] if runs else [saved.scenario.partition("/")[0]]
+        words += saved.linux.words() if saved.linux else []
         print(f"To search the sources as they are: schedlab check {shlex.join(words)}")
     return EXIT_CODES[verdict]
