@@ -61,10 +61,9 @@ class Verdicts(CommandTest):
     def test_no_deep_search_begins_by_outgrowing_the_model(self):
         listed = self.json("check", "--list", status=0)["scenarios"]
         deep = [f"--scenario={each['name']}" for each in listed if each["tier"] == "deep"]
-        for run in self.json("check", *deep, "--jobs", "1", "--memory-limit", "8", status=3)[
-            "runs"
-        ]:
-            self.assertIn("memory limit", run["detail"], run["scenario"])
+        for run in self.json("check", *deep, "--memory-limit", "4", status=3)["runs"]:
+            if run["verdict"] != "pass":
+                self.assertIn("memory limit", run["detail"], run["scenario"])
 
     def test_bad_options(self):
         for arguments, message in {

@@ -8,7 +8,10 @@
 /* A deadline that is further off stands for never. */
 #define HORIZON_NS NSEC_PER_SEC
 
-u8 nr_clock_steps, nr_steps_back;
+u8 nr_clock_steps;
+
+/* Odd during a step back, whose offsets may be seen before it ends. */
+static u8 back_sequence;
 
 /* It stands for the timekeeper's lock. */
 static bool stepping;
@@ -18,7 +21,17 @@ static u8 changes, suspends;
 
 bool clock_went_back(enum timer_clock clock)
 {
-	return nr_steps_back && !has_no_races() && (clock == TIMER_REALTIME || clock == TIMER_TAI);
+	return back_sequence && !has_no_races() && (clock == TIMER_REALTIME || clock == TIMER_TAI);
+}
+
+u8 clock_watch(void)
+{
+	return back_sequence & ~1;
+}
+
+bool clock_went_back_since(u8 watch)
+{
+	return watch != back_sequence;
 }
 
 void pass_time(u64 ns)
@@ -100,11 +113,12 @@ bool clock_can_step(enum jump jump)
 void step_clocks(int wall, int boot)
 {
 	stepping = true;
+	back_sequence += wall < 0;
 	timer_adapter_set_offsets(timer_adapter_offset(TIMER_REALTIME) + wall * STEP,
 				  timer_adapter_offset(TIMER_BOOTTIME) + boot * STEP,
 				  timer_adapter_offset(TIMER_TAI) + wall * STEP);
 	nr_clock_steps++;
-	nr_steps_back += wall < 0;
+	back_sequence += wall < 0;
 	stepping = false;
 }
 

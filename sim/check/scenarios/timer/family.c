@@ -86,6 +86,16 @@ static void backing_off(void)
 	run_on(last_cpu(), &op_callback_hangs, 0);
 }
 
+PAIR_WORLD(idle_cpus_timer, .nr_timers = 1, .timers = { { MONO, .due = 1, .on_first_cpu = true } },
+	   .requests = BIT(IN_ONE) | BIT(PINNED), .jumps = BIT(JUMP_BACK));
+
+/* Only an idle CPU goes down, so only this back-off can be left over from an earlier life. */
+static void idle_backing_off(void)
+{
+	idle_cpus_timer();
+	on_first_if_idle(&op_callback_hangs, 0);
+}
+
 PAIR_WORLD(periodic, .nr_timers = 1, .timers = { { REAL, SOFT, .from_user = true, .due = 2 } },
 	   .requests = BIT(IN_ONE), .jumps = BIT(JUMP_FORWARD) | BIT(JUMP_BACK),
 	   .low_resolution = true);
@@ -169,6 +179,9 @@ static bool fit(struct scenario *scenario, const struct check_size *size)
 		race->any += scenario->setup == tickless;
 		return true;
 	}
+	/* Hotplug is serial, and backing-off has the races. */
+	if (scenario->setup == idle_backing_off)
+		return false;
 	if (scenario->setup != hard || !size->closing)
 		leave_out(race, slow_ops);
 	if (scenario->setup == sleepers && size->any > 2)
@@ -204,6 +217,8 @@ CHECK_FAMILY(timers) = {
 		{ "competing", "the hrtick and a softirq timer will be due together", competing,
 		  .tasks = 1 },
 		{ "backing-off", "an interrupt has given up on an overdue timer", backing_off },
+		{ "idle-backing-off", "so has one of an idle CPU, which may go down and come back",
+		  idle_backing_off, .beside = { { &op_hotplug, 1 } } },
 		{ "periodic", "only a periodic tick runs the timers", periodic },
 		{ "tickless", "at low resolution, an idle CPU sleeps until its timer", tickless,
 		  .refusal = timer_adapter_tickless_refusal },

@@ -143,8 +143,11 @@ void pass_time(u64 ns);
 /* Until a device fires or a timer is due, or zero if neither will happen. */
 u64 next_wait(void);
 
-/* How often the clocks have stepped, and how often back. */
-extern u8 nr_clock_steps, nr_steps_back;
+extern u8 nr_clock_steps;
+
+/* Whether a step back has overlapped the time since clock_watch(). */
+u8 clock_watch(void);
+bool clock_went_back_since(u8 watch);
 
 /* An interrupt may have read the clock before it was set back. */
 bool clock_went_back(enum timer_clock clock);

@@ -184,7 +184,7 @@ static void start_timer(unsigned int number, enum request request)
 		.relative = request == RELATIVE || world->timers[number].relative,
 		.pinned = request == PINNED,
 	};
-	u8 steps_back = nr_steps_back;
+	u8 watch = clock_watch();
 
 	if (users[number].forwarding)
 		return;
@@ -193,7 +193,7 @@ static void start_timer(unsigned int number, enum request request)
 	begin_start(number);
 	if (!timer_adapter_start(number, start)) {
 		users[number].waits = false;
-		if (!start.relative && steps_back == nr_steps_back)
+		if (!start.relative && !clock_went_back_since(watch))
 			check_not_early(number, start.expiry);
 		else if (check_is_serial())
 			check_not_early(number, clock_now(number) + start.expiry);

@@ -47,7 +47,7 @@ static struct sleeper {
 	struct sleep sleep;
 	ktime_t earliest;
 	ktime_t latest; /* zero until an interval is known to have begun */
-	u8 steps_back; /* of the clock, before the call */
+	u8 watch; /* of the clock, before the call */
 	u8 disturbance;
 	bool signal_waits;
 	bool blocked;
@@ -180,7 +180,8 @@ void timer_sleep_ends(long result)
 
 	if (result != error && (result || sleep->mistake || sleep->endless))
 		env_violation("AS-ASKED", "a sleep returns %ld, not %ld", result, error);
-	if (!result && now_of(sleep) < sleeper->earliest && sleeper->steps_back == nr_steps_back &&
+	if (!result && now_of(sleep) < sleeper->earliest &&
+	    !clock_went_back_since(sleeper->watch) &&
 	    !(sleeper->blocked && clock_went_back(sleep->clock)))
 		env_violation("never-early", "a sleep until %lld ends at %lld", sleeper->earliest,
 			      now_of(sleep));
@@ -194,7 +195,7 @@ static void go_to_sleep(unsigned int arg)
 	struct sleeper *sleeper = this_sleeper();
 	struct sleep sleep = sleeps[arg].sleep;
 
-	sleeper->steps_back = nr_steps_back;
+	sleeper->watch = clock_watch();
 	sleeper->earliest = now_of(&sleep) + sleep.expiry;
 	if (!sleep.relative) {
 		sleep.expiry = sleeper->earliest;
