@@ -31,8 +31,7 @@ EDITED = {
 # Each way's release of Linux, and its command up to the patch.
 WAYS = {
     "check-7.3": ("7.3", "check --linux 7.3 --patch"),
-    "check-6.12": ("6.12", "check --linux 6.12 --patch"),
-    "boot-6.12": ("6.12", "kernel test --series none --linux-patch"),
+    "boot-7.3": ("7.3", "kernel test --linux 7.3 --series none --patch"),
 }
 METHOD = """\
 Each round adds a new statement that does nothing to {function}(), so no cache has the result.
