@@ -122,7 +122,7 @@ class Toy(unittest.TestCase):
             tree.select(tree=self.root / "kernel")
         with self.assertRaisesRegex(BadInput, "not a version"):
             tree.select(version="../7.3")
-        with self.assertRaisesRegex(BadInput, "the series are for"):
+        with self.assertRaisesRegex(BadInput, "no series for Linux 9.1"):
             tree.select(tree=self.root, series="all")
 
 
