@@ -25,10 +25,13 @@ foreach(uses ${subsystems})
   schedlab_target_components(check_${name} env ${components})
 endforeach()
 
-# The scenarios' side of a Linux tree's TLB adapter.
-file(GLOB sources CONFIGURE_DEPENDS scenarios/tlb/tree/*.c)
-add_library(check_tlb_tree OBJECT ${sources})
-target_include_directories(check_tlb_tree PRIVATE layer scenarios scenarios/tlb scenarios/tlb/tree
-  ${PROJECT_SOURCE_DIR}/src/env ${PROJECT_SOURCE_DIR}/src/model/mm
-  ${PROJECT_SOURCE_DIR}/src/model/mmu)
-target_compile_options(check_tlb_tree PRIVATE -Wno-missing-field-initializers)
+# The scenarios' side of a Linux tree's adapters.
+foreach(name timer tlb)
+  set(dir scenarios/${name})
+  file(GLOB sources CONFIGURE_DEPENDS ${dir}/tree/*.c)
+  add_library(check_${name}_tree OBJECT ${sources})
+  target_include_directories(check_${name}_tree PRIVATE layer scenarios ${dir} ${dir}/tree
+    ${PROJECT_SOURCE_DIR}/src/env ${PROJECT_SOURCE_DIR}/src/model/mm
+    ${PROJECT_SOURCE_DIR}/src/model/mmu)
+  target_compile_options(check_${name}_tree PRIVATE -Wno-missing-field-initializers)
+endforeach()

@@ -24,10 +24,11 @@
 /* In Linux a new task or mm starts as a copy of another, so no field may be taken for zero. */
 static inline struct mm_struct *env_poison_mm(struct mm_struct *mm)
 {
-	unsigned char *bytes = (unsigned char *)&mm->mm_cid;
+	unsigned char *bytes;
 
 	if (!LAYER_DEBUG)
 		return mm;
+	bytes = (unsigned char *)&mm->mm_cid;
 	memset(bytes, ENV_POISON, sizeof(mm->mm_cid));
 	mm_cidmask(mm)[0] = ~0UL / 0xff * ENV_POISON;
 	cpumask_bits(mm_cpus_allowed(mm))[0] = ~0UL / 0xff * ENV_POISON;

@@ -68,7 +68,7 @@ void timer_adapter_slice(unsigned int cpu, enum slice_event event, s64 left)
 	struct rq *rq = cpu_rq(cpu);
 
 	if (event == SLICE_PICK || event == SLICE_REPICK)
-		pick_slice(rq, left);
+		pick_slice(rq, left); /* NOLINT(bugprone-branch-clone): not on every tree */
 	else if (event == SLICE_ENQUEUE && needs_hrtick(cpu) && !hrtick_active(rq))
 		start_slice(rq, left);
 }

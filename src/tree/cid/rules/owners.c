@@ -50,7 +50,7 @@ static __peek unsigned long owned_ids(struct mm_struct *mm)
 			continue;
 		if (!(mode & MM_CID_ONCPU))
 			env_violation("PURE", "CPU %u owns ID %u in task mode", cpu,
-				      word & ~MM_CID_ONCPU);
+				      (unsigned int)(word & ~MM_CID_ONCPU));
 		own(&owned, word & ~MM_CID_ONCPU);
 	}
 	/* Not only the scenario's members: Linux gives IDs to user workers too. */
@@ -139,10 +139,11 @@ static __peek void check_at_rest(const struct cid_members *members, unsigned lon
 	unsigned long owned = owned_ids(members->mm), pool = pool_of(members->mm);
 
 	if (pool & ~owned)
-		env_violation("OWNER", "ID %lu is lost: it is taken, and nobody owns it",
-			      __ffs(pool & ~owned));
+		env_violation("OWNER", "ID %u is lost: it is taken, and nobody owns it",
+			      (unsigned int)__ffs(pool & ~owned));
 	if (owned & ~pool)
-		env_violation("OWNER", "ID %lu has an owner, and is free", __ffs(owned & ~pool));
+		env_violation("OWNER", "ID %u has an owner, and is free",
+			      (unsigned int)__ffs(owned & ~pool));
 #if HAVE_sched_mm_cid_join || !HAVE_mm_cid_active
 	check_users(members->mm);
 #endif
