@@ -49,9 +49,12 @@ struct checked_index {
 	const struct sanitizer_type *array, *index;
 };
 
-void __ubsan_handle_out_of_bounds_abort(const struct checked_index *site, unsigned long index);
-void __ubsan_handle_out_of_bounds_abort(const struct checked_index *site, unsigned long index)
+/* The types are those of gcc's built-in declaration. */
+void __ubsan_handle_out_of_bounds_abort(void *record, void *bits);
+void __ubsan_handle_out_of_bounds_abort(void *record, void *bits)
 {
+	const struct checked_index *site = record;
+	unsigned long index = (unsigned long)bits;
 	unsigned int unused_bits = 64 - (1U << (site->index->shape >> 1));
 	long value = site->index->shape & 1 ? (long)(index << unused_bits) >> unused_bits :
 					      (long)index;
