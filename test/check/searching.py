@@ -2,6 +2,8 @@
 """Building a folder of scenarios, and searching one of them."""
 
 import functools
+import shutil
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +22,15 @@ def by_name(program):
 @functools.cache
 def scenarios(folder=TINY, compiler=GCC):
     return by_name(builder.build(Tree(), folder, compiler, checked_scenarios=True))
+
+
+def scenarios_in(text):
+    """Of one C file, which may include threads.h."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("threads.c", "threads.h"):
+            shutil.copy(TINY / name, folder)
+        Path(folder, "random.c").write_text(text)
+        return scenarios(Path(folder))
 
 
 @functools.cache

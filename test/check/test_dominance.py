@@ -2,13 +2,10 @@
 """Leaving out dominated states changes no answer, on seeded random programs."""
 
 import random
-import shutil
-import tempfile
 import unittest
 from collections import Counter
-from pathlib import Path
 
-from searching import TINY, scenarios, search
+from searching import scenarios_in, search
 
 PROGRAMS = 60
 
@@ -89,13 +86,7 @@ def answer(result):
 class Dominance(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        for name in ("threads.c", "threads.h"):
-            shutil.copy(TINY / name, folder)
-        (folder / "random.c").write_text(
-            PRELUDE + OVERTAKEN + "".join(map(program, range(PROGRAMS)))
-        )
-        cls.scenarios = scenarios(folder)
+        cls.scenarios = scenarios_in(PRELUDE + OVERTAKEN + "".join(map(program, range(PROGRAMS))))
 
     def test_a_cycle_that_only_dominance_closes_is_no_livelock(self):
         scenario = self.scenarios["overtaken/once"]

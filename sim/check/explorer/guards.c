@@ -6,6 +6,15 @@
  * access is unseen if it has a guard in common with every access to that byte
  * that it conflicts with.
  *
+ * Some exclusion goes one way only: a task cannot come between the accesses of its
+ * CPU's interrupt, but the interrupt can come between the task's. So an access at home,
+ * which is on the CPU that has the per-CPU data or runs the task, need not fear those at
+ * home that it shuts out. Shutting out begins before the step's visible access and ends
+ * after it, as holding a guard does, so the same argument holds.
+ *
+ * Neither may depend on how deep an interrupt is nested. A search that runs through
+ * the outer one would never meet the inner one there, and so never learn of it.
+ *
  * The accesses met so far are kept outside the state. When a new one shows that a
  * search ran through an access that was not guarded after all, it starts again.
  */
@@ -20,13 +29,21 @@
 #define GUARD_LOCK_OF_OBJECT GUARD_OF_TASK(1)
 #define GUARD_CPU(cpu)	     (GUARD_OF_TASK(1) << NR_TASK_GUARDS << (cpu))
 #define GUARD_CONTEXT(n)     (GUARD_CPU(machine.nr_cpus) << (n))
-/* What runs directly above a CPU's task, such as a switch. Without a spare bit it is no guard. */
-#define GUARD_NESTED(cpu) (GUARD_CONTEXT(machine.nr_tasks) << (cpu))
+/* Being a CPU's context switch. Without a spare bit it is no guard. */
+#define GUARD_SWITCH(cpu) (GUARD_CONTEXT(machine.nr_tasks) << (cpu))
 
 _Static_assert(MAX_LOCKS + 1 + NR_TASK_GUARDS + NR_CPUS + CHECK_MAX_TASKS <= 64, "one word");
 
 #define MAX_PATTERNS (1U << 18)
 #define BUCKET_BITS  13
+
+/* Who makes an access. What shuts out one level shuts out those before it too. */
+enum level {
+	LEVEL_NONE,
+	LEVEL_SCHEDULED, /* a task or a context switch, at home */
+	LEVEL_INTERRUPT, /* at home */
+	LEVEL_AWAY,
+};
 
 /* One way in which up to a word has been accessed. Links are indexes, and 0 is none. */
 struct access_pattern {
@@ -35,6 +52,8 @@ struct access_pattern {
 	u32 next_in_bucket;
 	u32 next_at_address;
 	u8 size;
+	u8 level;
+	u8 shuts_out; /* the highest such level */
 	bool write;
 	bool visible;
 };
@@ -44,9 +63,18 @@ static struct access_pattern patterns[MAX_PATTERNS];
 static u32 buckets[1 << BUCKET_BITS];
 static u32 nr_patterns;
 
-static u64 guards_held(uintptr_t address)
+static bool in_interrupt(void)
 {
-	const struct object *object = heap_object((void *)address);
+	return machine.contexts[machine.context].is_interrupt;
+}
+
+bool check_in_switch(void)
+{
+	return machine.context != HOST_CONTEXT && this_cpu()->nesting && !in_interrupt();
+}
+
+static u64 guards_held(uintptr_t address, const struct object *object)
+{
 	bool (*holds_lock_of)(const void *) = machine.scenario->subsystem->holds_lock_of;
 	unsigned int first_task = machine.nr_contexts - machine.nr_tasks;
 	u64 held;
@@ -59,8 +87,8 @@ static u64 guards_held(uintptr_t address)
 		held |= GUARD_CPU(machine.cpu);
 	if (machine.context >= first_task)
 		held |= GUARD_CONTEXT(machine.context - first_task);
-	else if (this_cpu()->nesting == 1)
-		held |= GUARD_NESTED(machine.cpu);
+	else if (check_in_switch())
+		held |= GUARD_SWITCH(machine.cpu);
 	if (stack_owner(address) == machine.context)
 		held |= GUARD_OWN_STACK;
 	if (object && object->is_task)
@@ -68,6 +96,22 @@ static u64 guards_held(uintptr_t address)
 	else if (holds_lock_of && holds_lock_of((const void *)address))
 		held |= GUARD_LOCK_OF_OBJECT;
 	return held;
+}
+
+static bool is_at_home(uintptr_t address, const struct object *object)
+{
+	if (machine.context == HOST_CONTEXT)
+		return false;
+	if (object && object->is_task)
+		return object->start == (char *)this_cpu()->task;
+	return address - (uintptr_t)percpu_unit(machine.cpu) < percpu_unit_bytes();
+}
+
+static enum level levels_shut_out(const struct cpu *cpu)
+{
+	if (cpu->irqs_disabled)
+		return LEVEL_INTERRUPT;
+	return cpu->nesting || cpu->preempt_count ? LEVEL_SCHEDULED : LEVEL_NONE;
 }
 
 static bool conflict(const struct access_pattern *a, const struct access_pattern *b)
@@ -86,15 +130,17 @@ static noinline bool learn(struct access_pattern new, u32 *bucket)
 	pattern = &patterns[++nr_patterns];
 	*pattern = new;
 	machine.lessons++;
-	pattern->visible = new.write && !new.guards;
+	pattern->visible = conflict(pattern, pattern) && new.level > new.shuts_out;
 
 	for (u32 address = first; address < new.address + new.size; address++) {
 		for (u32 i = shadows[address].patterns; i; i = patterns[i].next_at_address) {
-			if (!conflict(pattern, &patterns[i]))
+			struct access_pattern *old = &patterns[i];
+
+			if (!conflict(pattern, old))
 				continue;
-			machine.relearnt |= !patterns[i].visible;
-			patterns[i].visible = true;
-			pattern->visible = true;
+			pattern->visible |= old->level > pattern->shuts_out;
+			if (!old->visible && pattern->level > old->shuts_out)
+				old->visible = machine.relearnt = true;
 		}
 	}
 	pattern->next_in_bucket = *bucket;
@@ -103,37 +149,45 @@ static noinline bool learn(struct access_pattern new, u32 *bucket)
 	return pattern->visible;
 }
 
-static bool word_is_visible(u32 address, u8 size, u64 guards, bool write)
+static bool word_is_visible(struct access_pattern new)
 {
-	u64 hash = ((guards ^ guards >> 29) * 0xbf58476d1ce4e5b9ULL + 2ULL * address + write) *
+	u64 hash = ((new.guards ^ new.guards >> 29) * 0xbf58476d1ce4e5b9ULL + 2ULL * new.address +
+		    new.write) *
 		   0x9e3779b97f4a7c15ULL;
 	u32 *bucket = &buckets[hash >> (64 - BUCKET_BITS)];
 
 	for (u32 i = *bucket; i; i = patterns[i].next_in_bucket) {
-		const struct access_pattern *pattern = &patterns[i];
+		const struct access_pattern *old = &patterns[i];
 
-		if (pattern->address == address && pattern->guards == guards &&
-		    pattern->size == size && pattern->write == write)
-			return pattern->visible;
+		if (old->address == new.address && old->guards == new.guards &&
+		    old->size == new.size && old->write == new.write && old->level == new.level &&
+		    old->shuts_out == new.shuts_out)
+			return old->visible;
 	}
-	return learn((struct access_pattern){ guards, address, .size = size, .write = write },
-		     bucket);
+	return learn(new, bucket);
 }
 
 bool guards_access_is_visible(uintptr_t address, size_t size, bool write)
 {
+	struct access_pattern access = { .write = write, .level = LEVEL_AWAY };
+	const struct object *object = heap_object((void *)address);
 	struct shadow *shadow = shadow_of(address);
 	bool visible = false;
-	u64 guards;
 
 	if (!machine.reduce)
 		return true;
 	if (shadow->object && heap_is_unpublished(shadow->object - 1))
 		return false;
 
-	guards = guards_held(address);
-	for (size_t done = 0; done < size; done += sizeof(u64))
-		visible |= word_is_visible(shadow - shadows + done,
-					   min_t(size_t, size - done, sizeof(u64)), guards, write);
+	access.guards = guards_held(address, object);
+	if (is_at_home(address, object)) {
+		access.level = in_interrupt() ? LEVEL_INTERRUPT : LEVEL_SCHEDULED;
+		access.shuts_out = levels_shut_out(this_cpu());
+	}
+	for (size_t done = 0; done < size; done += sizeof(u64)) {
+		access.address = shadow - shadows + done;
+		access.size = min_t(size_t, size - done, sizeof(u64));
+		visible |= word_is_visible(access);
+	}
 	return visible;
 }

@@ -228,6 +228,7 @@ static void begin_context(enum op_kind kind)
 	if (kind != OP_TASK)
 		this_cpu()->nesting++;
 	machine.context = cpu_top_context(machine.cpu);
+	machine.contexts[machine.context].is_interrupt = kind == OP_INTERRUPT;
 	machine.contexts[machine.context].stack_bytes = sizeof(*frame) + FRAME_ENTRY_PAD;
 	frame = context_frame(machine.context);
 	memset(frame, 0, sizeof(*frame) + FRAME_ENTRY_PAD);

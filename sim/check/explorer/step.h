@@ -34,7 +34,8 @@ struct cpu {
 
 /* In a state. */
 struct context {
-	u64 locks_held : 40;
+	u64 locks_held : 39;
+	u64 is_interrupt : 1;
 	u64 races_allowed : 8; /* the data_race()s that it is in */
 	u64 stack_bytes : 16; /* zero unless an operation is in flight */
 	u64 unpublished; /* objects that it has allocated, and nobody else can know of yet */

@@ -257,6 +257,9 @@ enum task_guard {
 
 unsigned int model_task_guards(const struct task_struct *task);
 
+/* The running context is that of an OP_PREEMPT operation. */
+bool check_in_switch(void);
+
 /* Make the @nth allocation from now fail, if it comes before the next scheduling point. */
 void check_fail_allocation(unsigned int nth);
 

@@ -103,7 +103,7 @@ unsigned int model_task_guards(const struct task_struct *task)
 	if (number < check_nr_tasks()) {
 		/* A child that has not been woken. */
 		still |= !model_tasks[number].task;
-		picked = model_tasks[number].on_cpu == cpu + 1 && check_cpu_nesting(cpu) == 1;
+		picked = model_tasks[number].on_cpu == cpu + 1 && check_in_switch();
 		/* No lock covers it, so whoever moves it has it alone. */
 		still |= picked && migrating;
 	}
