@@ -105,6 +105,9 @@ bool clock_can_step(enum jump jump)
 {
 	if (world->jumps && !(world->jumps & BIT(jump)))
 		return false;
+	/* Linux refuses a time at which it would have booted before 1970. */
+	if (jump == JUMP_BACK && timer_adapter_offset(TIMER_REALTIME) < STEP)
+		return false;
 	if (jump == JUMP_SUSPEND && (changes || adapter_work_is_pending()))
 		return false;
 	return is_online(check_this_cpu()) && !stepping && !suspends;
