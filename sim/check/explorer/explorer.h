@@ -110,8 +110,6 @@ bool guards_access_is_visible(uintptr_t address, size_t size, bool write);
 
 /* heap.c */
 
-#define MAX_OBJECTS 40
-
 struct object {
 	char *start;
 	size_t size;
@@ -140,7 +138,7 @@ void percpu_check_exists(uintptr_t address);
 
 /* locks.c */
 
-#define MAX_LOCKS 39
+#define MAX_LOCKS 64
 
 void lock_init(struct layer_lock *lock, const char *name);
 bool lock_blocks(const struct frame *frame);
@@ -228,6 +226,7 @@ void weak_send_irq(unsigned int cpu);
 void weak_take_irq(void);
 void weak_forget_history(void);
 void weak_forget_object(uintptr_t start, size_t size);
+void weak_end_grace_period(const struct object *object);
 
 /* story.c: a record of a replay, for people. All do nothing unless it is on. */
 

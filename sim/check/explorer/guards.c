@@ -23,8 +23,11 @@
 
 #include "explorer.h"
 
-#define GUARD_OWN_STACK	   (1ULL << MAX_LOCKS)
-#define GUARD_OF_TASK(set) ((u64)(set) << (MAX_LOCKS + 1))
+/* Later locks guard nothing, which only makes more stops. */
+#define GUARDING_LOCKS 39
+
+#define GUARD_OWN_STACK	   (1ULL << GUARDING_LOCKS)
+#define GUARD_OF_TASK(set) ((u64)(set) << (GUARDING_LOCKS + 1))
 /* No byte is in both a task and such an object, so they share a bit. */
 #define GUARD_LOCK_OF_OBJECT GUARD_OF_TASK(1)
 #define GUARD_CPU(cpu)	     (GUARD_OF_TASK(1) << NR_TASK_GUARDS << (cpu))
@@ -32,7 +35,7 @@
 /* Being a CPU's context switch. Without a spare bit it is no guard. */
 #define GUARD_SWITCH(cpu) (GUARD_CONTEXT(machine.nr_tasks) << (cpu))
 
-_Static_assert(MAX_LOCKS + 1 + NR_TASK_GUARDS + NR_CPUS + CHECK_MAX_TASKS <= 64, "one word");
+_Static_assert(GUARDING_LOCKS + 1 + NR_TASK_GUARDS + NR_CPUS + CHECK_MAX_TASKS <= 64, "one word");
 
 #define MAX_PATTERNS (1U << 18)
 #define BUCKET_BITS  13
@@ -82,7 +85,7 @@ static u64 guards_held(uintptr_t address, const struct object *object)
 	if (machine.context == HOST_CONTEXT)
 		return 0;
 
-	held = machine.contexts[machine.context].locks_held;
+	held = machine.contexts[machine.context].locks_held & (GUARD_OWN_STACK - 1);
 	if (this_cpu()->irqs_disabled)
 		held |= GUARD_CPU(machine.cpu);
 	if (machine.context >= first_task)

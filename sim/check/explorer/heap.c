@@ -171,6 +171,8 @@ void heap_free(uintptr_t address, bool percpu)
 
 	note_free(&objects[object - objects]);
 	*allocated &= ~(1ULL << (object - objects));
+	if (machine.weak && object->is_task)
+		weak_end_grace_period(object);
 	for (unsigned int cpu = 0; cpu < nr_copies(object); cpu++) {
 		memset(object->start + cpu * unit_bytes, 0, object->size);
 		if (machine.weak)

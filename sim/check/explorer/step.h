@@ -21,6 +21,7 @@
 #define MAX_OPS	     (CHECK_MAX_OPS + CHECK_MAX_POOL + 8)
 #define MAX_MOVES    2048
 #define MAX_CHOICES  8
+#define MAX_OBJECTS  40
 
 /* In a state. */
 struct cpu {
@@ -34,11 +35,11 @@ struct cpu {
 
 /* In a state. */
 struct context {
-	u64 locks_held : 39;
+	u64 locks_held;
+	u64 unpublished : MAX_OBJECTS; /* it has allocated these, and nobody else can know yet */
 	u64 is_interrupt : 1;
-	u64 races_allowed : 8; /* the data_race()s that it is in */
+	u64 races_allowed : 7; /* the data_race()s that it is in */
 	u64 stack_bytes : 16; /* zero unless an operation is in flight */
-	u64 unpublished; /* objects that it has allocated, and nobody else can know of yet */
 };
 
 #define MOVE_CONTINUE 0xff

@@ -297,3 +297,18 @@ void weak_forget_object(uintptr_t start, size_t size)
 		view_clear(MESSAGE_VIEW(location, 0));
 	}
 }
+
+/* Every CPU has had a full barrier since the pointers to @object were overwritten. */
+void weak_end_grace_period(const struct object *object)
+{
+	for (size_t i = 0; i < history.count; i++) {
+		const struct old_message *message = &history.old[i];
+
+		if (message->value - (uintptr_t)object->start >= object->size)
+			continue;
+		for (unsigned int cpu = 0; cpu < machine.nr_cpus; cpu++) {
+			view_advance(CPU_VIEW(cpu, CUR), message->location, message->age - 1);
+			view_advance(CPU_VIEW(cpu, SEEN), message->location, message->age - 1);
+		}
+	}
+}
