@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The environment's own parts, on a machine with no subsystems. */
+#include <random>
+#include <set>
 #include <vector>
 
 #include "machine_test.h"
@@ -151,6 +153,38 @@ TEST_F(Env, ManyLinesAreFollowedAndAFreedOneIsForgotten)
 	for (Line *line : lines)
 		transfers += touch(1, line->words[0], LOAD);
 	EXPECT_EQ(transfers, lines.size() - 1);
+}
+
+TEST_F(Env, TransfersAreThoseOfAPlainSetOfHolders)
+{
+	struct Followed {
+		Line *line;
+		std::set<unsigned int> holders;
+		bool written;
+	};
+	const unsigned int cpus[] = { 0, 1, 63, 64, 65, 129 };
+	std::vector<Followed> lines(3000);
+	std::mt19937 random(1);
+
+	boot(130);
+	for (Followed &each : lines)
+		each.line = kzalloc_obj(Line);
+	for (int step = 0; step < 100000; step++) {
+		Followed &each = lines[random() % (step % 2 ? 8 : lines.size())];
+		unsigned int cpu = cpus[random() % std::size(cpus)];
+		bool holds = each.holders.count(cpu), write = random() % 4 == 0;
+		bool moves = write ? each.holders.size() > (holds ? 1 : 0) : each.written && !holds;
+
+		ASSERT_EQ(touch(cpu, each.line->words[0], write ? STORE : LOAD), moves) << step;
+		if (write)
+			each.holders.clear();
+		each.holders.insert(cpu);
+		each.written |= write;
+		if (random() % 16 == 0) {
+			sim_lines_forget(each.line, sizeof(Line));
+			each = { each.line, {}, false };
+		}
+	}
 }
 
 TEST_F(Env, CostsGoToTheOpenAccount)

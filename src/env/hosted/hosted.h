@@ -14,8 +14,12 @@
 #define NR_CPUS		  4096
 #define LAYER_CACHE_BYTES 64
 
+#ifndef LAYER_PERCPU_SKEW
+#define LAYER_PERCPU_SKEW 0
+#endif
+
 /* The distance between two CPUs' copies of a per-CPU object. */
-#define PERCPU_UNIT_BYTES 16384UL
+#define PERCPU_UNIT_BYTES (16384UL + LAYER_PERCPU_SKEW)
 
 struct task_struct;
 

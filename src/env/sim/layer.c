@@ -88,7 +88,7 @@ void layer_relax(void)
 
 void sim_settle(void)
 {
-	while (deliver_interrupts(false) || env_run_work())
+	while ((raised.count && deliver_interrupts(false)) || env_run_work())
 		;
 }
 

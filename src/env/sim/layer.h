@@ -12,6 +12,9 @@
 #define LAYER_CLOCK_JUMPS   1
 #define LAYER_THREAD_LOCAL
 
+/* One host CPU uses every CPU's copy, so they must not all fall into one set of its cache. */
+#define LAYER_PERCPU_SKEW (5 * LAYER_CACHE_BYTES)
+
 #include <hosted.h>
 
 extern struct env_counters sim_counters;
@@ -23,14 +26,33 @@ extern u64 sim_now;
 /* Deliver raised interrupts and run queued work until there is neither. */
 void sim_settle(void);
 
-void sim_line_access(const volatile void *ptr, bool write);
+void sim_line_read(const volatile void *ptr);
+void sim_line_write(const volatile void *ptr);
 void sim_lines_forget(const void *ptr, size_t size);
 void sim_lines_reset(void);
 
+/* The latest access to some of the lines. If that CPU reads the line again, nothing changes. */
+#define SIM_RECENT_SLOTS 512
+extern u64 sim_recent[SIM_RECENT_SLOTS];
+
+static inline u64 *sim_recent_slot(const volatile void *ptr)
+{
+	return &sim_recent[(uintptr_t)ptr / LAYER_CACHE_BYTES % SIM_RECENT_SLOTS];
+}
+
+static inline u64 sim_recent_tag(const volatile void *ptr)
+{
+	return (u64)((uintptr_t)ptr / LAYER_CACHE_BYTES) * NR_CPUS + layer_cpu();
+}
+
 static inline void sim_count_access(const volatile void *ptr, bool write)
 {
-	if (sim_account != ACCOUNT_NONE)
-		sim_line_access(ptr, write);
+	if (sim_account == ACCOUNT_NONE)
+		return;
+	if (write)
+		sim_line_write(ptr);
+	else if (*sim_recent_slot(ptr) != sim_recent_tag(ptr))
+		sim_line_read(ptr);
 }
 
 static inline void sim_count_rmw(const volatile void *ptr)
