@@ -10,6 +10,8 @@
 /* The cancels before a few can have been lost. */
 #define MIN_EXPIRIES_TO_INFER 16
 
+#define PREFETCH_EVENTS 4
+
 struct timer_symbol {
 	struct table_entry entry;
 	enum symbol symbol;
@@ -37,11 +39,11 @@ static enum symbol classify_symbol(const char *name)
 		{ "smp_call_function_many_cond", SYMBOL_FLUSH },
 	};
 	/* Compilers add suffixes, such as .llvm.123 and .cfi_jt. */
-	size_t length = strcspn(name, ".");
+	size_t length = strchrnul(name, '.') - name;
 
+#pragma GCC unroll 32
 	for (size_t i = 0; i < sizeof(known) / sizeof(known[0]); i++) {
-		if (name[0] == known[i].name[0] && !strncmp(name, known[i].name, length) &&
-		    !known[i].name[length])
+		if (length == strlen(known[i].name) && !memcmp(name, known[i].name, length))
 			return known[i].symbol;
 	}
 	return name[strspn(name, "0123456789abcdefx")] ? SYMBOL_OTHER : SYMBOL_ADDRESS;
@@ -55,6 +57,7 @@ static bool is_kthread_name(const char *comm)
 		"jbd2/",    "ktimers/",	  "khugepaged", "khungtaskd", "kauditd",
 	};
 
+#pragma GCC unroll 32
 	for (size_t i = 0; i < sizeof(prefixes) / sizeof(prefixes[0]); i++) {
 		if (comm[0] == prefixes[i][0] && !strncmp(comm, prefixes[i], strlen(prefixes[i])))
 			return true;
@@ -256,10 +259,15 @@ static void drop_first(struct lookahead *ahead)
 
 	expire_hint(ahead, trace->tid, trace->line);
 	if (trace->type == TRACE_SCHED_SWITCH) {
-		expire_hint(ahead, trace->sched_switch.prev.tid, trace->line);
+		if (trace->sched_switch.prev.tid != trace->tid)
+			expire_hint(ahead, trace->sched_switch.prev.tid, trace->line);
 		expire_hint(ahead, trace->sched_switch.next.tid, trace->line);
 	}
-	free(event->copy);
+	if (event->copy)
+		free(event->copy);
+	/* The window is larger than a CPU's own caches. */
+	__builtin_prefetch(slot(ahead, PREFETCH_EVENTS));
+	__builtin_prefetch(&slot(ahead, PREFETCH_EVENTS)->symbol);
 	ahead->head++;
 	ahead->count--;
 }

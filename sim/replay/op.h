@@ -135,6 +135,7 @@ struct op {
 	bool uncounted; /* it only makes up for something that the input does not show */
 	bool excluded; /* by a filter: neither it nor the time that leads up to it counts */
 	union {
+		char whole[sizeof(struct op_schedule)]; /* an initialiser clears only the first */
 		uint32_t task;
 		struct op_fork fork;
 		struct op_migrate migrate;

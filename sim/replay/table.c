@@ -5,16 +5,10 @@
 #include "table.h"
 
 #define MIN_CAPACITY 64
-#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
-
-static struct table_entry **bucket_of(const struct table *table, uint64_t key)
-{
-	return &table->buckets[key * GOLDEN_RATIO >> (64 - __builtin_ctz(table->capacity))];
-}
 
 static void link_entry(struct table *table, struct table_entry *entry)
 {
-	struct table_entry **bucket = bucket_of(table, entry->key);
+	struct table_entry **bucket = table_bucket(table, entry->key);
 
 	entry->next = *bucket;
 	*bucket = entry;
@@ -31,7 +25,7 @@ static bool grow(struct table *table)
 	if (!records)
 		return false;
 	table->records = records;
-	buckets = calloc(capacity, sizeof(struct table_entry *));
+	buckets = calloc((size_t)capacity << TABLE_SPARE_BITS, sizeof(struct table_entry *));
 	if (!buckets)
 		return false;
 
@@ -80,18 +74,9 @@ void table_remove(struct table *table, struct table_entry *entry)
 	table->free = entry;
 }
 
-void *table_find(const struct table *table, uint64_t key)
-{
-	struct table_entry *entry = table->capacity ? *bucket_of(table, key) : NULL;
-
-	while (entry && entry->key != key)
-		entry = entry->next;
-	return entry;
-}
-
 void table_drop_key(struct table *table, struct table_entry *entry)
 {
-	struct table_entry **link = bucket_of(table, entry->key);
+	struct table_entry **link = table_bucket(table, entry->key);
 
 	if (!entry->has_key)
 		return;

@@ -10,6 +10,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Four buckets for each record, so that a search seldom reads a record that it does not want. */
+#define TABLE_SPARE_BITS 2
+
 /* The first member of every record. */
 struct table_entry {
 	struct table_entry *next; /* in its bucket, or in the list of free records */
@@ -25,14 +28,29 @@ struct table {
 	struct table_entry **buckets;
 	struct table_entry *free;
 	uint32_t nr_records; /* the free ones too */
-	uint32_t capacity; /* of both arrays */
+	uint32_t capacity; /* of @records */
 };
 
 /* Returns a zeroed record, or NULL if out of memory. @key must not be in use. */
 void *table_add(struct table *table, uint64_t key);
 void table_remove(struct table *table, struct table_entry *entry);
 
-void *table_find(const struct table *table, uint64_t key);
+static inline struct table_entry **table_bucket(const struct table *table, uint64_t key)
+{
+	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+	int bits = __builtin_ctz(table->capacity) + TABLE_SPARE_BITS;
+
+	return &table->buckets[key * golden_ratio >> (64 - bits)];
+}
+
+static inline void *table_find(const struct table *table, uint64_t key)
+{
+	struct table_entry *entry = table->capacity ? *table_bucket(table, key) : NULL;
+
+	while (entry && entry->key != key)
+		entry = entry->next;
+	return entry;
+}
 
 /* Are @limit records in use? Only for a table that is never let grow beyond that. */
 static inline bool table_is_full(const struct table *table, uint32_t limit)

@@ -176,11 +176,12 @@ static void follow_context(struct translator *tr, struct cpu *cpu, const struct 
 static void invent_tick(struct translator *tr, struct cpu *cpu)
 {
 	int64_t tick = tr->now / ASSUMED_TICK_NS;
-	struct op op = make_op(tr, cpu, OP_TICK);
 
 	if (tr->ahead.has_tick || tick == cpu->last_tick)
 		return;
 	if (cpu->task && cpu->last_tick) {
+		struct op op = make_op(tr, cpu, OP_TICK);
+
 		emit(tr, &op);
 		tr->found.invented_ticks++;
 	}

@@ -13,6 +13,7 @@
 #ifndef SCHEDLAB_TRANSLATOR_H
 #define SCHEDLAB_TRANSLATOR_H
 
+#include <assert.h>
 #include <string.h>
 
 #include "gaps.h"
@@ -162,16 +163,16 @@ static inline bool assumes(const struct translator *tr, enum replay_premise prem
 static inline struct op make_op(const struct translator *tr, const struct cpu *cpu,
 				enum op_type type)
 {
-	struct op op;
+	static_assert(offsetof(struct op, whole) + sizeof((struct op){}.whole) == sizeof(struct op),
+		      "every member of the union is cleared");
 
-	/* An initialiser need only clear the union's first member. */
-	memset(&op, 0, sizeof(op));
-	op.type = type;
-	op.cpu = cpu->id;
-	op.time = tr->now;
-	op.line = tr->line;
-	op.excluded = tr->excluded;
-	return op;
+	return (struct op){
+		.type = type,
+		.cpu = cpu->id,
+		.time = tr->now,
+		.line = tr->line,
+		.excluded = tr->excluded,
+	};
 }
 
 static inline void emit(struct translator *tr, const struct op *op)

@@ -83,7 +83,7 @@ void catch_up(unsigned int cpu, int64_t until);
 
 /* memory.c */
 void execute_flush(const struct op_flush *flush);
-void touch_memory(void);
+void touch_memory(void); /* only if asked to verify */
 void note_visit(void);
 void count_stale_mask(const struct process *process, const struct cpumask *targets);
 

@@ -163,16 +163,19 @@ static void execute_op(const struct op *op)
 	sim_now = op->time;
 
 	before = current;
-	touch_memory();
+	if (executor.verify)
+		touch_memory();
 	run(dispatch_and_rest, op);
 	if (current != before) {
 		executor.switches += !op->uncounted;
 		verify_task(before);
 	}
 	note_visit();
-	touch_memory();
-	verify_task(current);
-	verify_cpu(op->cpu);
+	if (executor.verify) {
+		touch_memory();
+		verify_task(current);
+		verify_cpu(op->cpu);
+	}
 	if (executor.observer)
 		observe_op(op, before);
 }

@@ -19,7 +19,7 @@ void touch_memory(void)
 {
 	struct mm_struct *mm = current->mm;
 
-	if (!executor.verify || !mm)
+	if (!mm)
 		return;
 	mm_map(mm, TESTED_PAGE, true);
 	mmu_access(mmu_address(mm->pgd, TESTED_PAGE), true);

@@ -130,18 +130,23 @@ static bool is_running(const struct task_struct *task)
 	return task_current(task_rq(task), task);
 }
 
-/* The number of IDs depends on the affinity, so a task must never run outside it. */
-static void allow_here(struct task_struct *task)
+static void widen_affinity(struct task_struct *task, unsigned int cpu)
 {
-	unsigned int cpu = raw_smp_processor_id();
 	struct cpumask wider = {};
 
-	if (cpumask_test_cpu(cpu, &task->cpus_mask))
-		return;
 	cpumask_copy(&wider, &task->cpus_mask);
 	__cpumask_set_cpu(cpu, &wider);
 	set_cpus_allowed_ptr(task, &wider);
 	executor.widened_affinities++;
+}
+
+/* The number of IDs depends on the affinity, so a task must never run outside it. */
+static void allow_here(struct task_struct *task)
+{
+	unsigned int cpu = raw_smp_processor_id();
+
+	if (!cpumask_test_cpu(cpu, &task->cpus_mask))
+		widen_affinity(task, cpu);
 }
 
 /* Make @task ready to be picked on this CPU. */
