@@ -29,6 +29,7 @@ struct columns {
 	char *flags;
 	size_t nr_flags;
 	char *time;
+	uint64_t whole, fraction_ns, unit_ns; /* of the time */
 	char *colon;
 	char *rest;
 };
@@ -125,17 +126,26 @@ static bool match_ids(const char *start, char *bracket, enum column_style last,
 
 static bool match_time(char *pos, struct columns *columns)
 {
+	static const uint32_t last_decimal_ns[MAX_DECIMALS + 1] = {
+		NSEC_PER_SEC, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1,
+	};
+
 	columns->time = pos;
 	if (!is_digit(*pos))
 		return false;
-	pos = skip_digits(pos);
+	columns->whole = read_digits(&pos);
+	columns->fraction_ns = 0;
+	columns->unit_ns = 1;
 	if (*pos == '.') {
-		const char *decimals = pos + 1;
+		const char *decimals = ++pos;
+		uint64_t fraction = read_digits(&pos);
 
-		pos = skip_digits(pos + 1);
 		if (pos == decimals || pos - decimals > MAX_DECIMALS)
 			return false;
+		columns->fraction_ns = fraction * last_decimal_ns[pos - decimals];
+		columns->unit_ns = NSEC_PER_SEC;
 	} else if (pos[0] == 'u' && pos[1] == 's') {
+		columns->unit_ns = NSEC_PER_USEC;
 		/* The latency format marks a long delay before the next line. */
 		pos += pos[2] && strchr(" +!#*@$", pos[2]) ? 3 : 2;
 	}
@@ -276,30 +286,18 @@ static struct trace_flags decode_flag_bits(struct scan *scan, char *text)
 	};
 }
 
-static int64_t decode_time(struct scan *scan, char *text, bool *integer_time)
+static int64_t decode_time(struct scan *scan, const struct columns *columns)
 {
-	char *pos = text;
-	uint64_t whole = read_digits(&pos);
-	uint64_t unit = *pos == 'u' ? NSEC_PER_USEC : 1, fraction = 0;
 	int64_t time;
 
-	*integer_time = *pos == ':';
-	if (*pos == '.') {
-		const char *decimals = ++pos;
-
-		unit = NSEC_PER_SEC;
-		fraction = read_digits(&pos);
-		for (ptrdiff_t i = pos - decimals; i < MAX_DECIMALS; i++)
-			fraction *= 10;
-	}
-	if (!__builtin_mul_overflow(whole, unit, &time) &&
-	    !__builtin_add_overflow(time, fraction, &time))
+	if (!__builtin_mul_overflow(columns->whole, columns->unit_ns, &time) &&
+	    !__builtin_add_overflow(time, columns->fraction_ns, &time))
 		return time;
-	scan_fail(scan, SCAN_OUT_OF_RANGE, "time", text);
+	scan_fail(scan, SCAN_OUT_OF_RANGE, "time", columns->time);
 	return 0;
 }
 
-static int32_t decode_id(struct scan *scan, char *text, const char *key)
+static SCAN_INLINE int32_t decode_id(struct scan *scan, char *text, const char *key)
 {
 	if (!text)
 		return TRACE_UNKNOWN;
@@ -333,7 +331,8 @@ bool ftrace_scan_context(struct scan *scan, struct trace_event *event, struct co
 	event->cpu = scan_decimal(scan, "CPU", 0, TRACE_MAX_CPUS - 1, SCAN_TOO_MANY_CPUS);
 	event->flags = columns.flag_bits ? decode_flag_bits(scan, columns.flag_bits) :
 					   decode_flags(columns.flags, columns.nr_flags);
-	event->time_ns = decode_time(scan, columns.time, &form->integer_time);
+	event->time_ns = decode_time(scan, &columns);
+	form->integer_time = columns.unit_ns == 1;
 	scan->pos = skip_delta(columns.rest);
 	return true;
 }

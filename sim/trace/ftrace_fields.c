@@ -32,6 +32,9 @@ static void decode_switch(struct scan *scan, struct trace_event *event)
 	fields->prev = scan_task(scan, "prev_comm=", " prev_pid=");
 	fields->prev_prio = scan_prio(scan, " prev_prio=");
 	scan_expect(scan, " prev_state=");
+	/* A state teaches the dialect, so the start of a name must never be read as one. */
+	if (scan->fault)
+		return;
 	fields->prev_state = scan_task_state(scan, fields->prev.tid);
 	scan_accept(scan, " ==>");
 	fields->next = scan_task(scan, " next_comm=", " next_pid=");
@@ -64,8 +67,9 @@ static struct trace_task scan_reworded_task(struct scan *scan, int32_t *prio)
 	struct trace_task task = { .comm = scan->pos };
 	char *colon = NULL;
 
-	for (char *pos = scan->pos; *pos && (!colon || pos - task.comm <= COMM_MAX); pos++) {
-		if (*pos == ':' && is_reworded_id(pos))
+	for (char *pos = scan->pos;
+	     (pos = strchr(pos, ':')) && (!colon || pos - task.comm <= COMM_MAX); pos++) {
+		if (is_reworded_id(pos))
 			colon = pos;
 	}
 	if (!colon) {
@@ -403,9 +407,11 @@ static const struct ftrace_decoder decoders[] = {
 
 const struct ftrace_decoder *ftrace_find_decoder(const char *name, size_t length)
 {
+	/* Unrolled, each comparison is of a few constant words. */
+#pragma GCC unroll 64
 	for (size_t i = 0; i < sizeof(decoders) / sizeof(decoders[0]); i++) {
 		if (decoders[i].name_length == length &&
-		    memcmp(decoders[i].name, name, length) == 0)
+		    memcmp(decoders[i].name, name, decoders[i].name_length) == 0)
 			return &decoders[i];
 	}
 	return NULL;

@@ -192,8 +192,7 @@ static bool parse_record(struct ftrace_text *text, struct scan *scan, struct rec
 			 struct trace_event *event)
 {
 	record->name = scan->pos;
-	while (is_event_name_char(*scan->pos))
-		scan->pos++;
+	scan->pos = skip_event_name(scan->pos);
 	record->name_length = scan->pos - record->name;
 	if (*scan->pos != ':')
 		skip_symbol_decoration(scan);

@@ -6,16 +6,9 @@
 #define MODIFIERS    "ukhpPGHISDWebRX"
 #define DEFAULT_PRIO 120
 
-static const char *after_name(const char *text)
-{
-	while (is_event_name_char(*text))
-		text++;
-	return text;
-}
-
 bool is_perf_event(const char *text)
 {
-	const char *end = after_name(text);
+	const char *end = skip_event_name(text);
 
 	if (is_digit(*text))
 		return is_blank(text[strspn(text, "0123456789")]);
@@ -43,10 +36,10 @@ size_t perf_scan_event_name(struct scan *scan, const char **name)
 		return 0;
 
 	*name = start;
-	end = after_name(start);
+	end = skip_event_name(start);
 	if (*end == ':' && end + 1 < scan->pos && end[1 + strspn(end + 1, MODIFIERS)] != ':') {
 		*name = end + 1;
-		end = after_name(*name);
+		end = skip_event_name(*name);
 	}
 	return *end == ':' || *end == '/' ? end - *name : 0;
 }

@@ -11,20 +11,35 @@
 #define MAX_CPU_DIGITS	 4
 #define MAX_VALUE_SHOWN	 32
 
+#define WORD	   (CHAR_WORD | CHAR_EVENT_NAME)
+#define HEX(value) (WORD | CHAR_HEX | (value))
+#define TEN_TO_15  HEX(10), HEX(11), HEX(12), HEX(13), HEX(14), HEX(15)
+
+/* clang-format off */
+const uint8_t char_kinds[256] = {
+	['0'] = HEX(0), HEX(1), HEX(2), HEX(3), HEX(4), HEX(5), HEX(6), HEX(7), HEX(8), HEX(9),
+	['A'] = TEN_TO_15, ['G' ... 'Z'] = WORD,
+	['a'] = TEN_TO_15, ['g' ... 'z'] = WORD,
+	['_'] = WORD, ['.'] = CHAR_EVENT_NAME, ['-'] = CHAR_EVENT_NAME,
+};
+/* clang-format on */
+
 uint64_t scan_hex_value(struct scan *scan, const char *key, uint64_t max)
 {
 	const char *text = scan->pos;
-	bool overflow = false;
-	uint64_t value = 0;
+	uint64_t value = 0, all_values = 0;
+	char *pos;
 
 	scan_accept(scan, "0x");
 	if (hex_digit(*scan->pos) < 0)
 		scan_fail(scan, SCAN_MALFORMED, key, text);
-	for (int digit; (digit = hex_digit(*scan->pos)) >= 0; scan->pos++) {
-		overflow |= value >> 60 != 0;
-		value = value << 4 | digit;
+	for (pos = scan->pos; hex_digit(*pos) >= 0; pos++) {
+		all_values |= value;
+		value = value << 4 | hex_digit(*pos);
 	}
-	if (overflow || value > max)
+	scan->pos = pos;
+	/* A top digit that was followed by another has been shifted out. */
+	if (all_values >> 60 || value > max)
 		scan_fail(scan, SCAN_OUT_OF_RANGE, key, text);
 	return value;
 }

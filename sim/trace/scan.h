@@ -7,12 +7,16 @@
 #ifndef SCHEDLAB_SCAN_H
 #define SCHEDLAB_SCAN_H
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "trace_reader.h"
 
 /* The longest task name that the kernel keeps. */
 #define COMM_MAX 15
+
+/* No number of this many digits overflows 64 bits. */
+#define SAFE_DIGITS 19
 
 #define SCAN_INLINE inline __attribute__((always_inline))
 
@@ -70,22 +74,30 @@ static inline bool is_letter(char c)
 	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
+/* Names and hex numbers mix kinds of characters, on which branches would be mispredicted. */
+#define CHAR_HEX_VALUE	0x0f
+#define CHAR_HEX	0x10
+#define CHAR_WORD	0x20
+#define CHAR_EVENT_NAME 0x40
+
+extern const uint8_t char_kinds[256];
+
 static inline bool is_word_char(char c)
 {
-	return is_letter(c) || c == '_' || is_digit(c);
+	return char_kinds[(uint8_t)c] & CHAR_WORD;
 }
 
 static inline bool is_event_name_char(char c)
 {
-	return is_word_char(c) || c == '.' || c == '-';
+	return char_kinds[(uint8_t)c] & CHAR_EVENT_NAME;
 }
 
 /* Returns -1 for any other character. */
 static inline int hex_digit(char c)
 {
-	if (is_digit(c))
-		return c - '0';
-	return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+	uint8_t kind = char_kinds[(uint8_t)c];
+
+	return kind & CHAR_HEX ? kind & CHAR_HEX_VALUE : -1;
 }
 
 static inline char *skip_blanks(char *text)
@@ -102,14 +114,23 @@ static inline char *skip_digits(char *text)
 	return text;
 }
 
+static inline char *skip_event_name(const char *text)
+{
+	while (is_event_name_char(*text))
+		text++;
+	return (char *)text;
+}
+
 /* Read decimal digits, if any. Past INT64_MAX the result is some larger value: it never wraps. */
 static inline uint64_t read_digits(char **text)
 {
 	uint64_t value = 0;
 	char *pos = *text;
 
-	for (; is_digit(*pos); pos++)
-		value = value > INT64_MAX / 10 ? UINT64_MAX : value * 10 + (*pos - '0');
+	for (unsigned int digit; (digit = (uint8_t)*pos - '0') <= 9; pos++)
+		value = value * 10 + digit;
+	if (pos - *text > SAFE_DIGITS)
+		value = strtoull(*text, NULL, 10);
 	*text = pos;
 	return value;
 }
@@ -152,13 +173,14 @@ static SCAN_INLINE void scan_expect(struct scan *scan, const char *key)
 }
 
 /* A decimal value of the field @key. Outside @min..@max it is the fault @beyond. */
-static inline int64_t scan_decimal(struct scan *scan, const char *key, int64_t min, int64_t max,
-				   enum scan_fault beyond)
+static SCAN_INLINE int64_t scan_decimal(struct scan *scan, const char *key, int64_t min,
+					int64_t max, enum scan_fault beyond)
 {
 	const char *text = scan->pos;
-	bool negative = scan_accept(scan, "-");
+	bool negative = *text == '-';
 	uint64_t magnitude;
 
+	scan->pos += negative;
 	if (!is_digit(*scan->pos)) {
 		scan_fail(scan, SCAN_MALFORMED, key, text);
 		return 0;
@@ -184,8 +206,8 @@ int64_t scan_raw_number(struct scan *scan, const char *key, int64_t min, int64_t
 			enum scan_fault beyond);
 
 /* Like scan_decimal(), but also in hex after "0x", as raw fields may be. */
-static inline int64_t scan_number(struct scan *scan, const char *key, int64_t min, int64_t max,
-				  enum scan_fault beyond)
+static SCAN_INLINE int64_t scan_number(struct scan *scan, const char *key, int64_t min, int64_t max,
+				       enum scan_fault beyond)
 {
 	if (scan->pos[0] == '0' && scan->pos[1] == 'x')
 		return scan_raw_number(scan, key, min, max, beyond);
@@ -255,6 +277,8 @@ static SCAN_INLINE const char *scan_text(struct scan *scan, const char *key, con
 	char *text, *stop;
 
 	scan_expect(scan, key);
+	if (scan->fault)
+		return "";
 	text = scan->pos;
 	stop = (size_t)(scan->end - text) > max ? text + max : scan->end;
 	while (stop > text && (*stop != ' ' || !scan_has_at(scan, stop, next_key)))

@@ -119,6 +119,13 @@ TEST(Dialects, EachKernelsStates)
 	EXPECT_EQ(read_states({ "0 R", "7 W", "7 x", "7 Z", "7 X" }), "rbbdd");
 }
 
+TEST(Dialects, TheStartOfARewordedNameIsNoState)
+{
+	Reading got = read_cleanly(report("sched_switch:   Socket:7 [120] S ==> moss:9 [120]"));
+
+	EXPECT_EQ(got.fields, Strings{ "Socket|7|120|blocked|moss|9|120" });
+}
+
 TEST(Dialects, TraceCmdHeadersAndLosses)
 {
 	Reading got =
