@@ -86,7 +86,7 @@ class TraceDatFiles(CommandTest):
         self.env["SCHEDLAB_PREFIX"] = str(self.program.parents[1])
         found = json.loads(subprocess.check_output(command, env=self.env))
         names = [comparison["name"] for comparison in found["comparisons"]]
-        self.assertEqual(names, ["text", "length", "dat", "cpus/40", "cpus/400", "cpus/4000"])
+        self.assertLessEqual({"text", "processes/400", "kernel log", "dat"}, set(names))
 
 
 class PerfDataFiles(CommandTest):

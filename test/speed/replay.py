@@ -10,11 +10,13 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 sys.path.extend(str(Path(__file__).resolve().parents[2] / name) for name in ("src", "test/support"))
 
 import replay_inputs
+from replay_inputs import FORMS, LOADS
 
 from schedlab import documents, layout, programs, stats, tables, ui
 from schedlab.errors import CommandError
@@ -23,15 +25,25 @@ from schedlab.options import new_parser, whole_number
 
 REAL_TRACE = layout.TRACES / "pipe-counted-time.txt.zst"
 
-DAT_CPUS = 48
-DAT_EVENTS_PER_MB = 3000
-SCALING_EVENTS_PER_MB = 1000
+MANY_CPUS = 48
+EVENTS_PER_MB = 2000
+
+# A load, the form that it is written in, and the numbers of CPUs.
+SIZES = (
+    ("threads", "ftrace", (4, MANY_CPUS, 400, 4000)),
+    ("processes", "trace-cmd report", (4, MANY_CPUS, 400)),
+)
+
+MAWK = ("mawk", "{n+=NF}")
+MAWK_GOAL = 2
 
 METHOD = """\
 A ratio is the first program's time over the second's: the median of {rounds} rounds in which they
-took turns, with a 95% interval from six rounds on. CPU time includes child processes. The text is
-a capture from QEMU, repeated. The other inputs are made up: threads that sleep with a time-out
-and wake on any CPU, four to a CPU and 64 to a process. All are in the page cache."""
+took turns, with a 95% interval from six rounds on. CPU time includes child processes. The capture
+is from QEMU, repeated. The other inputs are made up, and have {events:,} events. Threads sleep with
+a time-out and wake on any CPU, four to a CPU and 64 to a process. Processes, ten to a CPU, run for
+a tick now and then. For JSON, zstd and trace.dat, mawk reads the same events as ftrace's text.
+All are in the page cache."""
 
 Command = Sequence[str | Path]
 
@@ -72,29 +84,45 @@ def _peak_bytes(path: Path) -> int:
     return 1024 * int(report.read_text())
 
 
-def _comparisons(folder: Path, megabytes: int) -> Iterator[Comparison]:
-    """Writes each comparison's inputs just before it."""
-    whole, tenth, dat = folder / "whole.txt", folder / "tenth.txt", folder / "trace.dat"
+def _beside_mawk(name: str, title: str, path: Path, text: Path | None = None) -> Comparison:
+    return Comparison(name, f"{title} / mawk", _sim(path), [*MAWK, text or path], MAWK_GOAL)
+
+
+def _captures(folder: Path, megabytes: int) -> Iterator[Comparison]:
+    whole, tenth = folder / "whole.txt", folder / "tenth.txt"
     real = programs.output(["zstd", "-dc", REAL_TRACE])
     replay_inputs.write_repeated(real, tenth, megabytes * 10**5)
     replay_inputs.write_repeated(real, whole, 10 * tenth.stat().st_size - len(real) // 2)
-    size = f"{whole.stat().st_size / 10**6:,.0f} MB of text"
-    yield Comparison("text", f"{size} / mawk", _sim(whole), ["mawk", "{n+=NF}", whole], 3)
+    size = f"a capture of {whole.stat().st_size / 10**6:,.0f} MB"
+    yield _beside_mawk("text", size, whole)
     yield Comparison("length", f"{size} / a tenth", _sim(whole), _sim(tenth), 12)
 
-    events = megabytes * DAT_EVENTS_PER_MB
-    replay_inputs.write_dat(dat, DAT_CPUS, events)
-    title = f"trace.dat of {events:,} events / trace-cmd report"
-    yield Comparison("dat", title, _sim(dat), ["trace-cmd", "report", "-i", dat], 1)
 
-    events, fewer = megabytes * SCALING_EVENTS_PER_MB, None
-    for cpus in 4, 40, 400, 4000:
-        path = folder / f"{cpus}-cpus.txt"
-        replay_inputs.write_text(path, cpus, events)
-        if fewer:
-            title = f"{events:,} events on {cpus:,} CPUs / on {cpus // 10}"
-            yield Comparison(f"cpus/{cpus}", title, _sim(path), _sim(fewer), 12)
-        fewer = path
+def _sizes(folder: Path, events: int) -> Iterator[Comparison]:
+    path = folder / "load.txt"
+    for load, form, cpu_counts in SIZES:
+        for cpus in cpu_counts:
+            replay_inputs.write_text(path, FORMS[form], LOADS[load], cpus, events)
+            yield _beside_mawk(f"{load}/{cpus}", f"{load} on {cpus:,} CPUs, {form}", path)
+
+
+def _formats(folder: Path, events: int) -> Iterator[Comparison]:
+    load, title = LOADS["threads"], f"threads on {MANY_CPUS} CPUs"
+    text, path = folder / "load.txt", folder / "other"
+    replay_inputs.write_text(text, FORMS["ftrace"], load, MANY_CPUS, events)
+    for name, form in FORMS.items():
+        if name != "ftrace":
+            replay_inputs.write_text(path, form, load, MANY_CPUS, events)
+            yield _beside_mawk(name, f"{title}, {name}", path, None if form.has_lines else text)
+
+    path.write_bytes(programs.output(["zstd", "-c", text]))
+    yield _beside_mawk("zstd", f"{title}, ftrace in zstd", path, text)
+
+    replay_inputs.write_dat(path, load, MANY_CPUS, events)
+    title = f"{title}, trace.dat"
+    yield _beside_mawk("trace.dat", title, path, text)
+    report = ["trace-cmd", "report", "-i", str(path)]
+    yield Comparison("dat", f"{title} / trace-cmd report", _sim(path), report, 1)
 
 
 def _measure(comparison: Comparison, rounds: int) -> tuple[dict[str, object], list[str]]:
@@ -124,12 +152,15 @@ def _measure(comparison: Comparison, rounds: int) -> tuple[dict[str, object], li
 
 def _run(arguments: argparse.Namespace) -> int:
     programs.require({name: name for name in ("mawk", "time", "trace-cmd", "zstd")})
+    events = arguments.megabytes * EVENTS_PER_MB
     ui.progress("writing inputs")
     with tempfile.TemporaryDirectory(prefix="schedlab-") as scratch:
         folder = Path(scratch)
-        measured = [
-            _measure(c, arguments.rounds) for c in _comparisons(folder, arguments.megabytes)
-        ]
+        # Each input is written just before its comparison, over the one before it.
+        planned = chain(
+            _captures(folder, arguments.megabytes), _sizes(folder, events), _formats(folder, events)
+        )
+        measured = [_measure(comparison, arguments.rounds) for comparison in planned]
         peaks = {name: _peak_bytes(folder / f"{name}.txt") for name in ("tenth", "whole")}
     ui.progress("")
 
@@ -142,16 +173,18 @@ def _run(arguments: argparse.Namespace) -> int:
     heading = ["", "wall", "interval", "CPU", "interval", "CPU s", "at most"]
     print("\n".join(tables.aligned([heading, *(row for _, row in measured)], "lrrrrrr")))
     tenth, whole = (peak / 2**20 for peak in peaks.values())
-    print(f"\nPeak memory: {whole:.1f} MiB for the text, and {tenth:.1f} MiB for a tenth of it.\n")
-    print(METHOD.format(rounds=arguments.rounds))
+    print(
+        f"\nPeak memory: {whole:.1f} MiB for the capture, and {tenth:.1f} MiB for a tenth of it.\n"
+    )
+    print(METHOD.format(rounds=arguments.rounds, events=events))
     return 0
 
 
 def main() -> int:
     parser = new_parser(
         "",
-        "Time `schedlab sim` beside mawk and trace-cmd, and against itself on ten times the\n"
-        "input and the CPUs. The inputs take about twice --megabytes in TMPDIR.",
+        "Time `schedlab sim` beside mawk and trace-cmd, in each format and on 4 to 4,000\n"
+        "CPUs. The inputs take about twice --megabytes in TMPDIR.",
         "  test/speed/replay.py --megabytes 100 --json",
     )
     parser.prog = Path(__file__).name
@@ -160,7 +193,7 @@ def main() -> int:
         type=whole_number(1, 100_000),
         default=1000,
         metavar="N",
-        help="the size of the text; the other inputs scale with it (default: %(default)s)",
+        help="the size of the capture; the other inputs scale with it (default: %(default)s)",
     )
     parser.add_argument(
         "--rounds",
