@@ -110,6 +110,11 @@ static bool pays_for_itself(unsigned int op)
 	       (!times || machine.ops_used[op] < times);
 }
 
+bool budget_may_be_owed(unsigned int op)
+{
+	return payers[op] & PAID_BY_KERNEL || (pays_for_itself(op) && !machine.ops[op].times);
+}
+
 bool budget_allows(unsigned int op)
 {
 	if (payers[op] & PAID_BY_KERNEL || pays_for_itself(op))

@@ -32,6 +32,12 @@ static bool on_checked_stack(void)
 	return machine.context != HOST_CONTEXT;
 }
 
+static void count_point(void)
+{
+	if (++machine.points > MAX_POINTS_PER_STEP)
+		machine_fail("PROGRESS", "a loop neither ends nor waits for another CPU");
+}
+
 /* A place where the step could end. The first is where the last one did. */
 static void point(struct frame *frame, bool wants_stop)
 {
@@ -46,8 +52,7 @@ static void point(struct frame *frame, bool wants_stop)
 
 	if (machine.points && wants_stop)
 		stop(frame);
-	if (++machine.points > MAX_POINTS_PER_STEP)
-		machine_fail("PROGRESS", "a loop neither ends nor waits for another CPU");
+	count_point();
 }
 
 static void keep_others_out(struct frame *frame)
@@ -95,6 +100,13 @@ static u64 memory_access(struct frame *frame)
 
 	if (!access_is_tracked(frame))
 		return call_is_plain(call) ? 0 : access_perform(frame, false);
+
+	/* Most calls of a serial search end here. */
+	if (call == CALL_PLAIN_READ && machine_is_serial() && machine.mode != STEP_REPLAY) {
+		if (on_checked_stack())
+			count_point();
+		return 0;
+	}
 
 	if (machine_is_serial())
 		visible = false;

@@ -86,6 +86,9 @@ void budget_init(void);
 bool budget_allows(unsigned int op);
 void budget_spend(unsigned int op);
 
+/* It has no limit. */
+bool budget_may_be_owed(unsigned int op);
+
 /* It is neither one of the kernel's own operations nor the end of a phase. */
 bool budget_is_workload(unsigned int op);
 

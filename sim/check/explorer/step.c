@@ -157,7 +157,6 @@ static bool can_begin(enum op_kind kind, const struct cpu *cpu)
 static struct move *add_beginnings(struct move *move, const struct move *end, unsigned int index)
 {
 	const struct check_op *op = machine.ops[index].op;
-	bool affordable = budget_allows(index);
 	unsigned int arg = 0;
 
 	if (!can_begin(op->kind, this_cpu()))
@@ -165,7 +164,7 @@ static struct move *add_beginnings(struct move *move, const struct move *end, un
 	do {
 		enum op_chance chance = op->enabled ? op->enabled(arg) : OP_MAY;
 
-		if (chance == OP_MUST || (chance == OP_MAY && affordable))
+		if (chance != OP_NO)
 			*move++ = (struct move){ machine.cpu, index, arg, chance == OP_MUST };
 		if (move == end)
 			machine_give_up(ESCAPE_LIMIT, "a state has too many moves");
@@ -175,13 +174,18 @@ static struct move *add_beginnings(struct move *move, const struct move *end, un
 	return move;
 }
 
-unsigned int machine_moves(struct move *moves)
+static unsigned int list_moves(struct move *moves, bool owed_only)
 {
-	bool owed_only = machine_is_serial() && machine_in_flight();
 	struct move *move = moves;
+	unsigned int nr_ops = 0;
+	u8 ops[MAX_OPS];
 
 	if (*machine.is_cut)
 		return 0;
+	for (unsigned int i = 0; i < machine.nr_ops; i++) {
+		if (budget_may_be_owed(i) || (!owed_only && budget_allows(i)))
+			ops[nr_ops++] = i;
+	}
 	for (unsigned int cpu = 0; cpu < check_nr_acting_cpus(); cpu++) {
 		const struct frame *frame = context_frame(cpu_top_context(cpu));
 
@@ -191,10 +195,15 @@ unsigned int machine_moves(struct move *moves)
 		machine.cpu = cpu;
 		if (frame && !lock_blocks(frame))
 			*move++ = (struct move){ cpu, MOVE_CONTINUE, 0, true };
-		for (unsigned int i = 0; i < machine.nr_ops; i++)
-			move = add_beginnings(move, moves + MAX_MOVES - 1, i);
+		for (unsigned int i = 0; i < nr_ops; i++)
+			move = add_beginnings(move, moves + MAX_MOVES - 1, ops[i]);
 	}
 	return owed_only ? keep_owed_moves(moves, move - moves) : move - moves;
+}
+
+unsigned int machine_moves(struct move *moves)
+{
+	return list_moves(moves, machine_is_serial() && machine_in_flight());
 }
 
 unsigned int keep_owed_moves(struct move *moves, unsigned int nr_moves)
@@ -327,7 +336,7 @@ bool machine_check_state(void)
 	if (machine_in_flight())
 		return false;
 
-	if (keep_owed_moves(moves, machine_moves(moves)))
+	if (list_moves(moves, true))
 		return false;
 	call_scenario(subsystem->at_rest);
 	return true;

@@ -34,7 +34,7 @@ enum op_kind {
 enum op_chance {
 	OP_NO,
 	OP_MAY,
-	/* The kernel owes this. It costs no budget, and liveness may rely on it. */
+	/* The kernel owes this, and liveness may rely on it. Only for one without a budget. */
 	OP_MUST,
 };
 
