@@ -11,6 +11,7 @@ import os
 import re
 import shlex
 import shutil
+import threading
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ from .tree import Linux
 
 # What a mirror must call its link to Headers.folder, as the flags do.
 LINK = ".generated"
+
+# A command's threads take turns here, so that the lock file only ever waits for another command.
+_ONE_THREAD = threading.Lock()
 
 _GENERATED = ("include/generated", "arch/x86/include/generated")
 # Kbuild records the rest of what it reads.
@@ -163,7 +167,7 @@ class _Kbuild:
 def prepare(linux: Linux, compiler: building.Compiler, config: str) -> Headers:
     """For allnoconfig with the settings in `config`, all of which must take effect."""
     kbuild = _Kbuild(linux, compiler, config)
-    with cache.writing_to(kbuild.home), closing(files.Lock(kbuild.home).take()):
+    with _ONE_THREAD, cache.writing_to(kbuild.home), closing(files.Lock(kbuild.home).take()):
         result = kbuild.result_for(_digests(linux, kbuild.last_inputs()))
         if not result.exists():
             programs.require(_TOOLS)
