@@ -175,6 +175,23 @@ static void high_ids_on_cpus(void)
 	begin_with(IDLE_TASK, IDLE_TASK);
 }
 
+/* The last two CPUs own the two low IDs, the first owns a high one, and the second none. */
+static void no_low_id(void)
+{
+	unsigned int nr_cpus = check_nr_cpus();
+
+	cid_start(nr_cpus, nr_cpus);
+	run_on(0, 2);
+	run_on(nr_cpus - 2, 0);
+	run_on(nr_cpus - 1, 1);
+	act(&op_clone);
+	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++)
+		run_on(cpu, IDLE_TASK);
+	for (unsigned int number = 2; number <= nr_cpus; number++)
+		exit_on_first_cpu(number);
+	begin_with(IDLE_TASK, IDLE_TASK);
+}
+
 static bool races_with_a_walk(const struct scenario *scenario)
 {
 	return scenario->setup == full_task_mode || scenario->setup == end_of_cpu_mode ||
@@ -265,6 +282,8 @@ CHECK_FAMILY(cid) = {
 		  high_ids_on_tasks, .tasks = 3, .possible_cpus = 5 },
 		{ "high-ids-on-cpus", "two idle CPUs will trade their IDs for lower ones",
 		  high_ids_on_cpus, .tasks = 4, .possible_cpus = 5 },
+		{ "no-low-id", "other CPUs own the low IDs, so a trade fails and a search goes higher",
+		  no_low_id, .tasks = 3, .possible_cpus = 4 },
 	},
 	.sizes = {
 		{ PAIRS, .cpus = 2, .tasks = 2, .closing = 2 },
