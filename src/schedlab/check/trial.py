@@ -24,6 +24,8 @@ SAME_CODE, UNBUILT = "same code", "does not build"
 
 # A mutant can multiply the states without breaking a rule. This allows about four times as many.
 BASE_MEGABYTES, MAX_GROWTH = 48, 4
+# One that is listed gets more, as only whole searches bear out its entry.
+LISTED_GROWTH = 64
 # What starting a search costs, in steps.
 START_STEPS = 5_000
 # Once a policy rule has seen a mutant, the safety rules get this many more steps to kill it.
@@ -68,9 +70,9 @@ class Judge:
             chance *= 1000
         return chance / self._cost(index)
 
-    def _search(self, program: Program, index: int) -> Result:
+    def _search(self, program: Program, index: int, growth: int) -> Result:
         search = self.coverage.searches[index].with_program(program)
-        room = BASE_MEGABYTES + (MAX_GROWTH * self.coverage.results[index]["peak_bytes"] >> 20)
+        room = BASE_MEGABYTES + (growth * self.coverage.results[index]["peak_bytes"] >> 20)
         megabytes = min(search.megabytes if search.is_phase else room, self._megabytes)
         return explorer.run(replace(search, megabytes=megabytes), cancelled=self.cancel.is_set)
 
@@ -96,7 +98,7 @@ class Judge:
                 if self._cost(index) > steps_left:
                     continue
                 steps_left -= self._cost(index)
-            result = self._search(program, index)
+            result = self._search(program, index, LISTED_GROWTH if thorough else MAX_GROWTH)
             if result.invariant not in (None, explorer.COVERAGE):
                 return _seen(KILLED, result.invariant or "", result.search), True
             if result.verdict == INCOMPLETE:
@@ -127,7 +129,7 @@ class Judge:
     @functools.cached_property
     def _key(self) -> str:
         searches = [each.with_program(self._original).command() for each in self.coverage.searches]
-        limits = (BASE_MEGABYTES, MAX_GROWTH, STEPS_AFTER_A_NOTE)
+        limits = (BASE_MEGABYTES, MAX_GROWTH, LISTED_GROWTH, STEPS_AFTER_A_NOTE)
         return hashlib.sha256(repr((searches, limits)).encode()).hexdigest()
 
     def _try(self, mutant: Mutant, text: bytes, *, thorough: bool) -> tuple[Json, bool]:
@@ -148,7 +150,8 @@ class Judge:
         kept = cache.path_for(key, ".json")
         outcome: Json = json.loads(kept.read_text()) if cache.has(kept) else {}
         was_thorough = outcome.pop("thorough", False)
-        if not outcome or (outcome["result"] == NOTED and thorough and not was_thorough):
+        may_change = outcome.get("result") in (NOTED, INCOMPLETE) and thorough and not was_thorough
+        if not outcome or may_change:
             outcome, repeats = self._try(mutant, text, thorough=thorough)
             if repeats:
                 with cache.workshop() as scratch:
