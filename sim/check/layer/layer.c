@@ -6,11 +6,14 @@
 
 u64 check_now;
 bool check_percpu_full;
+bool check_expects_warning;
 
 void env_violation(const char *invariant, const char *fmt, ...)
 {
 	va_list args;
 
+	if (check_expects_warning && !__builtin_strcmp(invariant, "WARN"))
+		return;
 	va_start(args, fmt);
 	__call(CALL_VIOLATION, invariant, fmt, &args);
 	va_end(args);

@@ -125,6 +125,9 @@ static inline __attribute__((__always_inline__)) long __layer_element(long index
 /* A setup sets this to make every per-CPU allocation fail. */
 extern bool check_percpu_full;
 
+/* A serial scenario sets this around a deliberate misuse, to see what follows the warning. */
+extern bool check_expects_warning;
+
 #define layer_alloc(size, type) ((void *)__call(CALL_ALLOC, size, type, false))
 #define layer_alloc_percpu(size, type) \
 	(check_percpu_full ? NULL : (void *)__call(CALL_ALLOC, size, type, true))

@@ -268,3 +268,11 @@ const struct check_op op_reap = {
 	.run = reap,
 	.arg_name = model_task_name,
 };
+
+void model_check_no_leak(void)
+{
+	const char *leaked = check_find_leak();
+
+	if (leaked)
+		env_violation("LEAK", "a %s is never freed", leaked);
+}

@@ -61,6 +61,9 @@ bool model_cpu_is_idle(void);
 
 const char *model_task_name(unsigned int number);
 
+/* The rule LEAK, for a state at rest. */
+void model_check_no_leak(void);
+
 /* A switch between two operations of the current task, or while it waits. */
 extern const struct check_op op_switch;
 

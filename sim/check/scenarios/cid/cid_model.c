@@ -316,11 +316,9 @@ static void check_each_step(void)
 
 static void check_at_rest(void)
 {
-	const char *leaked = check_find_leak();
 	struct cid_members members;
 
-	if (leaked)
-		env_violation("LEAK", "a %s is never freed", leaked);
+	model_check_no_leak();
 	for_each_model_task(number)
 	{
 		if (!member_of[number] && cid_has_rule(outsider))

@@ -12,6 +12,7 @@
 static struct back_off {
 	u64 until; /* zero if there is none */
 	u64 longest; /* of the interrupts that have begun one */
+	bool overran; /* a callback of the interrupt in progress has taken time */
 } back_offs[NR_CPUS];
 
 static bool is_late(unsigned int cpu, ktime_t deadline)
@@ -20,12 +21,21 @@ static bool is_late(unsigned int cpu, ktime_t deadline)
 	       timer_adapter_device_expiry(cpu) > max_t(u64, deadline, check_now) + LATENESS_NS;
 }
 
+void overrun(u64 ns)
+{
+	back_offs[check_this_cpu()].overran = true;
+	pass_time(ns);
+}
+
 static void note_back_off(unsigned int cpu, u64 took)
 {
 	struct back_off *back_off = &back_offs[cpu];
 	u64 fires = timer_adapter_device_expiry(cpu);
+	/* Another CPU may since have taken away the timer that the interrupt gave up on. */
+	bool may_be_gone = back_off->overran && !has_no_races();
 
-	if (!took || !is_late(cpu, first_deadline(cpu, 0)))
+	back_off->overran = false;
+	if (!took || !(may_be_gone || is_late(cpu, first_deadline(cpu, 0))))
 		return;
 	back_off->longest = max(back_off->longest, took);
 	if (fires > check_now + back_off->longest + LATENESS_NS)

@@ -123,6 +123,18 @@ CHECK_SCENARIO(hang) = {
 	.covers = { "retries", "hangs" },
 };
 
+CHECK_SCENARIO(storm) = {
+	.name = "timer/storm",
+	.about = "an interrupt ends, although a timer is overdue again after each callback",
+	.subsystem = &timer_subsystem,
+	.cpus = 1,
+	.tasks = 1,
+	.serial = true,
+	.setup = due_together,
+	.ops = { { &op_time, 2 }, { &op_callback_never_keeps_up, 1 } },
+	.covers = { "hangs" },
+};
+
 TIMER_WORLD(every_exit, .nr_timers = 2, .timers = { { MONO, .due = 1 }, { MONO, SOFT, .due = 2 } },
 	    .requests = BIT(IN_ONE), .slices = BIT(SLICE_SHORT), .every_way_out = true);
 

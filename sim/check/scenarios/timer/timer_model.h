@@ -111,6 +111,9 @@ extern const struct check_op op_forward;
 extern const struct check_op op_callback_restarts, op_callback_starts, op_callback_cancels,
 	op_callback_wakes, op_callback_adds_work, op_callback_overruns, op_callback_hangs;
 
+/* The interrupt has to give up on it. For hardirq timers, in a serial scenario. */
+extern const struct check_op op_callback_never_keeps_up;
+
 /* An idle CPU stops its tick, or restarts it. Timer A is the tick. */
 extern const struct check_op op_nohz;
 
@@ -130,6 +133,7 @@ extern const struct check_op op_reschedule, op_return_to_user;
 /* devices.c */
 void devices_check_each_step(void);
 void devices_check_at_rest(void);
+void overrun(u64 ns); /* a callback takes this long */
 void forget_back_off(void);
 bool some_cpu_backs_off(void);
 bool device_has_fired(void);

@@ -5,6 +5,9 @@
 /* Three of these outlast the longest back-off. */
 #define STALL_NS (50 * NSEC_PER_MSEC)
 
+/* So many overruns in one interrupt stand for no end. */
+#define ENDLESS 32
+
 enum deed {
 	DEED_NONE,
 	DEED_RESTART,
@@ -443,7 +446,7 @@ static bool do_deed(unsigned int number)
 	}
 	forward(number, clock_now(number), STEP);
 	if (deed != DEED_RESTART)
-		pass_time(deed == DEED_STALL ? STALL_NS : 2 * STEP);
+		overrun(deed == DEED_STALL ? STALL_NS : 2 * STEP);
 	user->waits = true;
 	return true;
 }
@@ -513,6 +516,9 @@ static void interrupt_with(unsigned int number, enum deed deed, unsigned int rep
 	user->deed = deed;
 	user->repeats = repeats;
 	take_timer_interrupt(0);
+	if (repeats == ENDLESS && !user->repeats)
+		env_violation("PROGRESS", "an interrupt runs timer %s %u times without giving up",
+			      timer_name(number), ENDLESS);
 	/* A hang ends with the interrupt that has given up on it. */
 	if (deed >= DEED_OVERRUN && user->repeats < repeats && !world->timers[number].soft) {
 		user->deed = DEED_NONE;
@@ -537,6 +543,7 @@ DEED_OP(op_callback_adds_work, "work-adding callback", DEED_ADD_WORK, 1);
 DEED_OP(op_callback_overruns, "slow callback", DEED_OVERRUN, 1 + check_choose(2));
 DEED_OP(op_callback_hangs, "hanging callback", check_choose(2) ? DEED_STALL : DEED_OVERRUN,
 	timer_adapter_overruns_to_hang);
+DEED_OP(op_callback_never_keeps_up, "callback that never keeps up", DEED_OVERRUN, ENDLESS);
 
 /* The idle governor's question. Only with no race is there one right answer. */
 static void ask_next_event(void)

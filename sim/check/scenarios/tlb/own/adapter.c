@@ -95,6 +95,7 @@ bool tlb_adapter_is_leaving(unsigned int cpu)
 
 void tlb_adapter_check_at_rest(void)
 {
+	model_check_no_leak();
 }
 
 const char tlb_adapter_model[] =

@@ -288,16 +288,17 @@ static void run_and_check_writes(const struct check_op *op, unsigned int arg)
 {
 	unsigned int cpu = check_this_cpu();
 	ktime_t before = device_of(cpu)->next_event;
+	u64 old_expiry = clock_hw_expiry(cpu);
 	unsigned int writes = run_tallied(op, arg).writes;
 	bool rounds = timer_adapter_clock_rounds() || !env_feat(COUPLED_CLOCKEVENT);
 
 	if (writes > (rounds || device_of(cpu)->next_event != before))
 		env_violation("NO-WASTE", "%u writes take the device from %lld to %lld", writes,
 			      before, device_of(cpu)->next_event);
-	if (writes && clock_hw.device == CLOCK_HW_COUNTDOWN &&
+	if (clock_hw_expiry(cpu) != old_expiry && clock_hw.device == CLOCK_HW_COUNTDOWN &&
 	    clock_hw_expiry(cpu) <
 		    check_now + clock_hw_time_of(&clock_hw.countdown, MIN_DELTA_TICKS))
-		env_violation("DEVICE-FOLLOWS", "the device is given less than its shortest delay");
+		env_violation("MIN-DELAY", "the device is given less than its shortest delay");
 }
 
 static unsigned int nearest_busy_cpu(unsigned int self)
