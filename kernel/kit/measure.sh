@@ -10,7 +10,7 @@ export LC_ALL
 
 kit=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 bin=$kit/bin
-all_parts='tests switch hackbench timers threads pgbench madvise wakeups slices'
+all_parts='tests switch hackbench timers threads pgbench madvise wakeups slices run counters'
 
 cpu_dir=/sys/devices/system/cpu
 debugfs=/sys/kernel/debug
@@ -20,6 +20,7 @@ preempt=$debugfs/sched/preempt
 
 exit_skip=4
 time_limit=600
+workload_time_limit=3600
 taint_warning=512
 
 usage() {
@@ -36,6 +37,7 @@ usage() {
 		  --quick             short runs, to try it out
 		  --samples N         of each experiment (default: 7, or 3 with --quick)
 		  --cpu N             for switch and slices (default: an isolated one, or the last)
+		  --run PROGRAM       your own workload, for the parts run and counters
 		  --series LIST       the kernel's series, if its release does not name them
 		  --platform KIND     hardware, virtual or emulation, if the guess is wrong
 		  --keep-governor     do not set the CPU frequency governor to performance
@@ -70,6 +72,7 @@ set_option() {
 	case $1 in
 	-o | --output) output=$2 ;;
 	--series) series=$2 ;;
+	--run) workload=$2 ;;
 	--samples) need_number "$@" && samples=$2 ;;
 	--cpu) need_number "$@" && cpu=$2 ;;
 	--platform) platform=$2 ;;
@@ -79,7 +82,7 @@ set_option() {
 }
 
 parse_options() {
-	output='' series='' samples='' cpu='' platform='' parts=''
+	output='' series='' samples='' cpu='' platform='' parts='' workload=''
 	quick=false keep_governor=false json=false
 	while [ $# -gt 0 ]; do
 		case $1 in
@@ -96,6 +99,14 @@ parse_options() {
 		esac
 		shift
 	done
+	if [ -n "$workload" ]; then
+		[ -f "$workload" ] || die "--run: there is no file $workload"
+		[ -x "$workload" ] || die "--run: $workload is not executable"
+		case $workload in /*) ;; *) workload=$PWD/$workload ;; esac
+		parts=${parts:+$parts run}
+	elif has_word "$parts" run; then
+		die 'the part run needs --run PROGRAM'
+	fi
 	[ "$samples" != 0 ] || die '--samples: there must be at least one'
 	has_word 'hardware virtual emulation' "${platform:-hardware}" ||
 		die "--platform: '$platform' is not hardware, virtual or emulation"
@@ -325,6 +336,7 @@ describe_machine() {
 	echo '  }},'
 	echo '  "run": {'
 	members kit "$kit_id" load "$(cut -d ' ' -f 1 /proc/loadavg)"
+	[ -z "$workload" ] || members workload "$(cksum <"$workload")"
 	echo "  \"quick\": $quick, \"root\": $(is_root && echo true || echo false)},"
 }
 
@@ -364,7 +376,7 @@ show_progress() {
 
 # In the background, since only `wait` lets a trap run at once.
 supervised() {
-	"$bin/supervise" $time_limit "$@" </dev/null >"$work/out" 2>"$work/err" &
+	"$bin/supervise" "$time_limit" "$@" </dev/null >"$work/out" 2>"$work/err" &
 	child=$!
 	wait $child
 	code=$?
@@ -579,6 +591,27 @@ part_slices() {
 	for hrtick in default off on; do
 		with_hrtick $hrtick slices "$bin/slice_length" "$turns" ${cpu:+"$cpu"}
 	done
+}
+
+# sample_workload time|events, in an empty directory.
+sample_workload() {
+	rm -rf "$work/scratch"
+	mkdir "$work/scratch" && cd "$work/scratch" || exit
+	usual_limit=$time_limit time_limit=$workload_time_limit
+	supervised "$bin/observe" "$1" "$workload"
+	time_limit=$usual_limit
+	cd / && return "$code"
+}
+
+part_run() {
+	[ -z "$workload" ] || experiment run sample_workload time
+}
+
+# The loads again, since each switch would have to save and load the counters.
+part_counters() {
+	experiment counters/switch \
+		supervised "$bin/observe" events "$bin/switch_cost" plain "$round_trips" ${cpu:+"$cpu"}
+	[ -z "$workload" ] || experiment counters/run sample_workload events
 }
 
 taint() {

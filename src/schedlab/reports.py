@@ -13,6 +13,7 @@ from .stats import CONFIDENCE, Estimate, Verdict
 # One saved run each, all of one kind. A side has at least one.
 Side = Sequence[Fields]
 
+_MAIL_WIDTH = 72
 _COLOURS = {Verdict.FASTER: ui.GREEN, Verdict.SLOWER: ui.RED}
 
 
@@ -73,6 +74,32 @@ def plain(report: Report) -> str:
     ]
     conditions = [tables.printable(line) for line in report.conditions]
     return tables.blocks(conditions, table, bullets(report.notes))
+
+
+def cover_letter(report: Report) -> str:
+    """Plain and narrow. No line starts with a dash, which could pass for a part of a patch."""
+    columns = report.brief or range(len(report.headings))
+    cells = [[row[column] for column in columns] for row in report.cells]
+    table = tables.aligned(cells, "".join(report.alignment[column] for column in columns))
+    conditions = tables.wrapped(report.conditions, _MAIL_WIDTH)
+    return tables.blocks(conditions, table, tables.wrapped(report.notes, _MAIL_WIDTH))
+
+
+def machine_differences(kind: Kind, results: Side) -> list[str]:
+    """A line for each property that the results disagree on."""
+    seen: dict[str, dict[str, str]] = {}
+    for result in results:
+        for key, value in kind.machine(result).items():
+            seen.setdefault(key, {}).setdefault(value, result.where)
+    return [
+        f"{key}: " + ", ".join(f"'{value}' in {where}" for value, where in values.items())
+        for key, values in seen.items()
+        if len(values) > 1
+    ]
+
+
+def warnings(differences: Sequence[str]) -> list[str]:
+    return [f"Warning: the results differ in {difference}." for difference in differences]
 
 
 def as_json(kind: Kind, sides: Sequence[Side], report: Report) -> dict[str, object]:

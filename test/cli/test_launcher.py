@@ -215,6 +215,7 @@ class Installing(Launcher):
             ("package --arch=arm", "flex gcc-b kmod rsync"),
             ("package --no-deb --arch=arm", "flex gcc-b kmod"),
             ("package --arch=arm --configure-only", "flex gcc-b"),
+            ("measure --arch=arm --host box", "flex gcc-b kmod"),
             ("package --arch=arm --kit-only", "gcc-b xz ccache"),
         ):
             missing = self.missing("kernel", *command.split()).split()

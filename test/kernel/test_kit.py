@@ -71,6 +71,21 @@ class Kit(unittest.TestCase):
         compare = [layout.PROGRAM, "compare", "out"]
         self.assertIn("Skipped timers", subprocess.check_output(compare, cwd=self.dir, text=True))
 
+    def test_a_workload_is_timed_in_an_empty_directory(self):
+        workload = self.dir / "my load"
+        workload.write_text('#!/bin/sh\ntest -z "$(ls)" && touch litter && printf talk\n')
+        workload.chmod(0o755)
+        self.measure("counters", "--run", workload.name)
+        entries = self.entries()
+        self.assertEqual([list(each) for each in entries["run"]["samples"]], [["elapsed_ns"]] * 2)
+        counted = entries["counters/run"]
+        self.assertTrue("counter" in counted.get("reason", "") or len(counted["samples"][0]) > 1)
+
+        (self.dir / "out/a.json").unlink()
+        workload.write_text("#!/bin/sh\nexit 4\n")
+        self.measure("run", "--run", workload.name, status=1)
+        self.assertEqual(self.entries()["run"]["reason"], "exit code 4")
+
     def test_a_failure_is_recorded_and_the_rest_still_runs(self):
         self.replace_program("thread_churn", 'test "$1" = 8 || exec echo {}; echo oh >&2; exit 1')
         self.measure("threads", status=1)
@@ -100,6 +115,8 @@ class Kit(unittest.TestCase):
             (["--samples", "1e3"], "not a whole number"),
             (["--cpu", "9999"], "not online"),
             (["--platform=cloud"], "not hardware"),
+            (["run"], "needs --run"),
+            (["--run", "nothing"], "no file nothing"),
             (["--series"], "needs a value"),
             (["--reboot"], "no option --reboot"),
             (["-o", "/proc/a.json"], "cannot write"),

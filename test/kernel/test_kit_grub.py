@@ -10,7 +10,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from toy import snapshot, write
+import mock_root
+from toy import write
 
 from schedlab.errors import CommandError
 from schedlab.kernel import arch, kit
@@ -26,6 +27,7 @@ MOCKS = {
     "usr/sbin/grub-probe": """
         target=$(echo "$*" | sed -E 's/.*(--target=|-t )([a-z_]*).*/\\2/')
         cat /mock/$target 2>/dev/null || true""",
+    "usr/bin/df": "echo; echo 0 0 0 9999999",
     "usr/bin/grub-mkrelpath": 'echo "$1"',
     "usr/bin/uname": f'[ "$1" = -r ] && cat /mock/release || echo {platform.machine()}',
     "usr/sbin/mkinitramfs": """
@@ -41,12 +43,7 @@ FILES = {
     "etc/default/grub": "GRUB_DEFAULT=0\nGRUB_TERMINAL=serial\nGRUB_TIMEOUT=0\n",
     f"boot/vmlinuz-{USUAL}": "usual",
     f"lib/modules/{USUAL}/modules.dep": "",
-    "dev/null": "",
 }
-ENTER = """
-mount --bind -o ro /usr "$0/host" && mount --bind /dev/null "$0/dev/null" &&
-exec chroot "$0" /bin/sh -ec "$1"
-"""
 MAKE_DISK = f"""
 cp -r /usr/lib/grub/i386-pc /boot/grub/ && mkdir /mock/root && cp -r /boot /mock/root/
 grub-mkimage -O i386-pc -p '(hd0)/boot/grub' -o /mock/core biosdisk ext2
@@ -57,27 +54,12 @@ QEMU = (
     "timeout 300 qemu-system-x86_64 -nodefaults -nic none -display none -serial stdio "
     "-kernel mock/grub -drive file=mock/disk,format=raw"
 )
-NAMESPACE = ["unshare", "--map-root-user", "--mount"]
-
-
-def lend_host_programs(root):
-    """Links into /host, where the host's /usr is mounted only inside the namespace."""
-    for name in ("host", "tmp", "lib"):
-        (root / name).mkdir(exist_ok=True)
-    (root / "bin").symlink_to("usr/bin")
-    for path in (*Path("/usr/bin").iterdir(), *Path("/usr/lib").glob("*-linux-*")):
-        real = path.resolve()
-        link = root / ("usr/bin" if path.parent.name == "bin" else "lib") / path.name
-        if real.is_relative_to("/usr") and not link.exists():
-            link.symlink_to("/host" / real.relative_to("/usr"))
-    (root / "lib64").symlink_to("/host/lib64")
 
 
 class Grub(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        if subprocess.run([*NAMESPACE, "true"], capture_output=True, check=False).returncode:
-            raise unittest.SkipTest("cannot make a mount namespace")
+        mock_root.require_namespaces()
         cls.template = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         try:
             debian.unpack(PACKAGES, arch.HOST.debian, cls.template)
@@ -86,22 +68,16 @@ class Grub(unittest.TestCase):
         shutil.rmtree(cls.template / "usr/share/locale")
         for name in ("05_debian_theme", "20_linux_xen", "30_os-prober", "30_uefi-firmware"):
             (cls.template / "etc/grub.d" / name).unlink()
-        write(cls.template, FILES | {name: f"#!/bin/sh\n{text}\n" for name, text in MOCKS.items()})
-        for name in MOCKS:
-            (cls.template / name).chmod(0o755)
+        write(cls.template, FILES)
+        mock_root.write_programs(cls.template, MOCKS)
         for release in (STOCK, PATCHED):
             made = (Path(arch.HOST.image).name, "config", f"lib/modules/{release}/kernel/a.ko")
             write(cls.template / "packages" / release, dict.fromkeys(made, release))
-        shutil.copy(kit.SOURCES / "grub.sh", cls.template)
-        lend_host_programs(cls.template)
+        for name in ("grub.sh", "kernels.sh"):
+            shutil.copy(kit.SOURCES / name, cls.template)
+        mock_root.lend_programs(cls.template, Path("/usr/bin").iterdir())
         (cls.template / "boot/grub").mkdir()
-        cls.enter(cls.template, "update-grub; grub-editenv - create").check_returncode()
-
-    @staticmethod
-    def enter(root, script):
-        command = [*NAMESPACE, "sh", "-c", ENTER, root, script]
-        environment = {"PATH": "/usr/sbin:/usr/bin"}
-        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+        mock_root.enter(cls.template, "update-grub; grub-editenv - create").check_returncode()
 
     def setUp(self):
         # Each test has its own copy of the folders that may change.
@@ -113,20 +89,16 @@ class Grub(unittest.TestCase):
             self.addCleanup(shutil.rmtree, self.root / name)
 
     def shell(self, script):
-        done = self.enter(self.root, script)
+        done = mock_root.enter(self.root, script)
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout
 
-    def state(self):
-        folders = [self.root / name for name in ("boot", "etc", "lib/modules")]
-        return [(snapshot(each), sorted(each.rglob("*"))) for each in folders]
-
     def refused(self, arguments, problem):
-        before = self.state()
-        done = self.enter(self.root, f"sh grub.sh {arguments}")
+        before = mock_root.state(self.root)
+        done = mock_root.enter(self.root, f"sh grub.sh {arguments}")
         self.assertNotEqual(done.returncode, 0)
         self.assertIn(problem, done.stderr)
-        self.assertEqual(self.state(), before)
+        self.assertEqual(mock_root.state(self.root), before)
 
     def add_both(self):
         for release in (STOCK, PATCHED):
@@ -162,10 +134,10 @@ class Grub(unittest.TestCase):
     def test_one_step_undoes_everything(self):
         for own in ({}, {"custom.cfg": "menuentry mine { true; }\n"}):
             write(self.root / "boot/grub", own)
-            before = self.state()
+            before = mock_root.state(self.root)
             self.add_both()
             self.shell("sh grub.sh next stock; sh grub.sh undo; sh grub.sh undo")
-            self.assertEqual(self.state(), before)
+            self.assertEqual(mock_root.state(self.root), before)
 
     def test_a_grub_that_cannot_forget_is_refused_before_any_change(self):
         for name, value in (("abstraction", "lvm"), ("abstraction", "diskfilter"), ("fs", "btrfs")):

@@ -2,6 +2,7 @@
 """Where `package` puts a kernel, with a makefile that only pretends to build one."""
 
 import shutil
+import subprocess
 import tarfile
 import unittest
 from pathlib import Path
@@ -46,6 +47,16 @@ class PlainDirectory(ToyCase):
         self.assertTrue(self.target.is_symlink())
         self.assertEqual((self.target / IMAGE.name).read_text(), "new\n")
         self.assertFalse((self.target / "lib").exists())
+
+    @unittest.skipUnless(shutil.which("rpmbuild"), "rpm is not installed")
+    def test_an_rpm_has_the_kernel_and_hands_it_to_the_system(self):
+        options = ("--series=none", "--no-deb", "--rpm", "--config", self.dir / "config")
+        made = self.in_cache("package", *options, "-o", self.dir / "100% $out")[1]
+        query = ["rpm", "--dbpath", self.dir, "-qp", made["kernels"]["stock"]["rpm"]]
+        listed = subprocess.check_output([*query, "--dump", "--scripts"], text=True)
+        self.assertIn(f"/lib/modules/{RELEASE}/vmlinuz 4 ", listed)
+        self.assertIn(f"kernel-install add {RELEASE} /lib/modules/{RELEASE}/vmlinuz", listed)
+        self.assertTrue(query[-1].endswith(f".{arch.HOST.uname}.rpm"))
 
     def test_neither_an_input_nor_a_file_of_the_user_is_lost(self):
         self.package()

@@ -52,13 +52,12 @@ def _read_sides(arguments: argparse.Namespace) -> list[Side]:
 
 
 def _report(kind: Kind, sides: list[Side], force: bool) -> Report:
-    differences = results.machine_differences(kind, [each for side in sides for each in side])
+    differences = reports.machine_differences(kind, [each for side in sides for each in side])
     if differences and not force:
         hint = [*map(tables.printable, differences), "To compare them all the same, add --force."]
         raise BadInput("the results are from unlike machines or builds", "\n".join(hint))
     report = kind.compare(*sides) if len(sides) == 2 else kind.show(*sides)
-    unlike = [f"Warning: the results differ in {difference}." for difference in differences]
-    return replace(report, notes=unlike + report.notes)
+    return replace(report, notes=reports.warnings(differences) + report.notes)
 
 
 def _filtered(report: Report, pattern: str) -> Report:
@@ -104,7 +103,7 @@ def main(argv: Sequence[str]) -> int:
     if arguments.json:
         documents.print_json(reports.as_json(kind, sides, report))
     elif arguments.cover_letter:
-        print(text.cover_letter(report))
+        print(reports.cover_letter(report))
     else:
         print(text.markdown(report) if arguments.markdown else reports.plain(report))
     slower = any(row.verdict == Verdict.SLOWER for row in report.rows)

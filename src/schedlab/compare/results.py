@@ -53,16 +53,3 @@ def common_kind(results: Side) -> Kind:
                 f"and {result.where} from `schedlab {other.name}`"
             )
     return kind
-
-
-def machine_differences(kind: Kind, results: Side) -> list[str]:
-    """A line for each property that the results disagree on."""
-    seen: dict[str, dict[str, str]] = {}
-    for result in results:
-        for key, value in kind.machine(result).items():
-            seen.setdefault(key, {}).setdefault(value, result.where)
-    return [
-        f"{key}: " + ", ".join(f"'{value}' in {where}" for value, where in values.items())
-        for key, values in seen.items()
-        if len(values) > 1
-    ]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A report as text: for a mail, as Markdown, and inside a page of documentation."""
+"""A report as Markdown, alone and inside a page of documentation."""
 
 from pathlib import Path
 
@@ -8,16 +8,6 @@ from schedlab.errors import BadInput
 from schedlab.reports import Report
 
 MAX_PAGE_BYTES = 16 << 20
-_MAIL_WIDTH = 72
-
-
-def cover_letter(report: Report) -> str:
-    """Plain and narrow. No line starts with a dash, which could pass for a part of a patch."""
-    columns = report.brief or range(len(report.headings))
-    cells = [[row[column] for column in columns] for row in report.cells]
-    table = tables.aligned(cells, "".join(report.alignment[column] for column in columns))
-    conditions = tables.wrapped(report.conditions, _MAIL_WIDTH)
-    return tables.blocks(conditions, table, tables.wrapped(report.notes, _MAIL_WIDTH))
 
 
 def markdown(report: Report) -> str:

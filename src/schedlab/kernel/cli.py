@@ -9,9 +9,11 @@ from schedlab import documents
 from schedlab.errors import BadInput, CommandError
 from schedlab.options import duration
 
-from . import commands, matrix, measuring, packaging, record_commands, validation
+from . import commands, matrix, packaging, record_commands, validation
 from . import option_groups as groups
 from .commands import on_both_sides
+from .lab.command import measure
+from .lab.table import table
 
 _OVERVIEW = """\
 example: schedlab kernel test --arch arm64 --series mm-cid,inline
@@ -35,7 +37,11 @@ def _parser() -> _Parser:
     subparsers = top.add_subparsers(title="commands", metavar="COMMAND")
 
     def command(
-        name: str, run: Callable[[argparse.Namespace], commands.Reply], job: str, example: str
+        name: str,
+        run: Callable[[argparse.Namespace], commands.Reply],
+        job: str,
+        example: str,
+        series: bool = True,
     ) -> _Parser:
         text = f"example: schedlab kernel {name} {example}\n\n{job[0].upper()}{job[1:]}."
         parser = subparsers.add_parser(
@@ -43,11 +49,9 @@ def _parser() -> _Parser:
         )
         parser.set_defaults(run=run)
         parser.add_argument("--json", action="store_true", help="print one JSON object")
-        parser.add_argument(
-            "--series",
-            metavar="LIST",
-            help="comma-separated, 'all' or 'none' (default: all; to build a --tree: none)",
-        )
+        if series:
+            text = "comma-separated, 'all' or 'none' (default: all; to build a --tree: none)"
+            parser.add_argument("--series", metavar="LIST", help=text)
         return parser
 
     parser = command("apply", commands.apply, "patch a kernel tree", "--tree ~/linux")
@@ -121,8 +125,13 @@ def _parser() -> _Parser:
     example = "--arch arm64 --config config-of-the-target"
     groups.add_package(command("package", packaging.package, job, example))
 
-    job = "test and measure the running kernel, or two in QEMU"
-    groups.add_measure(command("measure", measuring.measure, job, "--qemu --arch arm64"))
+    job = "test and measure the running kernel, or two on other machines or in QEMU"
+    groups.add_measure(command("measure", measure, job, "--host root@box --dry-run"))
+
+    job = "turn results from hardware into rows of the manual's table"
+    parser = command("table", table, job, "measurements/box-1f2e3d4c", series=False)
+    text = "with the results of one machine, in a folder for each kernel"
+    parser.add_argument("directories", nargs="+", type=groups.path, metavar="DIR", help=text)
 
     job = "compile the touched files in other configurations"
     parser = command("matrix", commands.compile_matrix, job, "no-smp clang")

@@ -109,18 +109,23 @@ def _digest(parts: Sequence[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:12]
 
 
-def build(arch: Arch, cache: source.Cache) -> Path:
-    """Return the kit's tar file, which is made again only when something in it would change."""
-    libc = guest.static_libc(arch)
+def measuring_sources() -> list[Path]:
+    """Those that bear on the results."""
     sources = [
         *_KERNEL.glob("kit/**/*.[ch]"),
         *_KERNEL.glob("guest/lib/*.[ch]"),
         *(_KERNEL / f"guest/{name}.c" for name in _FROM_GUEST),
         *(SOURCES / name for name in ("measure.sh", "settings.sh")),
     ]
+    return sorted(sources)
+
+
+def build(arch: Arch, cache: source.Cache) -> Path:
+    """Return the kit's tar file, which is made again only when something in it would change."""
+    libc = guest.static_libc(arch)
     # Results are comparable if this is equal. The selftests have no bearing on them.
     compiler = programs.output([arch.gcc, "--version"])
-    identity = _digest([compiler, *(path.read_bytes() for path in sorted(sources))])
+    identity = _digest([compiler, *(path.read_bytes() for path in measuring_sources())])
     # This package has the compiler's flags.
     others = [*SOURCES.glob("*.sh"), *Path(__file__).parent.glob("*.py"), libc]
     key: list[str | bytes] = ["kit", identity, *(path.read_bytes() for path in sorted(others))]

@@ -53,6 +53,12 @@ _FIGURES = (
     Figure("wakeups/*", "max", "us", Sort.TIME, "longest_ns", scale=1e-3),
     Figure("slices/*", "median", "ms", Sort.TIMED, "median_ns", scale=1e-6),
     Figure("slices/*", "max", "ms", Sort.TIMED, "longest_ns", scale=1e-6),
+    Figure("run", "", "ms", Sort.TIME, "elapsed_ns", scale=1e-6),
+    # An emulator's counters are clocks in disguise.
+    *(
+        Figure("counters/*", event.replace("_", " "), "k", Sort.TIMED, event, scale=1e-3)
+        for event in ("cycles", "instructions", "branch_misses", "cache_misses")
+    ),
 )
 
 # The published gain of the hrtick is between two settings of one kernel.

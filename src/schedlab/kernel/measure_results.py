@@ -59,6 +59,10 @@ def _entries(side: Side, key: str, status: str) -> Iterator[tuple[Fields, Fields
                 yield result, entry
 
 
+def has_failures(side: Side) -> bool:
+    return any(any(_entries(side, key, "fail")) for key in ("tests", "experiments"))
+
+
 def _add_on_over_off(rows: dict[str, _Series]) -> dict[str, _Series]:
     if HRTICK_ON not in rows or HRTICK_OFF not in rows:
         return rows
@@ -252,6 +256,7 @@ class MeasureResults:
         found |= {f"mitigation of {key}": mitigations.text(key) for key in mitigations.document}
         found |= {"cpus": str(machine.number("cpus", 1, 2**20)), "platform": _platform(result)}
         found |= {key: str(run.flag(key)).lower() for key in ("quick", "root")}
+        found |= {"workload": run.text("workload")} if run.has("workload") else {}
         return found | {"kit": run.text("kit")}
 
     def show(self, side: Side) -> Report:

@@ -30,11 +30,11 @@ from .workspace import Workspace, guest_directory
 
 PARTS = (
     *("tests", "switch", "hackbench", "timers", "threads"),
-    *("pgbench", "madvise", "wakeups", "slices"),
+    *("pgbench", "madvise", "wakeups", "slices", "run", "counters"),
 )
 _TIMEOUT = 3600
-_GUEST_OPTIONS = (
-    *("boots", "busybox", "time_switch", "debug", "append"),
+_KERNEL_OPTIONS = (
+    *("boots", "time_switch", "append"),
     *("tree", "linux", "patch", "linux_patch", "against"),
 )
 
@@ -58,9 +58,17 @@ def chosen_kit(options: Namespace) -> Path:
     return kit.build(ARCHES[options.arch], source.Cache(options.cache, options.source))
 
 
-def _script_arguments(options: Namespace) -> list[str]:
+def refuse(options: Namespace, names: Sequence[str], reason: str) -> None:
+    for name in names:
+        if vars(options)[name]:
+            raise BadInput(f"--{name.replace('_', '-')} {reason}")
+
+
+def script_arguments(options: Namespace) -> list[str]:
     for part in options.parts:
         choice("part", part, PARTS)
+    if "run" in options.parts and not options.run_program:
+        raise BadInput("the part run needs --run PROGRAM")
     words = [
         f"--{name.replace('_', '-')}" for name in ("quick", "keep_governor") if vars(options)[name]
     ]
@@ -95,16 +103,17 @@ def _running_project() -> Project:
 
 
 def _measure_here(options: Namespace) -> Reply:
-    for name in _GUEST_OPTIONS:
-        if vars(options)[name]:
-            raise BadInput(f"--{name.replace('_', '-')} needs --qemu")
+    refuse(options, ("busybox", "debug"), "needs --qemu")
+    refuse(options, _KERNEL_OPTIONS, "needs --qemu or --host")
     if options.extras:
         raise BadInput("--with needs --qemu")
     if not ARCHES[options.arch].native:
         raise BadInput(f"--arch: this machine is {HOST.name}", "To emulate another, add --qemu.")
-    arguments = _script_arguments(options)
+    arguments = script_arguments(options)
     if options.series:
         arguments.append(f"--series={','.join(_running_project().select(options.series)) or STOCK}")
+    if options.run_program:
+        arguments.append(f"--run={options.run_program}")
     if options.output:
         arguments.append(f"--output={options.output}")
 
@@ -158,7 +167,9 @@ def _results_directory(options: Namespace) -> Path:
 
 def _measure_in_guests(options: Namespace) -> Reply:
     kernels, machine = stock_and_patched(options), chosen_machine(options)
-    arguments, emulated = _script_arguments(options), machine.accelerator != "kvm"
+    arguments, emulated = script_arguments(options), machine.accelerator != "kvm"
+    if options.run_program:
+        raise BadInput("--run does not go with --qemu", "To run a program there: kernel boot")
     if options.platform:
         raise BadInput("--platform: with --qemu, it follows from --accel")
     if options.cpu not in (None, *map(str, range(machine.cpus))):

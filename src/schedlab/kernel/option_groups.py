@@ -9,6 +9,7 @@ from schedlab.linux import source
 from schedlab.options import Once, add_against, add_patch, duration, whole_number
 
 from . import arch, flavours, measuring, qemu
+from .lab.host import METHODS
 
 _Parser = argparse.ArgumentParser
 
@@ -124,28 +125,47 @@ def add_package(parser: _Parser) -> None:
     add("--lsmod", type=path, metavar="FILE", help="leave out the modules that this lsmod lacks")
     add("--debug-info", action="store_true", help="keep the config's debug information and BTF")
     add("-o", "--output", type=path, default="packages", metavar="DIR", help="default: packages")
-    add("--no-deb", action="store_true", help="make only the plain images and modules")
+    add("--no-deb", action="store_true", help="make no .deb")
+    add("--rpm", action="store_true", help="make an .rpm of each kernel too")
     add("--no-stock", action="store_true", help="make only the patched kernel")
     only = parser.add_mutually_exclusive_group().add_argument
     only("--kit-only", action="store_true", help="make no kernel")
     only("--configure-only", action="store_true", help="stop at the configs, and print their paths")
 
 
+def _add_hosts(parser: _Parser) -> None:
+    add = parser.add_argument_group("other machines").add_argument
+    text = "REBOOT this machine into both kernels, over ssh, and compare; may be repeated"
+    add("--host", dest="hosts", action="append", default=[], metavar="HOST", help=text)
+    add("--dry-run", action="store_true", help="only show the plan")
+    add("--yes", action="store_true", help="do not ask")
+    add("--undo", action="store_true", help="boot the usual kernel, and remove all that was added")
+    add("--boot-by", choices=METHODS, help="default: the first of these that is safe")
+    text = "for a host that is silent for --timeout (default: 1200); {} is its name"
+    add("--power-cycle", action=Once, metavar="COMMAND", help=text)
+    add("--config", type=path, metavar="FILE", help="default: that of the host's running kernel")
+    add("--packages", type=folder, metavar="DIR", help="take the kernels of `kernel package`")
+    add("--ssh-config", type=path, metavar="FILE", help="for ssh -F")
+
+
 def add_measure(parser: _Parser) -> None:
     add = parser.add_argument
     parts = f"{', '.join(measuring.PARTS)} (default: all)"
     add("parts", nargs="*", metavar="PART", help=parts)
-    output = "a new file, or with --qemu a directory (default: in measurements/)"
+    output = "a new file, or with --host or --qemu a directory (default: in measurements/)"
     add("-o", "--output", type=path, metavar="PATH", help=output)
     add("--quick", action="store_true", help="short runs, to try it out; implied by emulation")
     add("--samples", type=count, metavar="N", help="of each experiment (default: 7; quick: 3)")
     add("--cpu", metavar="N", help="for switch and slices (default: an isolated one, or the last)")
     add("--platform", choices=("hardware", "virtual", "emulation"), help="if the guess is wrong")
     add("--keep-governor", action="store_true", help="do not set the governor to performance")
+    text = "time this program too"
+    add("--run", dest="run_program", action=Once, type=path, metavar="PROGRAM", help=text)
     add("--qemu", action="store_true", help="boot the stock and the patched kernel, and compare")
-    add("--boots", type=count, metavar="N", help="of each, in turn (default: 1)")
+    add("--boots", type=count, metavar="N", help="of each, in turn (default: 4; --qemu: 1)")
     add("--busybox", type=path, metavar="FILE", help="the guest's shell (default: Debian's)")
     _add_time_switch(parser)
     add_guest(parser)
     # The kit flips static keys and sets probes, which multi-threaded emulation may not survive.
     parser.set_defaults(accel="tcg-single", cpus=4)
+    _add_hosts(parser)

@@ -1,17 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`package`: a stock and a patched kernel from the user's config, and the kit to measure them."""
 
+import os
 import shutil
+import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from schedlab import files, outputs, programs, ui
+from schedlab import files, layout, outputs, programs, ui
 from schedlab.errors import BadInput
 from schedlab.linux import source
 from schedlab.linux.project import STOCK
 
 from . import kbuild, kit, module_list, user_config
-from .arch import ARCHES
+from .arch import ARCHES, Arch
 from .commands import Reply, chosen_toolchain, inputs, unchecked
 from .kbuild import Build, Settings, Toolchain
 from .measuring import chosen_kit, stock_and_patched
@@ -100,6 +102,22 @@ def _write_deb(build: Build, release: str, options: Namespace) -> Path:
     return target
 
 
+def _write_rpm(directory: Path, release: str, arch: Arch, options: Namespace) -> Path:
+    """From the plain directory. Linux's own spec would link the kernel again, as another build."""
+    ui.step(f"Packaging {release} as an .rpm")
+    with tempfile.TemporaryDirectory() as scratch:
+        macros = {"_topdir": scratch, "_tmppath": scratch, "_dbpath": f"{scratch}/database"}
+        macros |= {"kernel_release": release, "kernel_image": Path(arch.image).name}
+        command = ["rpmbuild", "-bb", "--nodeps", f"--target={arch.uname}-linux"]
+        command += [f"--define={name} {value}" for name, value in macros.items()]
+        environment = os.environ | {"SCHEDLAB_KERNEL": str(directory)}
+        programs.output([*command, layout.PROJECT / "kernel/package.spec"], env=environment)
+        [made] = Path(scratch).rglob("*.rpm")
+        target = Path(options.output, made.name)
+        outputs.save("--output", target, made.read_bytes(), inputs(options))
+    return target
+
+
 def _package(build: Build, settings: Settings, options: Namespace) -> dict[str, str]:
     for shortcoming in user_config.shortcomings(settings, build.tree):
         ui.warn(shortcoming)
@@ -120,6 +138,8 @@ def _package(build: Build, settings: Settings, options: Namespace) -> dict[str, 
     made = {"release": release, "directory": str(options.output / release)}
     if not options.no_deb:
         made["deb"] = str(_write_deb(build, release, options))
+    if options.rpm:
+        made["rpm"] = str(_write_rpm(target, release, build.arch, options))
     return made
 
 
@@ -159,6 +179,7 @@ def package(options: Namespace) -> Reply:
     paths = []
     if not options.configure_only:
         programs.require({} if options.no_deb else _DEB_TOOLS)
+        programs.require({"rpmbuild": "rpm"} if options.rpm else {})
         paths.append(_write_kit(toolchain, options))
         data["kit"] = paths[0]
     made = {}

@@ -16,7 +16,7 @@ from . import kbuild
 from .arch import Arch
 from .kbuild import Settings
 
-_MAX_BYTES = 8 << 20
+MAX_BYTES = 8 << 20
 _LINE = re.compile(r"\s*(#.*|CONFIG_\w+=\S.*)?\s*")
 _DECOMPRESSORS = {b"\x1f\x8b": gzip.decompress, b"\xfd7zXZ": lzma.decompress}
 # The first of these that a config sets gives its architecture. schedlab has no 32-bit x86.
@@ -78,7 +78,7 @@ def running() -> Path:
 
 
 def _text(path: Path) -> str:
-    data = files.read_limited(path, _MAX_BYTES)
+    data = files.read_limited(path, MAX_BYTES)
     for magic, decompress in _DECOMPRESSORS.items():
         if data.startswith(magic):
             try:
