@@ -82,6 +82,13 @@ static void expect(bool holds, const char *call)
 			      call);
 }
 
+/* A call reports what it has revoked. One that returns too early would skip that as well. */
+static void expect_revoked(struct mm_struct *mm, unsigned int page, unsigned int rights)
+{
+	if (check_is_serial())
+		mmu_forbid_page(mm->pgd, page, rights);
+}
+
 static void map(unsigned int arg)
 {
 	struct mm_struct *mm = mm_of(arg);
@@ -95,7 +102,12 @@ static void map(unsigned int arg)
 
 static void unmap(unsigned int arg)
 {
-	mm_unmap(mm_of(arg), pick_page(arg));
+	struct mm_struct *mm = mm_of(arg);
+	unsigned int page = pick_page(arg);
+
+	mm_unmap(mm, page);
+	expect(!mm->pgd->entries[page], "munmap");
+	expect_revoked(mm, page, PTE_PRESENT);
 }
 
 static void unmap_wide(unsigned int arg)
@@ -119,6 +131,8 @@ static void protect(unsigned int arg)
 
 	mm_protect(mm, page, old ? !(old & PTE_WRITE) : check_is_serial() && check_choose(2));
 	expect(mm->pgd->entries[page] == (old ? old ^ PTE_WRITE : 0), "mprotect");
+	if (old & PTE_WRITE)
+		expect_revoked(mm, page, PTE_WRITE);
 }
 
 /* To the last page, which is the spare one if there is one, or from there to the first. */
@@ -146,6 +160,7 @@ static void reclaim_page(unsigned int arg, bool batched)
 
 	mm_reclaim_unmap(&victim, batched);
 	mm_reclaim_free(&victim, 1);
+	expect(!victim.mm->pgd->entries[victim.page], "reclaim");
 }
 
 static void reclaim(unsigned int arg)
