@@ -23,15 +23,22 @@ const struct source record_sources[] = {
 	{ "hrtimer_cancel", .system = "timer", .without = NO_TIMERS },
 	{ "hrtimer_expire_entry", .system = "timer", .without = NO_TIMERS },
 	{ "hrtimer_expire_exit", .system = "timer" },
-	/* Linux 6.12 has none of these three, and its replay needs none. */
+	/* Linux 6.12 has neither of these, and its replay needs neither. */
 	{ "hrtimer_setup", .system = "timer" },
 	{ "hrtimer_start_expired", .system = "timer" },
+/* It tells how late an interrupt is. A probe can fetch a time only from a whole register. */
+#ifdef __LP64__
+	{ "hrtimer_rearm", .system = "timer", .function = "tick_program_event",
+	  .arguments = "next_event=$arg1:s64" },
+#else
 	{ "hrtimer_rearm", .system = "timer" },
+#endif
 	/* Only x86 has tracepoints for these two. */
 	{ "local_timer_entry", .system = "irq_vectors", .function = "hrtimer_interrupt",
 	  .without = "timer interrupts are inferred from the expiries" },
 	{ "local_timer_exit", .system = "irq_vectors", .function = "hrtimer_interrupt",
 	  .at_return = true },
+	{ "softirq_entry", .system = "irq" },
 
 #if defined(__x86_64__) || defined(__i386__)
 	/* tlb_flush names no mm or range, and does not say whether page tables were freed. */

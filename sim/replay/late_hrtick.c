@@ -92,7 +92,7 @@ void late_hrtick_note(struct late_hrtick *late, struct event *event)
 
 	event->hrtick_update = HRTICK_UNCHANGED;
 	late->has_cancels |= trace->type == TRACE_HRTIMER_CANCEL;
-	late->certain |= trace->type == TRACE_HRTIMER_REARM ||
+	late->certain |= (trace->type == TRACE_HRTIMER_REARM && !trace->rearm.probed) ||
 			 trace->type == TRACE_HRTIMER_START_EXPIRED;
 	/* The change of mm comes between the two. */
 	if (trace->type == TRACE_TLB_FLUSH || is_ignored(trace))

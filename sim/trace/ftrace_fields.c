@@ -209,10 +209,23 @@ static void decode_hrtimer_setup(struct scan *scan, struct trace_event *event)
 	event->hrtimer.mode = scan_hrtimer_mode(scan);
 }
 
+/* A probe's own fields follow its place: "(function+0x0/0x90)", or "(caller <- function)". */
+static void skip_probe_place(struct scan *scan)
+{
+	scan_expect(scan, "(");
+	scan->pos += strcspn(scan->pos, ")");
+	scan_expect(scan, ")");
+}
+
 static void decode_hrtimer_rearm(struct scan *scan, struct trace_event *event)
 {
+	event->rearm.probed = scan_peek(scan, "(");
+	if (event->rearm.probed) {
+		skip_probe_place(scan);
+		scan_expect(scan, " ");
+	}
 	event->rearm.next_event = scan_int(scan, "next_event=", 0, INT64_MAX);
-	event->rearm.deferred = scan_bool(scan, " deferred=");
+	event->rearm.deferred = !event->rearm.probed && scan_bool(scan, " deferred=");
 }
 
 static void decode_hrtimer_start(struct scan *scan, struct trace_event *event)
@@ -241,20 +254,18 @@ static void decode_hrtimer_expiry(struct scan *scan, struct trace_event *event)
 		event->hrtimer.now = scan_int(scan, " now=", 0, INT64_MAX);
 }
 
-/* A probe's own fields follow its place: "(function+0x0/0x90)", or "(caller <- function)". */
-static void skip_probe_place(struct scan *scan)
-{
-	scan_expect(scan, "(");
-	scan->pos += strcspn(scan->pos, ")");
-	scan_expect(scan, ")");
-}
-
 static void decode_local_timer(struct scan *scan, struct trace_event *event)
 {
 	if (scan_peek(scan, "("))
 		skip_probe_place(scan);
 	else
 		scan_int(scan, "vector=", 0, INT32_MAX);
+}
+
+/* Which softirq it is does not matter, and kernels and tools word that in several ways. */
+static void decode_softirq(struct scan *scan, struct trace_event *event)
+{
+	scan->pos += strcspn(scan->pos, " ");
 }
 
 static void decode_tlb_flush(struct scan *scan, struct trace_event *event)
@@ -380,6 +391,7 @@ static const struct ftrace_decoder decoders[] = {
 	  NULL },
 	{ NAME("local_timer_exit"), TRACE_LOCAL_TIMER_EXIT, decode_local_timer, WHOLE_VECTOR,
 	  NULL },
+	{ NAME("softirq_entry"), TRACE_SOFTIRQ_ENTRY, decode_softirq, "]", NULL },
 	{ NAME("hrtimer_rearm"), TRACE_HRTIMER_REARM, decode_hrtimer_rearm, " deferred=#", NULL },
 	{ NAME("hrtimer_setup"), TRACE_HRTIMER_SETUP, decode_hrtimer_setup, NULL, NULL },
 	{ NAME("hrtimer_start_expired"), TRACE_HRTIMER_START_EXPIRED, decode_hrtimer, WHOLE_POINTER,

@@ -44,6 +44,7 @@ enum trace_event_type {
 	TRACE_HRTIMER_REARM, /* rearm */
 	TRACE_LOCAL_TIMER_ENTRY, /* none */
 	TRACE_LOCAL_TIMER_EXIT, /* none */
+	TRACE_SOFTIRQ_ENTRY, /* none */
 	TRACE_TLB_FLUSH, /* tlb_flush */
 	TRACE_FLUSH_CALL, /* flush_call */
 	TRACE_IPI_SEND_CPU, /* ipi */
@@ -165,6 +166,7 @@ struct trace_hrtimer {
 struct trace_rearm {
 	int64_t next_event; /* on CLOCK_MONOTONIC; INT64_MAX stops the device */
 	bool deferred; /* put off from the timer interrupt to its exit or to schedule() */
+	bool probed; /* by `schedlab record`, in a kernel that lacks the event */
 };
 
 /* The numbers of Linux's enum tlb_flush_reason. */

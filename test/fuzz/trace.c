@@ -126,6 +126,7 @@ static void check_fields(const struct trace_event *event, const struct trace_sum
 		break;
 	case TRACE_LOCAL_TIMER_ENTRY:
 	case TRACE_LOCAL_TIMER_EXIT:
+	case TRACE_SOFTIRQ_ENTRY:
 		break;
 	case TRACE_TLB_FLUSH:
 		fuzz_require(event->tlb_flush.pages >= TRACE_TLB_FLUSH_ALL);

@@ -66,6 +66,9 @@ std::vector<Sample> samples()
 		  TRACE_IPI_SEND_CPUMASK, "{ 12 }|kick|" },
 		{ "local_timer_entry: vector=236", TRACE_LOCAL_TIMER_ENTRY, "" },
 		{ "local_timer_exit: vector=236", TRACE_LOCAL_TIMER_EXIT, "" },
+		{ "hrtimer_rearm: (tick_program_event+0x0/0x70) next_event=4000000",
+		  TRACE_HRTIMER_REARM, "4000000|0" },
+		{ "softirq_entry: vec=7 [action=SCHED]", TRACE_SOFTIRQ_ENTRY, "" },
 		{ "tlb_flush: pages:-1 reason:local mm shootdown (3)", TRACE_TLB_FLUSH, "-1|3" },
 		{ "tlb_flush: pages:33 reason:remote shootdown (1)", TRACE_TLB_FLUSH, "33|1" },
 		{ "local_timer_entry: (hrtimer_interrupt+0x0/0x2c0)", TRACE_LOCAL_TIMER_ENTRY, "" },
@@ -508,11 +511,16 @@ TEST(Ftrace, DamageToOneLineSparesTheOthers)
 		}
 		Reading got = read_text(last + text.append(last));
 
-		if (got.error.empty())
-			ASSERT_EQ(join(got.events.back().line, got.fields.back()),
-				  "3|reed|7|120|blocked|moss|4242|120");
-		else
+		if (!got.error.empty()) {
 			ASSERT_EQ(got.error.substr(0, 4), "t:2:") << text;
+			continue;
+		}
+		/* A damaged timestamp can sort its line after the last. */
+		size_t spared = got.events.size() - 1 - (got.events.back().line == 2);
+
+		ASSERT_EQ(join(got.events.at(spared).line, got.fields.at(spared)),
+			  "3|reed|7|120|blocked|moss|4242|120")
+			<< text;
 	}
 }
 
