@@ -39,9 +39,9 @@ list_replay_machine(baseline)
 list_replay_machine(new)
 
 add_library(schedlab_replay STATIC
-  filter.c gaps.c late_hrtick.c lookahead.c machines.c replay.c run_times.c table.c op_log.c translate_clock.c
-  translate_flush.c translate_held.c translate_notes.c translate_tasks.c translate_timers.c
-  translator.c withhold.c)
+  eevdf.c filter.c gaps.c late_hrtick.c lookahead.c machines.c replay.c run_times.c table.c op_log.c
+  translate_clock.c translate_flush.c translate_held.c translate_notes.c translate_slices.c
+  translate_tasks.c translate_timers.c translator.c withhold.c)
 target_include_directories(schedlab_replay PUBLIC . ${replay_includes})
 target_link_libraries(schedlab_replay PUBLIC schedlab_trace PRIVATE ${CMAKE_DL_LIBS})
 

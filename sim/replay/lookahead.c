@@ -192,6 +192,7 @@ static bool digest(struct lookahead *ahead, struct event *event)
 		return !ahead->keeps_names || keep_names(event, &trace->sched_switch);
 	case TRACE_HRTIMER_START:
 		event->symbol = classify_symbol(trace->hrtimer.function);
+		ahead->has_hrtick |= event->symbol == SYMBOL_HRTICK;
 		ahead->has_was_armed |= trace->hrtimer.was_armed != TRACE_UNKNOWN;
 		ahead->timers.has_modes |= trace->hrtimer.mode != TRACE_UNKNOWN;
 		return remember_symbol(&ahead->timers, event);

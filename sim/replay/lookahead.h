@@ -66,7 +66,7 @@ struct lookahead {
 
 	/* These cover all events that have entered the window. */
 	bool has_was_armed; /* the kernel has the field, even if the text lacks it */
-	bool has_tick;
+	bool has_tick, has_hrtick;
 	uint64_t types; /* a bit for each enum trace_event_type */
 };
 

@@ -93,7 +93,7 @@ bool machines_boot(struct machines *machines, uint32_t nr_cpus)
 			options.observer = NULL;
 		}
 		machines->booted[v] = loaded_machines[v];
-		if (!enter(machines, v)->boot(nr_cpus, &options))
+		if (!enter(machines, v)->boot(v, nr_cpus, &options))
 			record_failure(machines, v);
 	}
 	leave();

@@ -78,19 +78,23 @@ struct op_affinity {
 
 /*
  * A task joins or leaves the runqueue of @cpu, which may be remote. Only the
- * hrtick cares. Here and below, @slice_end is when the running task's slice
- * ends, or OP_NO_SLICE if no other task waits or the hrtick is not in use.
+ * hrtick cares. Here and below, 6.12 aims it at @slice_end, a whole slice after
+ * the running task's pick, and the new code at the task's @deadline. Each is
+ * OP_NO_SLICE if that kernel would not ask, as when no other task waits. The
+ * stream has an OP_INTERRUPT for a @slice_end that is reached. For an earlier
+ * @deadline it has none, and its next switch stands for the one that would follow.
  */
 struct op_queue {
 	uint32_t cpu;
 	int64_t slice_end;
+	int64_t deadline;
 };
 
 /* One call of schedule(). @next may be the running task. */
 struct op_schedule {
 	uint32_t next;
 	int64_t slice_end; /* of @next */
-	bool end_is_shown; /* by an OP_INTERRUPT, even if @next is the running task */
+	int64_t deadline;
 	/* Before the pick: timer starts and cancels, and this CPU's enqueues and dequeues. */
 	struct op_list inside;
 };
@@ -115,6 +119,8 @@ struct op_timer {
  *
  * Where a variant has left its device armed for an earlier time, or has an
  * hrtick that the stream does not end, the machine takes that interrupt by itself.
+ * If that falls due in a stall, it waits. An interrupt that ends a stall and runs
+ * nothing only says when the wait is over.
  */
 struct op_interrupt {
 	struct op_list inside;
@@ -134,6 +140,8 @@ struct op {
 	uint64_t line; /* of the trace, or 0 */
 	bool uncounted; /* it only makes up for something that the input does not show */
 	bool excluded; /* by a filter: neither it nor the time that leads up to it counts */
+	/* For so long before @time, the CPU is known to have been deaf to its timer device. */
+	uint32_t stalled_ns;
 	union {
 		char whole[sizeof(struct op_schedule)]; /* an initialiser clears only the first */
 		uint32_t task;

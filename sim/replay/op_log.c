@@ -122,7 +122,8 @@ bool op_log_replay(FILE *file, uint64_t features_off, struct replay_counts *coun
 	*counts = (struct replay_counts){ .highest_cid = REPLAY_NO_CID };
 	machine_call = (struct machine_call){ .running = true, .variant = REPLAY_NEW };
 	while (good && get_op(&player, &boot)) {
-		good = machine->boot(boot.cpu, &options) && play_until_halt(&player, machine);
+		good = machine->boot(REPLAY_NEW, boot.cpu, &options) &&
+		       play_until_halt(&player, machine);
 		machine->halt(counts);
 	}
 	machine_call.running = false;

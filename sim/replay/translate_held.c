@@ -41,7 +41,7 @@ static void send_interrupt(struct translator *tr, struct cpu *cpu, const struct 
 	if (irq->state == IRQ_NONE)
 		return;
 	/* It is the traced kernel's lazy rearm at work, which each machine must get by itself. */
-	if (!irq->inside.count && hrtick_is_late(&tr->ahead.late_hrtick)) {
+	if (!irq->inside.count && !irq->op.stalled_ns && hrtick_is_late(&tr->ahead.late_hrtick)) {
 		irq->state = IRQ_NONE;
 		if (schedule)
 			emit(tr, schedule);
@@ -74,15 +74,34 @@ static void send_schedule(struct translator *tr, struct cpu *cpu, const struct o
 	cpu->schedule.entered = false;
 }
 
+/* With no hrtick to cancel, a schedule() that keeps the task leaves no event. */
+static void infer_repick(struct translator *tr, struct cpu *cpu)
+{
+	const struct held_ops *inside = &cpu->irq.inside;
+	struct op op = cpu->irq.op;
+
+	if (cpu->irq.state != IRQ_ENDED || !inside->count || !cpu->deadline_is_untold ||
+	    cpu->slice_end != OP_NO_SLICE)
+		return;
+	op.type = OP_SCHEDULE;
+	op.time = inside->ops[inside->count - 1].time;
+	op.schedule = (struct op_schedule){};
+	aim_repick(tr, cpu, &op.schedule);
+	cpu->schedule.op = op;
+	cpu->schedule.entered = op.schedule.deadline != OP_NO_SLICE;
+}
+
 /* No switch came. A schedule() picked the same task, and what followed was outside it. */
 void settle(struct translator *tr, struct cpu *cpu)
 {
 	struct held_schedule *schedule = &cpu->schedule;
 
 	send_flush(tr, cpu);
+	if (!schedule->entered)
+		infer_repick(tr, cpu);
 	if (schedule->entered) {
 		schedule->op.schedule.next = task_number(cpu->task);
-		tr->found.repicks += schedule->op.schedule.slice_end != OP_NO_SLICE;
+		tr->found.repicks += schedule->op.schedule.deadline != OP_NO_SLICE;
 		send_schedule(tr, cpu, &schedule->op, true);
 	}
 	send_interrupt(tr, cpu, NULL);
@@ -100,6 +119,7 @@ void begin_interrupt(struct translator *tr, struct cpu *cpu, bool bracketed)
 		.op = make_op(tr, cpu, OP_INTERRUPT),
 		.inside = cpu->irq.inside,
 	};
+	cpu->device_due = 0;
 	tr->found.unbracketed += !bracketed;
 }
 
@@ -125,8 +145,8 @@ void enter_schedule(struct translator *tr, struct cpu *cpu)
 		settle(tr, cpu);
 	schedule->entered = true;
 	schedule->op = make_op(tr, cpu, OP_SCHEDULE);
-	if (cpu->task && cpu->slice_end > tr->now)
-		schedule->op.schedule.slice_end = cpu->slice_end;
+	update_deadline(tr, cpu);
+	aim_repick(tr, cpu, &schedule->op.schedule);
 	cpu->slice_end = OP_NO_SLICE;
 }
 
@@ -140,7 +160,7 @@ void repick(struct translator *tr, struct cpu *cpu, const struct op *slice)
 	op.time = slice->time;
 	op.schedule.next = task_number(cpu->task);
 	op.schedule.slice_end = slice->queue.slice_end;
-	op.schedule.end_is_shown = true;
+	op.schedule.deadline = slice->queue.deadline;
 	send_schedule(tr, cpu, &op, true);
 }
 
@@ -188,7 +208,7 @@ static void take_pick(struct held_ops *inside, struct op *schedule, bool preempt
 }
 
 void finish_schedule(struct translator *tr, struct cpu *cpu, const struct event *event,
-		     const struct task *next, bool preempted)
+		     struct task *next, bool preempted)
 {
 	struct held_ops *inside = &cpu->schedule.inside;
 	struct op op = make_op(tr, cpu, OP_SCHEDULE);
@@ -200,6 +220,7 @@ void finish_schedule(struct translator *tr, struct cpu *cpu, const struct event 
 		take_late_pick(tr, cpu, event, &op);
 	else
 		take_pick(inside, &op, preempted);
+	aim_switch(tr, cpu, &op, next, event->trace.sched_switch.next_prio, preempted);
 	send_schedule(tr, cpu, &op, preempted);
 	forget_held(tr, inside);
 	cpu->slice_end = op.schedule.slice_end;

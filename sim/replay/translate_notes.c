@@ -105,16 +105,20 @@ static void note_hrtick(const struct translator *tr)
 		REPLAY_ASSUMPTION,
 		"The trace has no hrtick, so neither variant has one. To compare them, record "
 		"with the scheduler feature HRTICK on.");
-	note_if(found->slices, REPLAY_ASSUMPTION,
+	note_if(found->late_slices, REPLAY_ASSUMPTION,
 		"Both variants get the slices that the traced hrtick was started for, and switch "
 		"tasks when the trace does.");
+	note_if(found->slices && !found->late_slices, REPLAY_ASSUMPTION,
+		"Both variants switch tasks when the trace does. The new code aims the hrtick at "
+		"deadlines that are worked out from the trace, as for tasks in no cgroup.");
 	note_if(hrtick_is_late(&tr->ahead.late_hrtick), REPLAY_ASSUMPTION,
 		"The hrtick is updated after sched_switch, so the traced kernel has the new code. "
 		"Its interrupts that ran nothing are left for each variant to predict.");
 	assume(found->repicks, "Calls of schedule() that kept the task, where the new code is "
-			       "taken to ask for the rest of the old slice");
-	assume(found->reschedules, "Timer interrupts taken to end in schedule() with no softirq "
-				   "before it, since the trace shows none");
+			       "taken to ask for the hrtick again");
+	if (!has(tr, TRACE_SOFTIRQ_ENTRY))
+		assume(found->reschedules, "Timer interrupts taken to end in schedule() with no "
+					   "softirq before it, since the trace shows none");
 }
 
 static void note_timers(const struct translator *tr)

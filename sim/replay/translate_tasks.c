@@ -98,6 +98,8 @@ static struct task *create_task(struct translator *tr, struct cpu *cpu, int32_t 
 	if (!task)
 		return NULL;
 	task->running_on = task->last_cpu = NO_CPU;
+	task->fair.slice = eevdf_base_slice(tr->nr_cpus);
+	task->fair.is_new = !adopted;
 	task->has_mm = kind != OP_FORK_KTHREAD;
 	if (task->has_mm)
 		file_by_tgid(tr, task, tid);
@@ -163,6 +165,8 @@ static void force_switch(struct translator *tr, struct cpu *cpu, struct task *ta
 	emit(tr, &op);
 	set_running(cpu, task);
 	cpu->slice_end = OP_NO_SLICE;
+	if (cpu->fair.curr)
+		eevdf_remove(cpu->fair.curr);
 }
 
 static void count_resync(struct translator *tr, const struct cpu *cpu)
@@ -223,6 +227,7 @@ static void release_task(struct translator *tr, struct cpu *cpu, struct task *ta
 
 	op.task = task_number(task);
 	emit(tr, &op);
+	eevdf_remove(&task->fair);
 	table_remove(&tr->tasks, &task->entry);
 }
 
@@ -371,13 +376,14 @@ void translate_exit(struct translator *tr, struct cpu *cpu, int32_t tid)
 
 void translate_migrate(struct translator *tr, struct cpu *cpu, const struct trace_migrate *move)
 {
-	const struct task *task = table_find(&tr->tasks, move->task.tid);
+	struct task *task = table_find(&tr->tasks, move->task.tid);
 	struct op op = make_op(tr, cpu, OP_MIGRATE);
 
 	if (!task || task->running_on != NO_CPU)
 		return;
 	op.migrate = (struct op_migrate){ task_number(task), move->dest_cpu };
 	emit(tr, &op);
+	eevdf_migrate(&tr->cpus[move->dest_cpu].fair, &task->fair);
 }
 
 void translate_affinity(struct translator *tr, struct cpu *cpu, const struct trace_event *event)

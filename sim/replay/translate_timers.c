@@ -106,7 +106,8 @@ struct op slice_op(struct translator *tr, struct cpu *cpu, int64_t slice_end)
 		slice_end = MIN_SLICE_NS;
 	if (op.time > slice_end - MIN_SLICE_NS)
 		op.time = slice_end - MIN_SLICE_NS;
-	op.queue = (struct op_queue){ cpu->id, slice_end };
+	op.queue =
+		(struct op_queue){ .cpu = cpu->id, .slice_end = slice_end, .deadline = slice_end };
 	return op;
 }
 
@@ -136,6 +137,7 @@ static void start_hrtick(struct translator *tr, struct cpu *cpu, struct held_ops
 {
 	struct op op = slice_op(tr, cpu, clocks_timer_time(&tr->clocks, start->expires));
 
+	aim_start(tr, cpu, &op.queue);
 	if (cpu->slice_end != OP_NO_SLICE && start->was_armed != 1)
 		tr->found.vanished_timers += !has(tr, TRACE_HRTIMER_CANCEL);
 	if (held == &cpu->schedule.inside && is_late_repick(tr, cpu))
@@ -417,6 +419,8 @@ void translate_timer_expiry(struct translator *tr, struct cpu *cpu, const struct
 
 	tr->now = clocks_expiry_time(&tr->clocks, &event->trace);
 	join_interrupt(tr, cpu, event);
+	if (event->symbol == SYMBOL_HRTICK || event->symbol == SYMBOL_TICK)
+		update_deadline(tr, cpu);
 	if (event->symbol == SYMBOL_HRTICK) {
 		expire_hrtick(tr, cpu, expiry->id);
 		return;

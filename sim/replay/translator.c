@@ -28,8 +28,10 @@ static bool boot(struct translator *tr, uint32_t nr_cpus)
 	}
 	tr->nr_cpus = nr_cpus;
 	tr->events_since_boot = 0;
-	for (uint32_t id = 0; id < nr_cpus; id++)
+	for (uint32_t id = 0; id < nr_cpus; id++) {
 		tr->cpus[id].id = id;
+		eevdf_init(&tr->cpus[id].fair);
+	}
 	return machines_boot(tr->machines, nr_cpus);
 }
 
@@ -101,7 +103,8 @@ static bool follow_rewind(struct translator *tr, const struct trace_event *event
 static bool is_inside_interrupt(const struct translator *tr, const struct held_interrupt *irq,
 				const struct trace_event *event)
 {
-	if (event->type == TRACE_SCHED_SWITCH || event->type == TRACE_LOSS)
+	if (event->type == TRACE_SCHED_SWITCH || event->type == TRACE_SOFTIRQ_ENTRY ||
+	    event->type == TRACE_LOSS)
 		return false;
 	if (event->type == TRACE_HRTIMER_EXPIRE_ENTRY ||
 	    (irq->in_callback && has(tr, TRACE_HRTIMER_EXPIRE_EXIT)))
@@ -168,6 +171,9 @@ static void follow_context(struct translator *tr, struct cpu *cpu, const struct 
 		return;
 	}
 	end_interrupt(tr, cpu);
+	/* A softirq closes the rearm window, and the reschedule is still to come. */
+	if (event->type == TRACE_SOFTIRQ_ENTRY)
+		cpu->deadline_is_untold = false;
 	if (!may_be_inside_schedule(event))
 		settle(tr, cpu);
 }
@@ -220,6 +226,13 @@ static void dispatch(struct translator *tr, struct cpu *cpu, const struct event 
 		break;
 	case TRACE_SCHED_WAKEUP_NEW:
 		translate_first_wakeup(tr, cpu, trace);
+		translate_wakeup(tr, cpu, &trace->wakeup);
+		break;
+	case TRACE_SCHED_WAKING:
+		cpu->wakeup_started_hrtick = false;
+		break;
+	case TRACE_SCHED_WAKEUP:
+		translate_wakeup(tr, cpu, &trace->wakeup);
 		break;
 	case TRACE_SCHED_PROCESS_EXEC:
 		translate_exec(tr, cpu, &trace->exec);
@@ -269,7 +282,6 @@ static void dispatch(struct translator *tr, struct cpu *cpu, const struct event 
 		translate_flush_ipi(tr, cpu, event);
 		break;
 	default:
-		/* A wakeup matters only through the hrtick start that comes with it. */
 		break;
 	}
 }
@@ -296,6 +308,17 @@ static bool passes_filter(struct translator *tr, struct cpu *cpu, const struct e
 	return chosen && time_is_in(&tr->ahead.range, trace->time_ns);
 }
 
+/* It serves only to tell how late the interrupt is, so the trace must show every interrupt. */
+static void note_device(const struct translator *tr, struct cpu *cpu,
+			const struct trace_event *event)
+{
+	if (event->type == TRACE_LOSS)
+		cpu->device_due = 0;
+	else if (event->type == TRACE_HRTIMER_REARM && has(tr, TRACE_LOCAL_TIMER_ENTRY) &&
+		 has(tr, TRACE_HRTIMER_EXPIRE_ENTRY))
+		cpu->device_due = clocks_timer_time(&tr->clocks, event->rearm.next_event);
+}
+
 static void translate_event(struct translator *tr, const struct event *event)
 {
 	const struct trace_event *trace = &event->trace;
@@ -308,6 +331,7 @@ static void translate_event(struct translator *tr, const struct event *event)
 	tr->excluded = tr->ahead.filter && !passes_filter(tr, cpu, event);
 	tr->result->input.chosen_events += !tr->excluded && trace->type != TRACE_LOSS;
 
+	note_device(tr, cpu, trace);
 	if (is_ignored(trace))
 		return;
 	/* Its switch has had it. */

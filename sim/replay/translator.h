@@ -15,7 +15,9 @@
 
 #include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "eevdf.h"
 #include "gaps.h"
 #include "machines.h"
 
@@ -27,6 +29,7 @@ struct task {
 	struct table_entry entry; /* keyed by thread id */
 	struct task *prev_thread, *next_thread; /* a ring, while @group is set */
 	struct thread_group *group;
+	struct eevdf_task fair;
 	uint32_t running_on; /* or NO_CPU */
 	uint32_t last_cpu; /* where it ran last, or NO_CPU */
 	int32_t last_child; /* that task_newtask has created, until sched_process_fork names it */
@@ -90,9 +93,14 @@ struct cpu {
 	int32_t chosen_tid; /* of the task switched in last, if the filter has it; or 0 */
 	int64_t last_stamp; /* on the trace's clock */
 	int64_t last_tick;
+	int64_t device_due; /* by hrtimer_rearm, until the interrupt comes; or 0 */
 	bool hrtick_known;
 	uint64_t hrtick; /* its address */
 	int64_t slice_end; /* the expiry of the traced kernel's hrtick */
+	struct eevdf_queue fair;
+	int64_t slice_before_start; /* of the running task, in case that start was another's pick */
+	bool wakeup_started_hrtick; /* since the last sched_waking or sched_wakeup */
+	bool deadline_is_untold; /* the running task has a new one, which no operation has stated */
 	bool cancel_held; /* @cancel may turn out to be part of the next event */
 	bool cancel_merged; /* it is part of the current one */
 	struct trace_event cancel;
@@ -160,6 +168,14 @@ static inline bool assumes(const struct translator *tr, enum replay_premise prem
 	return tr->machines->options->premises >> premise & 1;
 }
 
+/* A virtual CPU can stand still for milliseconds, while timers fall due one after another. */
+static inline uint32_t stalled_for(const struct translator *tr, const struct cpu *cpu)
+{
+	if (!cpu->device_due || tr->now <= cpu->device_due)
+		return 0;
+	return MIN(tr->now - cpu->device_due, UINT32_MAX);
+}
+
 static inline struct op make_op(const struct translator *tr, const struct cpu *cpu,
 				enum op_type type)
 {
@@ -172,6 +188,7 @@ static inline struct op make_op(const struct translator *tr, const struct cpu *c
 		.time = tr->now,
 		.line = tr->line,
 		.excluded = tr->excluded,
+		.stalled_ns = stalled_for(tr, cpu),
 	};
 }
 
@@ -204,8 +221,16 @@ void end_interrupt(struct translator *tr, struct cpu *cpu);
 void enter_schedule(struct translator *tr, struct cpu *cpu);
 void repick(struct translator *tr, struct cpu *cpu, const struct op *slice);
 void finish_schedule(struct translator *tr, struct cpu *cpu, const struct event *event,
-		     const struct task *next, bool preempted);
+		     struct task *next, bool preempted);
 void settle(struct translator *tr, struct cpu *cpu);
+
+/* translate_slices.c */
+void update_deadline(struct translator *tr, struct cpu *cpu);
+void aim_start(struct translator *tr, struct cpu *cpu, struct op_queue *start);
+void aim_repick(struct translator *tr, struct cpu *cpu, struct op_schedule *repick);
+void aim_switch(struct translator *tr, struct cpu *cpu, struct op *op, struct task *next,
+		int32_t prio, bool preempted);
+void translate_wakeup(struct translator *tr, struct cpu *cpu, const struct trace_wakeup *wakeup);
 
 /* translate_tasks.c */
 void tasks_init(struct translator *tr);

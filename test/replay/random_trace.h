@@ -16,6 +16,7 @@ public:
 	{
 		has_was_armed = seed % 3;
 		shows_forks = seed % 7 != 3;
+		shows_rearms = seed % 11 < 3;
 		for (int tid = 1; tid < TASKS && seed % 2; tid++)
 			tgids[tid] = 1 + below(3);
 		switch_to(1);
@@ -32,7 +33,7 @@ private:
 	static constexpr int TASKS = 12;
 	std::mt19937_64 random;
 	bool wild; /* times are anything at all */
-	bool shows_forks;
+	bool shows_forks, shows_rearms;
 
 	int64_t below(int64_t limit)
 	{
@@ -106,7 +107,7 @@ private:
 			text += "CPU:" + std::to_string(cpu) + " [LOST 3 EVENTS]\n";
 			break;
 		case 10:
-			wake(other, below(5), "sched_wakeup_new");
+			wake(other, below(5), one_of({ "sched_wakeup", "sched_wakeup_new" }));
 			break;
 		default:
 			switch_to(other, one_of({ "R", "R+", "S", "S", "X" }),
@@ -119,7 +120,7 @@ private:
 		int timer = below(2) ? below(6) : TICK * (1 + below(2)) + (below(16) ? cpu : 0);
 		int64_t soft = some_time(3000);
 
-		switch (below(11)) {
+		switch (below(13)) {
 		case 0:
 			event("local_timer_entry: vector=236");
 			break;
@@ -140,6 +141,14 @@ private:
 			break;
 		case 8:
 			queued.clear();
+			break;
+		case 9:
+			/* It marks the kernel as one with the new code. */
+			if (shows_rearms)
+				event("hrtimer_rearm: next_event=%" PRId64 " deferred=0", soft);
+			break;
+		case 10:
+			event("softirq_entry: vec=1 [action=TIMER]");
 			break;
 		case 5:
 		case 6:

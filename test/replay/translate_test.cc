@@ -489,7 +489,8 @@ static bool run_one_task_on_two_cpus(machines *machines, void *context)
 	op.fork = { 1, OP_IDLE_TASK, OP_FORK_PROCESS, nullptr };
 	EXPECT_TRUE(machines_execute(machines, &op));
 	op.type = OP_SCHEDULE;
-	op.schedule = { 1, OP_NO_SLICE, false, {} };
+	op.schedule = {};
+	op.schedule.next = 1;
 	EXPECT_TRUE(machines_execute(machines, &op));
 	op.cpu = 1;
 	op.line = 42;

@@ -65,12 +65,12 @@ void execute_migrate(const struct op_migrate *migrate);
 void execute_affinity(const struct op_affinity *affinity);
 
 /* scheduler.c */
-void scheduler_boot(void);
+void scheduler_boot(bool by_deadline);
 void prepare_schedule(const struct op *op);
 void complete_schedule(void);
 void execute_queue(const struct op *op);
 void execute_tick(void);
-bool stream_will_end_slice(int64_t expiry, int64_t until);
+bool stream_will_end_slice(int64_t expiry);
 
 /* timers.c */
 void timers_shutdown(void);

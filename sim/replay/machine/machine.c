@@ -146,6 +146,13 @@ static void dispatch_and_rest(const struct op *op)
 	come_to_rest();
 }
 
+/* The device that a stall was measured by may be a little later than this variant's. */
+static int64_t last_heard(const struct op *op)
+{
+	return op->stalled_ns ? max_t(int64_t, op->time - op->stalled_ns - HRTICK_TOLERANCE_NS, 0) :
+				op->time;
+}
+
 static void execute_op(const struct op *op)
 {
 	struct task_struct *before;
@@ -157,8 +164,8 @@ static void execute_op(const struct op *op)
 	if (op->type == OP_ENQUEUE || op->type == OP_DEQUEUE)
 		catch_up(op->queue.cpu, op->time);
 	/* An interrupt that ran nothing may be the very one that a device was early for. */
-	if (op->type != OP_INTERRUPT || op->interrupt.inside.count)
-		catch_up(op->cpu, op->time);
+	if (op->type != OP_INTERRUPT || op->interrupt.inside.count || op->stalled_ns)
+		catch_up(op->cpu, last_heard(op));
 	layer_enter_cpu(op->cpu);
 	sim_now = op->time;
 
@@ -197,7 +204,8 @@ static void count_unless_excluded(void (*how)(const struct op *op), const struct
 	executor.highest_cid = highest_cid;
 }
 
-static bool machine_boot(uint32_t nr_cpus, const struct replay_options *options)
+static bool machine_boot(enum replay_variant variant, uint32_t nr_cpus,
+			 const struct replay_options *options)
 {
 	executor = (struct executor){ .verify = options->verify, .highest_cid = REPLAY_NO_CID };
 	executor.observer = options->observer;
@@ -208,7 +216,7 @@ static bool machine_boot(uint32_t nr_cpus, const struct replay_options *options)
 
 	if (env_boot(nr_cpus, options->features_off))
 		must_have(NULL);
-	scheduler_boot();
+	scheduler_boot(variant != REPLAY_BASELINE);
 	verify_boot();
 	memset(&sim_counters, 0, sizeof(sim_counters));
 	return !env_first_violation();

@@ -4,31 +4,28 @@
 
 #include "executor.h"
 
-/* The slice as the stream last stated it. */
-struct slice {
-	int64_t end;
-	bool from_repick; /* 6.12 has no hrtick for it, so its traces do not show the end */
-};
+/* As the stream last stated them. */
+static DEFINE_PER_CPU(int64_t, slice_ends);
 
-static DEFINE_PER_CPU(struct slice, slices);
+static bool aims_at_deadline;
 
 /* The OP_SCHEDULE that the next pick carries out. */
 static const struct op *planned;
 static bool picking;
 
-static void note_slice(struct rq *rq, int64_t end, bool from_repick)
+/* Returns the one of the two that this variant asks for. */
+static int64_t note_slice(struct rq *rq, int64_t slice_end, int64_t deadline)
 {
-	*per_cpu_ptr(&slices, cpu_of(rq)) = (struct slice){ end, from_repick };
+	per_cpu(slice_ends, cpu_of(rq)) = slice_end;
+	return aims_at_deadline ? deadline : slice_end;
 }
 
 /* This CPU's hrtick is queued for @expiry. Is an OP_INTERRUPT for it still to be expected? */
-bool stream_will_end_slice(int64_t expiry, int64_t until)
+bool stream_will_end_slice(int64_t expiry)
 {
-	const struct slice *slice = raw_cpu_ptr(&slices);
+	int64_t end = *raw_cpu_ptr(&slice_ends);
 
-	if (slice->end == OP_NO_SLICE)
-		return false;
-	return !slice->from_repick || until - expiry <= HRTICK_TOLERANCE_NS;
+	return end != OP_NO_SLICE && end - HRTICK_TOLERANCE_NS <= expiry;
 }
 
 static s64 slice_left(int64_t end)
@@ -44,15 +41,15 @@ static unsigned int nr_queued(int64_t slice_end)
 
 static void update_queue(struct rq *rq, const struct op *op)
 {
-	int64_t end = op->queue.slice_end;
+	int64_t end;
 
 	if (rq->curr == rq->idle)
 		return;
+	end = note_slice(rq, op->queue.slice_end, op->queue.deadline);
 	if (op->type == OP_ENQUEUE)
 		hrtick_fair_enqueue(rq, slice_left(end), nr_queued(end));
 	else
 		hrtick_fair_dequeue(rq, slice_left(end), nr_queued(end));
-	note_slice(rq, end, false);
 }
 
 void execute_queue(const struct op *op)
@@ -107,12 +104,14 @@ static struct task_struct *pick_planned_task(struct rq *rq)
 
 	sim_now = op->time;
 	next = task_by_number(op->schedule.next);
-	end = next == rq->idle ? OP_NO_SLICE : op->schedule.slice_end;
-	note_slice(rq, end, next == rq->curr && !op->schedule.end_is_shown);
-	rq->nr_running = next == rq->idle ? 0 : nr_queued(end);
-	if (next == rq->idle)
+	if (next == rq->idle) {
+		note_slice(rq, OP_NO_SLICE, OP_NO_SLICE);
+		rq->nr_running = 0;
 		return next;
+	}
 
+	end = note_slice(rq, op->schedule.slice_end, op->schedule.deadline);
+	rq->nr_running = nr_queued(end);
 	if (next == rq->curr)
 		hrtick_fair_repick(rq, slice_left(end), rq->nr_running);
 	else
@@ -143,7 +142,7 @@ void complete_schedule(void)
 		schedule();
 }
 
-void scheduler_boot(void)
+void scheduler_boot(bool by_deadline)
 {
 	static const struct sched_class replay_class = {
 		.pick_next_task = pick_planned_task,
@@ -151,6 +150,7 @@ void scheduler_boot(void)
 	};
 
 	env_sched_class = &replay_class;
+	aims_at_deadline = by_deadline;
 	planned = NULL;
 	picking = false;
 	hrtick_set_enabled(true);

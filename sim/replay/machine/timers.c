@@ -223,15 +223,15 @@ static ktime_t hrtick_expiry(void)
 	return hrtimer_is_queued(hrtick) ? hrtimer_get_expires(hrtick) : KTIME_MAX;
 }
 
-/* Is something due at @time for which the stream, now at @until, still owes the interrupt? */
-static bool stream_is_late(int64_t time, int64_t until)
+/* Is something due at @time for which the stream still owes the interrupt? */
+static bool stream_is_late(int64_t time)
 {
 	struct env_counters before = sim_counters;
 	ktime_t first = (ktime_t)hrtimer_next_event_without(&raw_cpu_ptr(&runqueues)->hrtick_timer);
 	ktime_t hrtick = hrtick_expiry();
 
 	sim_counters = before;
-	return first <= time || (hrtick <= time && stream_will_end_slice(hrtick, until));
+	return first <= time || (hrtick <= time && stream_will_end_slice(hrtick));
 }
 
 /* Have @cpu take the interrupts before @until that the stream knows nothing of. */
@@ -246,7 +246,7 @@ void catch_up(unsigned int cpu, int64_t until)
 
 		layer_enter_cpu(cpu);
 		sim_now = time;
-		if (time > until || stream_is_late(time, until))
+		if (time > until || stream_is_late(time))
 			break;
 		take_interrupt();
 		verify_cpu(cpu);
@@ -275,6 +275,8 @@ static int64_t interrupt_time(const struct op *op)
 	bool any_expiry = false, any_pending = false;
 	int64_t time = op->time;
 
+	if (!inside->count && op->stalled_ns)
+		return clock_hw_expiry(op->cpu) <= (u64)time ? time : -1;
 	for (size_t i = 0; i < inside->count; i++) {
 		const struct op *expiry = &inside->ops[i];
 

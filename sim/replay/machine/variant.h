@@ -30,7 +30,8 @@ struct machine_interface {
 /* A call that fails returns false, and then only halt() may follow. */
 struct machine {
 	struct machine_interface interface;
-	bool (*boot)(uint32_t nr_cpus, const struct replay_options *options);
+	bool (*boot)(enum replay_variant variant, uint32_t nr_cpus,
+		     const struct replay_options *options);
 	bool (*execute)(const struct op *op);
 	/* Let every CPU reach @time, and check the whole machine. */
 	bool (*finish)(int64_t time);

@@ -6,7 +6,6 @@
  */
 #include "world.h"
 
-#define BASE_SLICE_NS	    (700 * USEC)
 #define MIN_HRTICK_DELAY_NS (10 * USEC)
 
 /*
@@ -14,12 +13,6 @@
  * so two requests for the same slice never name quite the same time.
  */
 #define MAX_CLOCK_GAP_NS USEC
-
-/* It grows with the logarithm of the CPU count, up to eight CPUs. */
-int64_t fair_slice_ns(uint32_t nr_cpus)
-{
-	return BASE_SLICE_NS * (1 + (nr_cpus >= 2) + (nr_cpus >= 4) + (nr_cpus >= 8));
-}
 
 void fair_charge(struct world *world, struct cpu *cpu)
 {
@@ -137,12 +130,20 @@ static int64_t request_hrtick(struct world *world, struct cpu *cpu)
 	return end;
 }
 
+/* Where the new code aims the hrtick. The running task has just been charged. */
+int64_t fair_deadline(const struct world *world, const struct cpu *cpu)
+{
+	if (!cpu->curr || cpu->nr_queued < 2)
+		return OP_NO_SLICE;
+	return world->now + MAX(cpu->curr->deadline - cpu->curr->vruntime, 0);
+}
+
 static void queue_changed(struct world *world, struct cpu *cpu, enum op_type type)
 {
-	int64_t slice_end = request_hrtick(world, cpu);
+	struct op_queue queue = { cpu->id, request_hrtick(world, cpu), fair_deadline(world, cpu) };
 
 	balance_note_load(world, cpu);
-	world_emit(world, (struct op){ .type = type, .queue = { cpu->id, slice_end } });
+	world_emit(world, (struct op){ .type = type, .queue = queue });
 }
 
 /* Off a runqueue, the task's deadline is relative to its virtual runtime. */

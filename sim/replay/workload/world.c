@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "eevdf.h"
 #include "world.h"
 
 /* A task's two timers can expire together, with a migration and an enqueue for one of them. */
@@ -99,6 +100,7 @@ static struct op switch_tasks(struct world *world)
 	op.schedule.inside = end_collecting(world);
 	op.schedule.next = next ? next->id : OP_IDLE_TASK;
 	op.schedule.slice_end = fair_switch_to(world, next);
+	op.schedule.deadline = fair_deadline(world, world->this_cpu);
 	return stamp(world, op);
 }
 
@@ -192,7 +194,7 @@ bool world_init(struct world *world, struct machines *machines, const struct wor
 		.machines = machines,
 		.end = OP_MAX_TIME,
 		.random_state = run->seed,
-		.slice_ns = fair_slice_ns(run->cpus),
+		.slice_ns = eevdf_base_slice(run->cpus),
 		.nr_cpus = run->cpus,
 		.cpus = calloc(run->cpus, sizeof(struct cpu)),
 		.earliest = calloc(2 * (size_t)run->cpus, sizeof(due_key)),

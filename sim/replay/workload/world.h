@@ -168,7 +168,6 @@ void world_emit(struct world *world, struct op op);
 int64_t world_random(struct world *world, int64_t min, int64_t max);
 
 /* fair.c */
-int64_t fair_slice_ns(uint32_t nr_cpus);
 void fair_charge(struct world *world, struct cpu *cpu);
 void fair_update(struct world *world, struct cpu *cpu);
 void fair_resched(struct world *world, struct cpu *cpu);
@@ -177,6 +176,7 @@ void fair_dequeue(struct world *world, struct task *task);
 void fair_yield(struct world *world);
 void fair_requeue_delayed(struct world *world, struct task *task);
 struct task *fair_pick_next(struct world *world);
+int64_t fair_deadline(const struct world *world, const struct cpu *cpu);
 int64_t fair_switch_to(struct world *world, struct task *next); /* returns its slice's end */
 
 /* balance.c */
