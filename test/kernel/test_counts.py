@@ -89,6 +89,37 @@ class Validation(ToyCase):
             found = validation.predicted(prediction, Linux(self.linux), validation.IPIS)
             self.assertEqual(found, ipis)
 
+    def test_the_replay_sees_one_device_write_for_each_interrupt(self):
+        events = [
+            (0, "hrtimer_rearm", False),
+            (0, "ce_program", False),
+            (0, "hrtimer_rearm", True),
+            (1, "hrtimer_rearm", False),
+            (0, "sched_switch", True),
+            (0, "local_timer_entry", True),
+            (0, "hrtimer_rearm", False),
+        ]
+        lines = [
+            (f"t-1 (  1) [00{cpu}] d..2.   1.00000{time}: {name}: x\n".encode(), stays)
+            for time, (cpu, name, stays) in enumerate(events)
+        ]
+        left = validation.without_answers(b"".join(line for line, _ in lines))
+        self.assertEqual(left, b"".join(line for line, stays in lines if stays))
+
+    def test_a_crossed_count_is_judged_only_between_two_designs(self):
+        write(self.linux, {"old/kernel/sched/sched.h": "mm_cid_put_lazy"})
+        write(self.linux, {"new/kernel/time/hrtimer.c": "timerqueue_linked"})
+        old, new = Linux(self.linux / "old"), Linux(self.linux / "new")
+
+        def misses(traced, crossed, predicted):
+            tolerance = validation.tolerance(traced, new, validation.WRITES, crossed)
+            cells = (Cell(validation.WRITES, predicted, 1000, tolerance),)
+            return validation.misses([validation.Row("pipes", "stock", "patched", cells)])
+
+        self.assertEqual([misses(new, False, count) for count in (899, 900, 1101)], [1, 0, 1])
+        self.assertEqual([misses(old, True, count) for count in (749, 750, 1251)], [1, 0, 1])
+        self.assertEqual(misses(new, True, 2000), 0)
+
     def test_a_withheld_prediction_is_a_miss_if_it_would_be_judged(self):
         cells = (Cell(validation.WRITES, None, 500), Cell(validation.IPIS, None, 4))
         rows = [validation.Row("pipes", "stock", "stock", cells)]

@@ -17,17 +17,19 @@ from .recording import Recording
 
 _LOAD = OwnProgram("traced_load")
 LOADS: dict[str, tuple[Word, ...]] = {
-    "pipes": (OwnProgram("pipe_load"), "groups", "2", "8", "200", "100"),
+    "pipes": (OwnProgram("pipe_load"), "groups", "2", "8", "800", "100"),
     **{name: (_LOAD, name) for name in ("pools", "unmap", "timers", "server", "build")},
 }
-# But for 7.3's stale masks, no change to the model has been made for the sake of these.
+# The model is made without these. docs/validation.md says what they have led to since.
 HELD_OUT = ("server", "build")
 
 # The events that tell what the kernel decided. The simulator must do without them.
 _ANSWERS = "ce_program rseq_update sched_mm_cid_mode tlb_flush ipi_send_cpu ipi_send_cpumask"
 _ANSWER = re.compile(rf"\d: ({_ANSWERS.replace(' ', '|')}|csd_queue_cpu): ".encode())
+_TIMER_DEVICE = re.compile(rb" \[(\d+)\] \S+ +[\d.]+: (hrtimer_rearm|local_timer_entry): ")
 
 TOLERANCE = 0.10
+CROSSED_TOLERANCE = 0.25
 SMALLEST_JUDGED = 100
 
 
@@ -54,10 +56,13 @@ class Cell:
     measure: Measure
     predicted: int | None  # None if the simulator withheld it
     counted: int
+    tolerance: float | None = TOLERANCE  # None if nothing is promised
 
     @property
     def within(self) -> bool | None:
         """None if the count is too small for a share of it to mean anything."""
+        if self.tolerance is None:
+            return None
         if self.predicted is None:
             return False if self.measure.exact or self.counted >= SMALLEST_JUDGED else None
         error = abs(self.predicted - self.counted)
@@ -65,7 +70,7 @@ class Cell:
             return error <= 1
         if max(self.predicted, self.counted) < SMALLEST_JUDGED:
             return None
-        return error <= TOLERANCE * self.counted
+        return error <= self.tolerance * self.counted
 
     def __str__(self) -> str:
         predicted = "withheld" if self.predicted is None else f"{self.predicted:,}"
@@ -111,7 +116,19 @@ def counted(linux: Linux, recording: Recording) -> Counts:
 
 
 def without_answers(trace: bytes) -> bytes:
-    return b"".join(line for line in trace.splitlines(keepends=True) if not _ANSWER.search(line))
+    """Of the device writes, only the last before each interrupt stays, to say how late it was."""
+    kept = []
+    next_event: dict[bytes, bytes] = {}
+    for line in reversed(trace.splitlines(keepends=True)):
+        if device := _TIMER_DEVICE.search(line):
+            cpu, event = device.groups()
+            following = next_event.get(cpu)
+            next_event[cpu] = event
+            if event == b"hrtimer_rearm" and following != b"local_timer_entry":
+                continue
+        if not _ANSWER.search(line):
+            kept.append(line)
+    return b"".join(reversed(kept))
 
 
 def _predict(recording: Recording) -> dict[str, Any]:
@@ -131,10 +148,12 @@ def predicted(prediction: dict[str, Any], linux: Linux, measure: Measure) -> int
     return value
 
 
-def _cells(prediction: dict[str, Any], linux: Linux, recording: Recording) -> tuple[Cell, ...]:
-    truth = counted(linux, recording)
-    shown = (each for each in MEASURES if each in truth)
-    return tuple(Cell(each, predicted(prediction, linux, each), truth[each]) for each in shown)
+def tolerance(traced: Linux, linux: Linux, measure: Measure, crossed: bool) -> float | None:
+    """Between two kernels of one design, a crossed count shows only how far two runs differ."""
+    if not crossed:
+        return TOLERANCE
+    same_design = machines(traced)[measure.subsystem] == machines(linux)[measure.subsystem]
+    return None if same_design else CROSSED_TOLERANCE
 
 
 def compare(load: str, sides: Mapping[str, tuple[Linux, Recording]]) -> list[Row]:
@@ -145,15 +164,27 @@ def compare(load: str, sides: Mapping[str, tuple[Linux, Recording]]) -> list[Row
         if summary["exit_code"] or summary["lost_events"] or summary["missing"]:
             raise CommandError(f"the recording of {load} is not whole", json.dumps(summary))
         predictions[side] = _predict(recording)
-    pairs = [*zip(sides, sides, strict=True), *itertools.pairwise(sides)]
-    return [
-        Row(load, traced, side, _cells(predictions[traced], *sides[side])) for traced, side in pairs
-    ]
+
+    def row(traced: str, side: str) -> Row:
+        linux, recording = sides[side]
+        truth = counted(linux, recording)
+        cells = (
+            Cell(
+                each,
+                predicted(predictions[traced], linux, each),
+                truth[each],
+                tolerance(sides[traced][0], linux, each, traced != side),
+            )
+            for each in MEASURES
+            if each in truth
+        )
+        return Row(load, traced, side, tuple(cells))
+
+    return [row(*pair) for pair in (*zip(sides, sides, strict=True), *itertools.pairwise(sides))]
 
 
 def misses(rows: Sequence[Row]) -> int:
-    """A crossed row compares two different runs, so no bound is promised for it."""
-    return sum(cell.within is False for row in rows if not row.crossed for cell in row.cells)
+    return sum(cell.within is False for row in rows for cell in row.cells)
 
 
 def _table(rows: Sequence[Row], markdown: bool) -> list[str]:
