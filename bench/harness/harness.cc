@@ -41,6 +41,7 @@ struct options {
 };
 
 bool has_partner, any_failed;
+const unsigned long *calls;
 
 void print_help()
 {
@@ -135,25 +136,44 @@ void report_counts(benchmark::State &state, const double counts[NR_COUNTERS])
 	}
 }
 
+void run_cold(benchmark::State &state, const sample &taken)
+{
+	for (uint64_t done = 0; done < taken.operations; done += COLD_BATCH) {
+		state.PauseTiming();
+		taken.loop->cool();
+		state.ResumeTiming();
+		sample_run(&taken, std::min<uint64_t>(taken.operations - done, COLD_BATCH));
+	}
+}
+
 const char *measure(benchmark::State &state, const sample &taken)
 {
 	double counts[NR_COUNTERS];
 	bench_outcome outcome;
 
-	if (taken.module->serve && !has_partner)
+	if (taken.loop->serve && !has_partner)
 		return "it needs two CPUs";
 	if (const char *error = sample_begin(&taken))
 		return error;
+	unsigned long calls_before = *calls;
+
 	counters_start();
-	while (state.KeepRunningBatch(state.max_iterations))
-		sample_run(&taken);
+	while (state.KeepRunningBatch(state.max_iterations)) {
+		if (taken.loop->cool)
+			run_cold(state, taken);
+		else
+			sample_run(&taken, taken.operations);
+	}
 	counters_stop(counts);
+	if (*calls != calls_before)
+		state.counters["calls"] = { static_cast<double>(*calls - calls_before),
+					    benchmark::Counter::kAvgIterations };
 	if (const char *error = sample_end(&taken, &outcome))
 		return error;
 
 	report_outcome(state, taken, outcome);
-	/* Around a loop that times itself, they would count its preparations too. */
-	if (!taken.module->times_itself)
+	/* Around a loop that is cold or times itself, they would count its preparations too. */
+	if (!taken.module->times_itself && !taken.loop->cool)
 		report_counts(state, counts);
 	return nullptr;
 }
@@ -235,6 +255,7 @@ int bench_main(int argc, char **argv, const modules *all)
 	options chosen = parse_options(argc, argv);
 
 	sample_pin(chosen.cpu, chosen.partner);
+	calls = all->calls;
 	has_partner = chosen.partner != NO_CPU;
 	benchmark::AddCustomContext("pinned", std::to_string(chosen.cpu));
 	if (const char *reason = counters_open(chosen.pmu))

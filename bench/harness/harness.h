@@ -7,6 +7,8 @@
 /* A program's modules. The copies of one arm are its layouts, numbered in this order. */
 struct modules {
 	const struct bench_module *const *first, *const *end;
+	/* Where a function that schedlab inlining has built to do so counts its calls. */
+	const unsigned long *calls;
 };
 
 /* In harness.cc, or for an emulator in untimed.c. Returns the exit code. */

@@ -8,8 +8,16 @@
 #ifndef SCHEDLAB_BENCH_LOOP_H
 #define SCHEDLAB_BENCH_LOOP_H
 
+#ifdef LINUX_TREE
+#include <linux/types.h>
+#else
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+#endif
+
+/* A cold loop runs no more operations than this between two calls of ->cool. */
+#define COLD_BATCH 128
 
 struct bench_outcome {
 	uint64_t digest; /* of the final state: arms that did the same work agree on it */
@@ -25,6 +33,10 @@ struct bench_loop {
 	void (*run)(uint64_t operations);
 	/* Check that the work was done. @operations is the total since ->setup. */
 	const char *(*check)(uint64_t operations, struct bench_outcome *outcome);
+	/* If set, a second pinned thread runs this from after ->setup until *@stop. */
+	void (*serve)(const bool *stop);
+	/* If set, it evicts the loop's data from the caches. It is not timed. */
+	void (*cool)(void);
 };
 
 struct bench_module {
@@ -32,8 +44,6 @@ struct bench_module {
 	const struct bench_loop *loops; /* the last has no name */
 	/* If set, it follows each ->setup, even one that failed. */
 	void (*teardown)(void);
-	/* If set, a second pinned thread runs this from after ->setup until *@stop. */
-	void (*serve)(const bool *stop);
 	/* The loops time what no caller can bracket, and see to their own warm-up. */
 	bool times_itself;
 };

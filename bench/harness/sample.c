@@ -100,8 +100,7 @@ static void stop_server(void)
 	pthread_join(server.thread, NULL);
 }
 
-static __attribute__((noinline)) void run_at_offset(const struct sample *sample,
-						    uint64_t operations)
+__attribute__((noinline)) void sample_run(const struct sample *sample, uint64_t operations)
 {
 	void *padding = alloca(sample->stack_offset + 1);
 
@@ -132,21 +131,16 @@ const char *sample_begin(const struct sample *sample)
 
 	if (error)
 		return tear_down(sample, error);
-	if (sample->module->serve)
-		start_server(sample->module->serve);
+	if (sample->loop->serve)
+		start_server(sample->loop->serve);
 	if (warm_up_operations(sample))
-		run_at_offset(sample, warm_up_operations(sample));
+		sample_run(sample, warm_up_operations(sample));
 	return NULL;
-}
-
-void sample_run(const struct sample *sample)
-{
-	run_at_offset(sample, sample->operations);
 }
 
 const char *sample_end(const struct sample *sample, struct bench_outcome *outcome)
 {
-	if (sample->module->serve)
+	if (sample->loop->serve)
 		stop_server();
 	*outcome = (struct bench_outcome){};
 	return tear_down(sample, sample->loop->check(sample_total_operations(sample), outcome));

@@ -28,9 +28,9 @@ bool sample_read(struct sample *sample, FILE *plan, const struct modules *module
 /* Pin the caller to @cpu, and each later ->serve to @partner, which may be NO_CPU. */
 void sample_pin(int cpu, int partner);
 
-/* Time sample_run() between the other two. They return an error, or NULL. */
+/* Between the other two, which return an error or NULL, run all of the sample's operations. */
 const char *sample_begin(const struct sample *sample);
-void sample_run(const struct sample *sample);
+void sample_run(const struct sample *sample, uint64_t operations);
 const char *sample_end(const struct sample *sample, struct bench_outcome *outcome);
 
 /* All that the check covers: the batch and its warm-up. */

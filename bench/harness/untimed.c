@@ -18,7 +18,7 @@ int bench_main(int argc, char **argv, const struct modules *modules)
 		struct bench_outcome outcome;
 
 		if (!error) {
-			sample_run(&sample);
+			sample_run(&sample, sample.operations);
 			error = sample_end(&sample, &outcome);
 		}
 		if (error)

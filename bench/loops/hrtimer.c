@@ -8,9 +8,27 @@
 #include <linux/minmax.h>
 #include <linux/slab.h>
 
+#include "loop_support.h"
+
+#ifndef LINUX_TREE
 #include <clock_hw.h>
 
-#include "loop_support.h"
+#define event_device()	per_cpu_ptr(&tick_cpu_device, 0)
+#define device_expiry() ((ktime_t)clock_hw_expiry(0))
+#define counter_time()	((ktime_t)layer_clock())
+
+static struct hrtimer *new_timer(enum hrtimer_restart (*function)(struct hrtimer *),
+				 enum hrtimer_mode mode)
+{
+	struct hrtimer *timer = kzalloc_obj(struct hrtimer);
+
+	if (timer) {
+		hrtimer_init(timer, CLOCK_MONOTONIC, mode);
+		timer->function = function;
+	}
+	return timer;
+}
+#endif
 
 #define MODE HRTIMER_MODE_ABS_PINNED_HARD
 
@@ -34,13 +52,10 @@ static enum hrtimer_restart never_runs(struct hrtimer *unused)
 
 static struct hrtimer *start_timer(ktime_t expires)
 {
-	struct hrtimer *started = kzalloc_obj(struct hrtimer);
+	struct hrtimer *started = new_timer(never_runs, MODE);
 
-	if (!started)
-		return NULL;
-	hrtimer_init(started, CLOCK_MONOTONIC, MODE);
-	started->function = never_runs;
-	hrtimer_start(started, expires, MODE);
+	if (started)
+		hrtimer_start(started, expires, MODE);
 	return started;
 }
 
@@ -99,9 +114,9 @@ static void run_hrtick(uint64_t operations)
 
 static const char *check_device(ktime_t expires)
 {
-	ktime_t armed = (ktime_t)clock_hw_expiry(0);
+	ktime_t armed = device_expiry();
 
-	if (per_cpu(tick_cpu_device, 0).next_event != expires || armed > expires + DEVICE_LATE ||
+	if (event_device()->next_event != expires || armed > expires + DEVICE_LATE ||
 	    armed < expires - DEVICE_EARLY)
 		return "the device is not armed for the first expiry";
 	return first_warning();
@@ -125,7 +140,7 @@ static const char *setup_clock(unsigned int unused)
 
 static void run_program(uint64_t operations)
 {
-	struct clock_event_device *dev = raw_cpu_ptr(&tick_cpu_device);
+	struct clock_event_device *dev = event_device();
 	u64 random = random_state;
 
 	local_irq_disable();
@@ -137,7 +152,7 @@ static void run_program(uint64_t operations)
 
 static const char *check_program(uint64_t operations, struct bench_outcome *outcome)
 {
-	ktime_t expires = per_cpu(tick_cpu_device, 0).next_event;
+	ktime_t expires = event_device()->next_event;
 
 	outcome->digest = expires - origin;
 	return check_device(expires);
@@ -154,7 +169,7 @@ static void run_read(uint64_t operations)
 
 static const char *check_read(uint64_t operations, struct bench_outcome *outcome)
 {
-	bool in_order = origin - LEAD <= last_time && last_time <= (ktime_t)layer_clock() + 1;
+	bool in_order = origin - LEAD <= last_time && last_time <= counter_time() + 1;
 
 	return in_order ? first_warning() : "the clock does not follow the counter";
 }

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The loops run on a model, or on a Linux tree. Then a file of src/tree/native includes
+ * them, and has defined what they otherwise take from src/env.
+ */
 #ifndef SCHEDLAB_BENCH_LOOP_SUPPORT_H
 #define SCHEDLAB_BENCH_LOOP_SUPPORT_H
 
 #include <linux/ktime.h>
-
-#include <env.h>
 
 #include "../harness/loop.h"
 
@@ -37,6 +39,9 @@ static __always_inline ktime_t next_hrtick(u64 *random, ktime_t expires)
 	return expires - (expires < 2 * TICK_PERIOD ? 0 : 2 * TICK_PERIOD);
 }
 
+#ifndef LINUX_TREE
+#include <env.h>
+
 /* What the code under test warned of, or NULL. */
 static inline const char *first_warning(void)
 {
@@ -44,5 +49,20 @@ static inline const char *first_warning(void)
 
 	return violation ? violation->detail : NULL;
 }
+
+/* It may use the first @allowed CPUs. */
+static inline struct task_struct *new_process(unsigned int allowed)
+{
+	static struct task_struct parent;
+
+	cpumask_clear(&parent.cpus_mask);
+	for (unsigned int cpu = 0; cpu < allowed; cpu++)
+		__cpumask_set_cpu(cpu, &parent.cpus_mask);
+	return copy_process(&parent, CLONE_KIND_PROCESS);
+}
+
+#define new_thread(parent) copy_process(parent, CLONE_KIND_THREAD)
+#define move_task	   move_queued_task
+#endif
 
 #endif /* SCHEDLAB_BENCH_LOOP_SUPPORT_H */

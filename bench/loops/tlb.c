@@ -22,12 +22,12 @@ static const char *setup_pair(unsigned int unused)
 
 	if (env_boot(2, 0) || smpcfd_prepare_cpu(INITIATOR))
 		return NO_MEMORY;
-	initiator = copy_process(NULL, CLONE_KIND_PROCESS);
-	target = initiator ? copy_process(initiator, CLONE_KIND_THREAD) : NULL;
+	initiator = new_process(2);
+	target = initiator ? new_thread(initiator) : NULL;
 	if (!target)
 		return NO_MEMORY;
 
-	move_queued_task(target, TARGET);
+	move_task(target, TARGET);
 	layer_enter_cpu(TARGET);
 	schedule_to(target);
 	layer_enter_cpu(INITIATOR);
@@ -49,7 +49,7 @@ static void take_ipis(const bool *stop)
 static void run_page(uint64_t operations)
 {
 	while (operations--)
-		flush_tlb_page(mm, ADDRESS);
+		flush_tlb_mm_range(mm, ADDRESS, ADDRESS + PAGE_SIZE, PAGE_SHIFT, false);
 }
 
 static void run_mm(uint64_t operations)
@@ -67,9 +67,9 @@ static const char *check_target(uint64_t operations, struct bench_outcome *outco
 }
 
 static const struct bench_loop loops[] = {
-	{ "tlb/flush/page", 0, setup_pair, run_page, check_target },
-	{ "tlb/flush/mm", 0, setup_pair, run_mm, check_target },
+	{ "tlb/flush/page", 0, setup_pair, run_page, check_target, take_ipis },
+	{ "tlb/flush/mm", 0, setup_pair, run_mm, check_target, take_ipis },
 	{},
 };
 
-BENCH_MODULE(.loops = loops, .teardown = env_shutdown, .serve = take_ipis);
+BENCH_MODULE(.loops = loops, .teardown = env_shutdown);

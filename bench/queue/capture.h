@@ -3,8 +3,7 @@
 #ifndef SCHEDLAB_BENCH_QUEUE_CAPTURE_H
 #define SCHEDLAB_BENCH_QUEUE_CAPTURE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "../harness/loop.h"
 
 enum capture_op_type {
 	CAPTURE_ADD,

@@ -32,6 +32,8 @@ struct queue_head {
 
 #define queue_init(node)    ((void)(node))
 #define queue_destroy(head) free((head)->slots)
+#define queue_evict(head) \
+	evict((head)->slots, ((head)->length + HEAP_ARITY) * sizeof(*(head)->slots))
 
 static inline bool queue_create(struct queue_head *head, size_t capacity)
 {

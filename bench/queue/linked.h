@@ -3,7 +3,9 @@
 #ifndef SCHEDLAB_BENCH_QUEUE_LINKED_H
 #define SCHEDLAB_BENCH_QUEUE_LINKED_H
 
+#ifndef LINUX_TREE
 #include <linux/timerqueue_linked.h>
+#endif
 
 #define queue_head		     timerqueue_linked_head
 #define queue_node		     timerqueue_linked_node

@@ -63,7 +63,12 @@ class Command(BenchTest):
         rows = compare(report, "--force", STORED_RESULT)["comparisons"]
         found = {(row["name"], row["against"]): row["a"]["speedup"] for row in rows}
         here = {(row["name"], row["against"]) for row in report["comparisons"]}
-        saved = {(row["name"], row["against"]): row["speedup"] for row in stored["comparisons"]}
+        # That version had Linux's own queue, and gave the kernel's name to its models too.
+        saved = {
+            (row["name"], row["against"].replace("linux", "model")): row["speedup"]
+            for row in stored["comparisons"]
+            if not (row["name"].startswith("timerqueue/") and row["against"] == "linux-6.12")
+        }
         self.assertEqual(found, {key: saved[key] for key in saved.keys() & here})
         self.assertGreaterEqual(len(found), 8)
 
@@ -96,9 +101,9 @@ class Command(BenchTest):
 
     def test_table_says_what_was_compared(self):
         text = " ".join(bench(*BRIEFLY, *SHORT, "--pin", str(CPUS[0])).stdout.split())
-        self.assertRegex(text, r"timerqueue/hrtick/8 \w+-6\.12 [\d.]+ [\d.]+ [\d.]+x")
+        self.assertRegex(text, r"timerqueue/hrtick/8 model-6\.12 [\d.]+ [\d.]+ [\d.]+x")
         self.assertIn("tlb/flush/page skipped: needs two CPUs", text)
-        self.assertIn("linux-6.12 is schedlab's model of that kernel", text)
+        self.assertIn("model-6.12 is schedlab's model of that kernel", text)
         self.assertNotIn("\033", text)
 
     def test_a_flush_runs_at_each_distance_that_the_topology_has(self):
@@ -128,6 +133,7 @@ class Command(BenchTest):
             (["--filter", "("], "--filter '('"),
             (["--filter", "nothing"], "matches no benchmark"),
             (["cid"], "cid"),
+            (["--series", "all"], "--series needs --tree or --linux"),
             (["--cc", "no-such-cc"], "cannot find no-such-cc"),
         ):
             with self.subTest(args):

@@ -26,7 +26,7 @@ class Counters(BenchTest):
         self.assertAlmostEqual(row["counters"]["cycles"] / row["ns"], 1, delta=0.5)
         self.assertAlmostEqual(row["against_counters"]["cycles"] / row["against_ns"], 1, delta=0.5)
         table = bench(*BRIEFLY, *ONE_ROW, env=ENV).stdout
-        self.assertRegex(table, r"idle +linux-6.12 +[\d.]+ / [\d.]+ +- +- +-")
+        self.assertRegex(table, r"idle +model-6.12 +[\d.]+ / [\d.]+ +- +- +-")
 
     def test_they_open_the_pmu_that_is_named(self):
         command = self.programs(*ONE_ROW)["cid"], "--plan", "--benchmark_format=json"

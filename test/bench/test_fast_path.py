@@ -6,13 +6,11 @@ import subprocess
 from unittest import mock
 
 from benching import BenchTest
+from overheads import overheads
 
-from schedlab.bench import arms, catalog, compilers, harness, linking
-from schedlab.bench.harness import Request
+from schedlab.bench import arms, catalog, compilers, linking
 from schedlab.bench.inlining import disassembly
 from schedlab.errors import BadInput
-from schedlab.host import Host
-from schedlab.linux import source
 from schedlab.sources import Tree
 
 X86_64 = r"lock\b|[lms]fence|xchg\w*\s.*\(|cpuid|serialize"
@@ -20,9 +18,6 @@ ARM64 = r"dmb|dsb|isb|lda|stl|ldx|stx|cas|swp|(ld|st)(add|clr|eor|set)|bl\s.*__a
 SYNCHRONISES = re.compile(f"{X86_64}|{ARM64}")
 SLOW_PATHS = {"mm_cid_schedin_slow", "mm_cid_schedout_transit"}
 GCC = compilers.find("gcc")
-# A warning, a failure, a wait that has already been long, and a CPU's first cross-CPU call.
-RARE = {"env_violation", "env_fatal", "layer_relax", "layer_alloc_percpu"}
-IN_A_KERNEL_TOO = {disassembly.INDIRECT, "memcpy", "memset"}
 
 
 def module(arm, tree=None):
@@ -67,25 +62,22 @@ class Fairness(BenchTest):
         for family in catalog.FAMILIES:
             for arm in arms.arms_of(family, GCC)[0]:
                 with self.subTest(family=family.name, arm=arm.name):
-                    code = disassembly.Code.read(GCC, module(arm))
-                    loops = [f.start for f in code.functions.values() if "run_" in f.name]
-                    self.assertTrue(loops)
-                    called = code.calls(loops, lambda name: name not in RARE)
-                    outside = {name for name in called if name not in code.functions}
+                    found = overheads(GCC, module(arm))
                     if family is catalog.CID:
                         # 6.12 reads jiffies when a lone thread forks, as none of the loops does.
-                        outside.discard("clock_gettime")
-                    self.assertLessEqual(outside, IN_A_KERNEL_TOO)
+                        found.discard("clock_gettime")
+                    self.assertEqual(found, set())
 
-    def test_without_linuxs_source_the_model_is_named_as_one(self):
-        with mock.patch.object(source, "DEBIAN_TARBALL", self.scratch() / "none"):
-            built = arms.build_with_peers([catalog.TIMERQUEUE], GCC)
-        names = [arm.name for arm in built.arms[catalog.TIMERQUEUE]]
-        plan = [Request("timerqueue/hold/64", name, 0, 0, 100) for name in names]
-        samples = harness.run(built.programs[catalog.TIMERQUEUE], plan, Host.read()).samples
-        self.assertEqual(len({sample.digest for sample in samples}), 1)
-        self.assertEqual(names[1], "model-6.12")
-        self.assertIn("linux-6.12 is skipped", built.notes[-1])
+    def test_a_library_and_a_look_up_would_be_found(self):
+        source = self.scratch() / "arm.c"
+        source.write_text(
+            "extern __thread int count; int rand(void);\n"
+            "static __attribute__((noinline)) void step(void) { count += rand(); }\n"
+            "void run_it(long n) { while (n--) step(); }\n"
+        )
+        for flag in "-fpic", "-fno-pie":
+            subprocess.run(["gcc", "-O2", flag, "-c", source], cwd=source.parent, check=True)
+            self.assertLessEqual({"rand", "TLS look-up"}, overheads(GCC, source.with_suffix(".o")))
 
     def test_no_edit_of_the_new_code_reaches_a_6_12_arm(self):
         with Tree(folders=("src", "bench")).copied() as tree:

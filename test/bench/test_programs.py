@@ -6,6 +6,8 @@ import os
 
 from benching import BenchTest, bench, run
 
+from schedlab.bench.catalog import PAIRED
+
 ROW = "cid/switch/task-mode/idle"
 
 
@@ -18,7 +20,7 @@ class Programs(BenchTest):
         names = [n for each in programs for n in run(each, "--benchmark_list_tests").stdout.split()]
         loops = bench("--help").stdout.split("Benchmarks:")[1].split()
         self.assertCountEqual({name.partition("/arm:")[0] for name in names}, loops)
-        self.assertLess({f"{ROW}/arm:new", f"{ROW}/arm:linux-6.12"}, set(names))
+        self.assertLess({f"{ROW}/arm:new", f"{ROW}/arm:model-6.12"}, set(names))
 
     def test_they_take_its_flags_and_write_its_json(self):
         flags = "filter=task-mode/idle", "repetitions=12", "format=json", "min_time=0.001"
@@ -27,7 +29,7 @@ class Programs(BenchTest):
         self.assertEqual(done.returncode, 0, done.stderr)
         report = json.loads(done.stdout)
         self.assertIn("num_cpus", report["context"])
-        for arm in "new", "linux-6.12":
+        for arm in "new", "model-6.12":
             runs = [each for each in report["benchmarks"] if each["run_name"] == f"{ROW}/arm:{arm}"]
             samples = [each for each in runs if each["run_type"] == "iteration"]
             self.assertEqual(len(samples), 12)
@@ -37,9 +39,11 @@ class Programs(BenchTest):
     def test_a_copy_can_be_set_up_again_and_again(self):
         """Its result must not depend on what it did before."""
         for family, program in self.programs("--filter", ".").items():
-            if family == "tlb" and len(os.sched_getaffinity(0)) < 2:
-                continue
             names = run(program, "--benchmark_list_tests").stdout.split()
+            if len(os.sched_getaffinity(0)) < 2:
+                names = [name for name in names if not name.startswith(PAIRED)]
+            if not names:
+                continue
             plan = "".join(f"{name.replace('/arm:', ' ')} 0 0 4\n" for name in names)
             done = run(program, "--plan", "--benchmark_format=json", input=plan * 2)
             digests = [each["label"] for each in json.loads(done.stdout)["benchmarks"]]

@@ -53,7 +53,6 @@ class Variants(BenchTest):
     def test_against_a_commit(self):
         if not (PROJECT / ".git").exists():
             self.skipTest("not a git checkout")
-        # This arm also has sources from outside the project.
         done = bench(*BRIEFLY, "--filter", "timerqueue/trace", "--against", "HEAD")
         self.assertRegex(done.stdout, r"present code is\ntimerqueue/trace +HEAD ", done.stderr)
         self.assert_ends(2, "there is no commit '--nonsense'", *ONE_ROW, "--against=--nonsense")

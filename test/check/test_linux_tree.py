@@ -9,9 +9,8 @@ from pathlib import Path
 from unittest import mock
 
 from schedlab import files
-from schedlab.check.linux import names
 from schedlab.errors import BadInput
-from schedlab.linux import tree
+from schedlab.linux import names, tree
 from schedlab.patches import Change, Patch
 
 CORE = "kernel/sched/core.c"

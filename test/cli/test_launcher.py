@@ -239,21 +239,28 @@ class Installing(Launcher):
         self.assertEqual(self.calls(), ["install libzstd-dev", "update", "install libzstd-dev"])
 
     def test_goes_on_without_a_kernel_source_that_apt_does_not_offer(self):
+        (self.checkout / "kernel/packages.txt").write_text("common linux-source-6.12 flex\n")
         self.set_installed(f"{SIM} {BENCH}")
         script(self.bin / "apt-cache", "true")
-        self.assertEqual(self.missing("bench"), "libboost-dev linux-source-6.12")
+        self.assertIn("linux-source-6.12 ", self.missing("inlining", "--kernel"))
         script(self.bin / "apt-cache", '[ "$2" = linux-source ]')
-        self.assertEqual(self.missing("bench"), "libboost-dev")
+        self.assertNotIn("linux-source", self.missing("inlining", "--kernel"))
 
     def test_learns_that_from_the_update(self):
+        (self.checkout / "kernel/packages.txt").write_text("common linux-source-6.12 flex\n")
         self.set_installed(f"{SIM} {BENCH}")
         script(self.bin / "apt-cache", '[ "$2" = linux-source ] && grep update "$STATE/calls"')
         self.set_apt('case "$*" in *linux-source*) exit 100; esac')
-        self.run_command("bench")
-        self.assertEqual(
-            self.calls(),
-            ["install libboost-dev linux-source-6.12", "update", "install libboost-dev"],
-        )
+        self.run_command("inlining", "--kernel")
+        first, update, second = self.calls()
+        self.assertIn(" linux-source-6.12 ", first)
+        self.assertEqual((update, second), ("update", first.replace(" linux-source-6.12", "")))
+
+    def test_bench_needs_a_kernels_tools_only_for_a_tree(self):
+        self.set_installed(f"{SIM} {BENCH}")
+        self.assertEqual(self.missing("bench"), "libboost-dev")
+        for command in "bench", "inlining":
+            self.assertIn("flex bison", self.missing(command, "--linux", "7.3"))
 
     def test_failed_install(self):
         self.set_apt("echo no network; exit 100")

@@ -27,7 +27,7 @@ INCOMPLETE = 3
 # The commands that are run, with what cuts each short, and the words that make it too long or tie
 # it to the reader's machine or data. Any other is only parsed.
 QUICK = {
-    "bench": (("--quick", "--seconds=1"), {"--against", "--patch", "--pin"}),
+    "bench": (("--quick", "--seconds=1"), {"--against", "--linux", "--patch", "--pin", "--tree"}),
     "check": (("--time-limit=1",), {"--cc", "--O0", "--random", "--linux", "--tree"}),
     "compare": ((), set()),
     "reproduce": ((), {"--all", "--cc", "--linux", "--memory", "cid", "timer", "tlb"}),

@@ -83,7 +83,7 @@ class Installed(PackageTest):
         self.assertEqual(self.report("sim", self.prefix / trace)["new"], built["new"])
 
     def test_bench(self):
-        # This row has the most parts: the capture, its library, and Linux's own files.
+        # This row has the most parts: the capture, its library, and Boost.
         row = ("bench", "--quick", "--seconds", "1", "--filter", "timerqueue/trace")
         self.assertTrue(self.report(*row)["comparisons"])
         change = self.prefix / f"share/schedlab/sim/check/bugs/cid/{BUG}.patch"

@@ -1,19 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What each arm of `schedlab bench` is made of, and building a family's arms into its program."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from schedlab import building, host, ui
+from schedlab import building, files, host, ui
 from schedlab.errors import BadInput
 from schedlab.kernel.arch import X86_64
+from schedlab.linux.tree import Linux
 from schedlab.patches import Patch
 from schedlab.sources import Tree
 
-from . import linking, queue_inputs
-from .catalog import BASELINE, BOOST, CID, HRTIMER, TIMERQUEUE, TLB, Family
+from . import linking, native, queue_inputs
+from .catalog import BOOST, CID, HRTIMER, MODEL, TIMERQUEUE, TLB, Family
 from .compilers import Compiler
 
 # The kernel's level. Its code has no vector registers.
@@ -25,6 +26,7 @@ LAYOUTS = 8
 _LAYOUT_STEP = 528
 _LAYER = ("env", "env/native")
 _NEW = "new"
+_ALIKE = "for these benchmarks, the two arms have the same sources"
 _CHECKOUT = Tree(folders=("src", "bench"))
 
 
@@ -50,51 +52,33 @@ def _machine_arms(family: Family, subsystem: str, *more: str, wrap: str = "") ->
     includes = (Path("bench/loops", wrap),) if wrap else ()
     return [
         Arm(name, family.source, (f"{folder}/{subsystem}", *more), includes=includes)
-        for name, folder in ((_NEW, "model"), (BASELINE, "model/linux-6.12"))
+        for name, folder in ((_NEW, "model"), (MODEL, "model/linux-6.12"))
     ]
 
 
-def _queue_arms(compiler: Compiler) -> tuple[list[Arm], str]:
-    def plain(name: str, adaptor: str, *sources: Path) -> Arm:
-        sources += (Path("src/env/hosted/violation.c"),)
-        flags = (f'-DQUEUE_ADAPTOR="../queue/{adaptor}.h"',)
-        return Arm(name, TIMERQUEUE.source, sources=sources, flags=flags, is_machine=False)
+def _queue_arm(name: str, adaptor: str, *components: str) -> Arm:
+    sources = (Path("src/env/hosted/violation.c"),)
+    flags = (f'-DQUEUE_ADAPTOR="../queue/{adaptor}.h"',)
+    return Arm(name, TIMERQUEUE.source, components, sources, flags=flags, is_machine=False)
 
-    def on_rbtree(arm: Arm, *components: str) -> Arm:
-        if not linux:
-            return replace(arm, components=(*components, "env/rbtree"))
-        includes = (linux / "include", Path("bench/queue/shim"))
-        sources = (*arm.sources, linux / "lib/rbtree.c")
-        return replace(arm, components=components, sources=sources, includes=includes)
 
-    arms = []
-    if linux := queue_inputs.linux_files():
-        arms.append(on_rbtree(plain(BASELINE, "plain", linux / "lib/timerqueue.c")))
-        note = (
-            f"timerqueue: {BASELINE} is that kernel's own lib/timerqueue.c and lib/rbtree.c, and "
-            "the linked queues run on the same lib/rbtree.c."
-        )
-    else:
-        arms.append(on_rbtree(plain("model-6.12", "plain"), "model/linux-6.12/queue"))
-        note = (
-            f"timerqueue: {BASELINE} is skipped, as linux-source-6.12 is not installed. model-6.12 "
-            "is schedlab's model of it, and runs on schedlab's red-black core, as the linked "
-            "queues do."
-        )
-    arms.append(on_rbtree(plain("linked-upstream", "upstream", Path("bench/queue/upstream.c"))))
-    if queue_inputs.has_boost(compiler):
-        boost = plain(BOOST, "intrusive")
-        flags = (*boost.flags, "-std=gnu++17", "-fno-exceptions", "-DNDEBUG")
-        arms.append(replace(boost, loops=Path("bench/loops/timerqueue_intrusive.cc"), flags=flags))
-    else:
-        note += f" {BOOST} is skipped: it needs libboost-dev, and a compiler that knows C++."
-    return [on_rbtree(plain(_NEW, "linked"), "timer"), *arms, plain("4-ary-heap", "heap")], note
+def _other_queues(compiler: Compiler) -> tuple[list[Arm], str]:
+    heap, boost = _queue_arm("4-ary-heap", "heap"), _queue_arm(BOOST, "intrusive")
+    if not queue_inputs.has_boost(compiler):
+        why = "it needs libboost-dev, and a compiler that knows C++"
+        return [heap], f"timerqueue: {BOOST} is skipped: {why}."
+    flags = (*boost.flags, "-std=gnu++17", "-fno-exceptions", "-DNDEBUG")
+    loops = Path("bench/loops/timerqueue_intrusive.cc")
+    return [replace(boost, loops=loops, flags=flags), heap], ""
 
 
 def arms_of(family: Family, compiler: Compiler) -> tuple[list[Arm], str]:
-    """Ours, Linux 6.12's and any other peers, and what a reader must know about them."""
+    """Ours, the model of Linux 6.12 and any other peers, and what a reader must know about them."""
     if family is TIMERQUEUE:
-        return _queue_arms(compiler)
+        others, note = _other_queues(compiler)
+        ours = _queue_arm(_NEW, "linked", "timer", "env/rbtree")
+        model = _queue_arm(MODEL, "plain", "model/linux-6.12/queue", "env/rbtree")
+        return [ours, model, *others], note
     if family is HRTIMER:
         return _machine_arms(family, "timer", "env/rbtree", wrap="real-counter"), ""
     if family is CID:
@@ -126,18 +110,24 @@ def compile_arm(tree: Tree, compiler: Compiler, arm: Arm) -> list[Path]:
     return linking.compile_all(tree, compiler, groups)
 
 
-def _module(family: Family, tree: Tree, compiler: Compiler, arm: Arm) -> Path:
+@contextmanager
+def _building(family: Family, arm: Arm) -> Iterator[None]:
     ui.progress(f"Building {family.name}: {arm.title}")
     try:
-        return linking.join(compiler, compile_arm(tree, compiler, arm))
+        yield
     except BadInput as error:
         hint = f"{error.hint}\nOther benchmarks may build: choose them with --filter."
         raise BadInput(f"{family.name}, {arm.title}: {error.problem}", hint) from None
 
 
-def _program(family: Family, compiler: Compiler, modules: Sequence[Path]) -> Path:
+def _modules(family: Family, tree: Tree, compiler: Compiler, arm: Arm) -> tuple[Arm, list[Path]]:
+    with _building(family, arm):
+        return arm, [linking.join(compiler, compile_arm(tree, compiler, arm))]
+
+
+def _program(family: Family, compiler: Compiler, arms: Sequence[list[Path]]) -> Path:
     """Every arm gets the same offsets. Ours is there twice as often, for the control."""
-    copies = [module for module in (modules[0], *modules) for _ in range(LAYOUTS)]
+    copies = [module for modules in (arms[0], *arms) for module in modules for _ in range(LAYOUTS)]
     placement = [
         f". = ALIGN(4096); . += {index % LAYOUTS * _LAYOUT_STEP}; {index}.o(.text)"
         for index in range(len(copies))
@@ -152,27 +142,29 @@ class Built:
     subject: str  # what our arm is
     patch: Path | None
     notes: list[str]
+    linux: Linux | None = None  # of our arm
     arms: dict[Family, list[Arm]] = field(default_factory=dict)
     programs: dict[Family, Path] = field(default_factory=dict)
 
-    def add(self, family: Family, arms: Sequence[tuple[Tree, Arm]]) -> None:
-        modules = [_module(family, tree, self.compiler, arm) for tree, arm in arms]
-        self.programs[family] = _program(family, self.compiler, modules)
-        self.arms[family] = [arm for _, arm in arms]
+    def add(self, family: Family, arms: Sequence[tuple[Arm, list[Path]]]) -> None:
+        """Each arm with its modules."""
+        self.programs[family] = _program(family, self.compiler, [paths for _, paths in arms])
+        self.arms[family] = [arm for arm, _ in arms]
         ui.progress("")
 
 
 def build_with_peers(families: Sequence[Family], compiler: Compiler) -> Built:
     caveat = (
-        "These are userspace times, not kernel speed-ups. Unless a note says otherwise, "
-        f"{BASELINE} is schedlab's model of that kernel."
+        f"These are userspace times, not kernel speed-ups. {MODEL} is schedlab's model of that "
+        "kernel; for Linux's own code, give --linux or --tree."
     )
     built = Built(compiler, "new code", None, [caveat])
     with _CHECKOUT.frozen() as frozen:
         for family in families:
             (ours, baseline, *others), note = arms_of(family, compiler)
             arms = [(_CHECKOUT, replace(ours, label=built.subject)), (frozen, baseline)]
-            built.add(family, arms + [(_CHECKOUT, arm) for arm in others])
+            arms += [(_CHECKOUT, arm) for arm in others]
+            built.add(family, [_modules(family, tree, compiler, arm) for tree, arm in arms])
             built.notes += filter(None, [note])
     return built
 
@@ -191,8 +183,57 @@ def build_change(
         for family in families:
             ours = replace(arms_of(family, compiler)[0][0], label=built.subject)
             earlier = replace(ours, name="old", label=against or "unpatched")
-            built.add(family, [(after, ours), (before, earlier)])
+            arms = [(after, ours), (before, earlier)]
+            built.add(family, [_modules(family, tree, compiler, arm) for tree, arm in arms])
             alike &= compile_arm(after, compiler, ours) == compile_arm(before, compiler, ours)
     if alike and families:
-        ui.warn("for these benchmarks, the two arms have the same sources")
+        ui.warn(_ALIKE)
+    return built
+
+
+def in_tree(
+    family: Family, linux: Linux, compiler: Compiler, arm: Arm, edits: files.Overlay | None = None
+) -> native.Modules:
+    with _building(family, arm):
+        return native.build(linux, compiler, family, arm.name, edits)
+
+
+def build_on_linux(
+    families: Sequence[Family], compiler: Compiler, linux: Linux, patch: Path | None
+) -> Built:
+    """A change against the tree without it, or else our series against the tree as it stands."""
+    name = f"linux-{linux.release}"
+    if is_change := bool(patch or linux.choice.against):
+        subject = "patched code" if patch else "present code"
+        peer, label, differing = linux.base(), linux.choice.against or "unpatched", {*linux.changes}
+        below = f" with the series {', '.join(linux.series)}" if linux.series else ""
+        note = f"Both arms are Linux {linux.version} itself{below}, and differ by the change."
+    else:
+        subject, peer, label, differing = "new code", Linux(linux.root), name, {*linux.overlay}
+        note = (
+            f"{name} is Linux {linux.version} itself, and the new code is that tree with "
+            f"these series: {', '.join(linux.series) or 'none'}."
+        )
+    caveat = (
+        "These are userspace times, not kernel speed-ups. Turning interrupts off or on is a store, "
+        "and a static key is a load."
+    )
+    built = Built(compiler, subject, patch, [note, caveat], linux)
+    read: set[str] = set()
+    for family in families:
+        arms = []
+        for tree, arm in (
+            (linux, Arm(_NEW, family.source, label=subject)),
+            (peer, Arm(name, family.source, label=label)),
+        ):
+            modules = in_tree(family, tree, compiler, arm)
+            arms.append((arm, modules.paths))
+            read |= modules.read
+        if family is TIMERQUEUE and not is_change:
+            others, skipped = _other_queues(compiler)
+            arms += [_modules(family, _CHECKOUT, compiler, arm) for arm in others]
+            built.notes += filter(None, [skipped])
+        built.add(family, arms)
+    if families and not read & differing:
+        ui.warn(_ALIKE)
     return built

@@ -8,19 +8,25 @@ from schedlab import documents
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
 from schedlab.host import Host
-from schedlab.options import add_against, add_patch, new_parser, whole_number
+from schedlab.linux import tree
+from schedlab.linux.tree import Linux
+from schedlab.options import add_patch, new_parser, whole_number
+from schedlab.patches import Patch
 
 from . import arms, catalog, compilers, linking, report, sampling
-from .sampling import Measurement
+from .sampling import QUICK_SAMPLE_NS, QUICK_SECONDS, SAMPLE_NS, Measurement
 
-_SECONDS, _QUICK_SECONDS, _MAX_SECONDS = 55, 1.3, 3600
-_SAMPLE_NS, _QUICK_SAMPLE_NS = 2.5e6, 1e6
+_SECONDS, _MAX_SECONDS = 55, 3600
 
 _DESCRIPTION = """\
-Time the new code beside Linux 6.12 and other peers, interleaved in one pinned run. It takes about
-a minute, and wants an idle machine. With --patch or --against, the peer is src/ without the patch,
-or src/ of that commit."""
+Time the new code beside a model of Linux 6.12 and other peers, interleaved in one pinned run. With
+--linux or --tree, time that kernel's own code, with our series beside without. It takes about a
+minute, and wants an idle machine. With --patch or --against, the peer is the same code without the
+patch, or that of the commit."""
 _EXAMPLES = """\
+  schedlab bench --linux 7.3
+  schedlab bench --tree ~/linux --against HEAD~3
+  schedlab bench --linux 7.3 --patch posted.mbox --cc clang-19
   schedlab bench --filter cid/switch --against HEAD
   schedlab bench --quick --cc clang
   schedlab bench --filter tlb --pin 0,8 --json"""
@@ -37,19 +43,20 @@ def _pins(text: str) -> list[int]:
 def _parser() -> argparse.ArgumentParser:
     parser = new_parser("bench", _DESCRIPTION, _EXAMPLES)
     names = (f"  {loop}" for family in catalog.FAMILIES for loop in family.loops())
-    parser.epilog = "\n".join([_EXIT_CODES, "", "Benchmarks:", *names])
+    in_trees = ["Only with --linux or --tree:", *(f"  {loop}" for loop in catalog.SCHED.loops())]
+    parser.epilog = "\n".join([_EXIT_CODES, "", *in_trees, "", "Benchmarks:", *names])
     add = parser.add_argument
     add("--filter", metavar="REGEX", help="run those whose names match this extended expression")
     add_patch(parser)
-    add_against(parser)
+    tree.add_options(parser)
     add("--cc", default="gcc", metavar="COMPILER", help="build every arm with it (default: gcc)")
     add(
         "--pin",
         type=_pins,
         default=[],
         metavar="CPU[,CPU]",
-        help="where to run, and where the target of a TLB flush runs (default: the last usable "
-        "CPU of the fastest kind, and a target at each distance from it)",
+        help="where to run, and where a second thread runs (default: the last usable "
+        "CPU of the fastest kind, and a second one at each distance from it)",
     )
     add(
         "--seconds",
@@ -60,10 +67,22 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--quick",
         action="store_true",
-        help=f"shorter samples, {_QUICK_SECONDS} seconds, and without --filter only a few rows",
+        help=f"shorter samples, {QUICK_SECONDS} seconds, and without --filter only a few rows",
     )
     linking.add_programs_option(add)
     return parser
+
+
+def _linux(options: argparse.Namespace) -> Linux:
+    """Our arm's. Without a change to time, that is the tree with all our series."""
+    is_change = options.patch or options.against is not None
+    return tree.select(
+        tree=options.tree,
+        version=options.linux,
+        series="all" if options.series is None and not is_change else options.series,
+        patch=Patch.read(options.patch) if options.patch else None,
+        against=options.against,
+    )
 
 
 @own_scratch()
@@ -72,7 +91,11 @@ def main(argv: Sequence[str]) -> int:
     # Before the builds, whose load would be taken for another program's.
     machine = Host.read(options.pin)
     default_filter = catalog.HEADLINES if options.quick else "."
-    chosen = catalog.select(default_filter if options.filter is None else options.filter, machine)
+    pattern = default_filter if options.filter is None else options.filter
+    has_tree = options.tree is not None or options.linux is not None
+    chosen = catalog.select(
+        pattern, machine, catalog.TREE_FAMILIES if has_tree else catalog.FAMILIES
+    )
     compiler = compilers.find(options.cc)
     if compiler.is_cross and not compiler.emulator:
         hint = "For arm64 or x86-64, on Debian: sudo apt-get install qemu-user"
@@ -80,7 +103,11 @@ def main(argv: Sequence[str]) -> int:
 
     runnable = [each for each in chosen if options.programs or not each.lacks_partner]
     families = list(dict.fromkeys(each.family for each in runnable))
-    if options.patch or options.against is not None:
+    if has_tree:
+        built = arms.build_on_linux(families, compiler, _linux(options), options.patch)
+    elif options.series is not None:
+        raise BadInput("--series needs --tree or --linux")
+    elif options.patch or options.against is not None:
         built = arms.build_change(families, compiler, options.patch, options.against)
     else:
         built = arms.build_with_peers(families, compiler)
@@ -100,8 +127,8 @@ def main(argv: Sequence[str]) -> int:
         skipped |= {each.benchmark.name: reason for each in measurements}
         measurements = []
     elif measurements:
-        seconds = options.seconds or (_QUICK_SECONDS if options.quick else _SECONDS)
-        sample_ns = _QUICK_SAMPLE_NS if options.quick else _SAMPLE_NS
+        seconds = options.seconds or (QUICK_SECONDS if options.quick else _SECONDS)
+        sample_ns = QUICK_SAMPLE_NS if options.quick else SAMPLE_NS
         no_counters = sampling.measure(measurements, machine, seconds, sample_ns)
 
     run = report.Run(machine, built, measurements, skipped, no_counters)

@@ -41,6 +41,7 @@ class Sample(NamedTuple):
     in_place_share: float
     counts: dict[str, float]  # those of COUNTERS that counted all the while
     digest: str
+    calls: float = 0  # of a function that was built to count them
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,9 @@ def _sample(request: Request, run: dict[str, Any]) -> Sample:
         raise ArmError(request, run["error_message"])
     counts = {name: run[name] for name in COUNTERS if name in run}
     extra = run.get("ticks", 0), run.get("in_place", 0)
-    return Sample(run["cpu_time"], run["real_time"], *extra, counts, run["label"])
+    return Sample(
+        run["cpu_time"], run["real_time"], *extra, counts, run["label"], run.get("calls", 0)
+    )
 
 
 def _killed(request: Request, number: int, stderr: str) -> BaseException:

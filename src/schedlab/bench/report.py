@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from schedlab import host, reports, stats, tables
 from schedlab.host import Host
 
-from . import arms, catalog
+from . import arms, catalog, native
 from .harness import COUNTERS
 from .sampling import Measurement, Series
 
@@ -38,7 +38,7 @@ class Comparison:
         self.speedup = stats.paired_speedup(peer.times, measured.ours.times)
         self.control = stats.paired_speedup(measured.control.times, measured.ours.times)
         self.verdict = stats.judge(self.speedup, self.control)
-        self.target = catalog.target_for(self.name, peer.arm.name)
+        self.target = catalog.target_for(self.name, peer.arm.title)
         self.outcome = self.target and self.target.outcome(self.speedup, self.verdict)
 
     def as_json(self, with_counters: bool) -> dict[str, object]:
@@ -131,10 +131,13 @@ class Run:
         return notes + [f"{family.name}: {family.note}" for family in families]
 
     def as_json(self) -> dict[str, object]:
-        build = {"compiler": self.built.compiler.release, "flags": " ".join(arms.FLAGS)}
+        linux = self.built.linux
+        flags = native.FLAGS if linux else " ".join(arms.FLAGS)
+        build = {"compiler": self.built.compiler.release, "flags": flags}
         return {
             "kind": "schedlab bench",
             "machine": self.machine.as_json() | build,
+            **({"linux": linux.version, "series": linux.series} if linux else {}),
             **({"patch": str(self.built.patch)} if self.built.patch else {}),
             "rounds": self.rounds,
             "layouts": arms.LAYOUTS,
@@ -148,7 +151,7 @@ class Run:
         machine = self.machine
         parts = [f"{machine.cpu_name}, pinned to CPU {machine.pinned.number}"]
         if targets := [f"{cpu.number} ({name})" for name, cpu in machine.partners.items()]:
-            parts.append(f"flush target: CPU {', '.join(targets)}")
+            parts.append(f"second thread: CPU {', '.join(targets)}")
         return "; ".join([*parts, self.built.compiler.release, f"{self.rounds} interleaved rounds"])
 
     def text(self) -> str:

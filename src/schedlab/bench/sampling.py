@@ -24,11 +24,14 @@ from .catalog import Benchmark
 from .harness import Request, Sample
 
 MAX_ROUNDS = 201
+SAMPLE_NS, QUICK_SAMPLE_NS, QUICK_SECONDS = 2.5e6, 1e6, 1.3
 
 # Enough for a warm-up of one operation.
 _MIN_OPERATIONS = 4
 # A probe that takes less than this fraction of a sample is repeated, that much longer.
 _PROBE_FACTOR = 16
+# Where arms differ a thousandfold, reading the clock would else be much of the quickest's time.
+_SHORTEST_SHARE = 1 / 25
 _EMULATED_OPERATIONS = 16
 
 
@@ -105,12 +108,12 @@ def _calibrate(measurements: Sequence[Measurement], machine: Host, sample_ns: fl
         _round(pending, machine)
         too_short = []
         for each in pending:
-            wanted = sample_ns / statistics.fmean(s.samples.pop().ns for s in each.series)
-            if wanted > each.operations * _PROBE_FACTOR:
-                each.operations *= _PROBE_FACTOR
+            times = [series.samples.pop().ns for series in each.series]
+            for_quickest = sample_ns * _SHORTEST_SHARE / min(times)
+            wanted, tried = max(sample_ns / statistics.fmean(times), for_quickest), each.operations
+            each.operations = max(int(min(wanted, tried * _PROBE_FACTOR)), _MIN_OPERATIONS)
+            if wanted > tried * _PROBE_FACTOR or for_quickest > 2 * tried:
                 too_short.append(each)
-            else:
-                each.operations = max(int(wanted), _MIN_OPERATIONS)
         pending = too_short
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from schedlab import programs
+from schedlab.linux.adapters import ADAPTERS, PROJECT_LINK
 
 from .builder import Program
 from .linux import areas
-from .linux.build import ADAPTERS, PROJECT_LINK
 
 _OVERLAY = f"{PROJECT_LINK}/{ADAPTERS}/overlay/"
 _PRIMITIVES = ("src/env/linux/", "sim/check/layer/", "include/", "arch/x86/include/", _OVERLAY)

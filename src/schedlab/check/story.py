@@ -9,10 +9,10 @@ from enum import IntEnum
 from pathlib import PurePath
 
 from schedlab import tables
+from schedlab.linux.adapters import ADAPTERS, PROJECT_LINK
 
 from .explorer import Json, Result
 from .frames import caller, frames_of, owners
-from .linux.build import ADAPTERS, PROJECT_LINK
 
 # The calls of sim/check/layer/call.h.
 Call = IntEnum(

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from schedlab import stats, tables
+from schedlab.bench.catalog import LINUX_6_12, MODEL
 from schedlab.bench.report import format_ns, in_place_remark
 from schedlab.documents import Fields
 from schedlab.errors import BadInput
@@ -92,6 +93,20 @@ def _rows(side: Side) -> dict[Key, list[_Measured]]:
         if not seen:
             raise BadInput(f"{result.where}: the run measured nothing")
     return rows
+
+
+def _with_model_named(side: Side, other: Side) -> dict[Key, list[_Measured]]:
+    """Outside the queue, earlier versions gave the kernel's name to its model."""
+    rows, theirs = _rows(side), _rows(other)
+    if any(result.has("linux") for result in side):
+        return rows
+
+    def renamed(name: str, peer: str) -> Key:
+        is_model = peer == LINUX_6_12 and not name.startswith("timerqueue/")
+        is_told_apart = (name, MODEL) in theirs or any(result.has("linux") for result in other)
+        return name, MODEL if is_model and is_told_apart else peer
+
+    return {renamed(*key): runs for key, runs in rows.items()}
 
 
 def _median(values: Iterable[float | None]) -> float | None:
@@ -207,7 +222,7 @@ class BenchResults:
         )
 
     def compare(self, a: Side, b: Side) -> Report:
-        old, new = _rows(a), _rows(b)
+        old, new = _with_model_named(a, b), _with_model_named(b, a)
         shared = [key for key in old if key in new]
         if not shared:
             raise BadInput(f"{a[0].where} and {b[0].where} have no benchmark and peer in common")

@@ -6,6 +6,7 @@ are copied out under a digest of all that it read, and no command sees them chan
 """
 
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -36,7 +37,7 @@ _RULES = (
     *("arch/x86/entry/syscalls/*.tbl", "arch/x86/include/*/Kbuild", "include/asm-generic/Kbuild"),
 )
 _TOOLS = {"make": "make", "flex": "flex", "bison": "bison", "bc": "bc", "gcc": "gcc"}
-_KEPT_RESULTS = 200
+_KEPT_RESULTS, _KEPT_LISTS = 200, 8
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ def _digests(linux: Linux, names: Iterable[str]) -> dict[str, str]:
         return hashlib.sha256(content.data).hexdigest() if content else ""
 
     return {name: digest(name) for name in sorted(names)}
+
+
+def _by_use(folder: Path) -> list[Path]:
+    return sorted(folder.iterdir(), key=lambda path: path.stat().st_mtime)
 
 
 def _require_compiler(linux: Linux, compiler: building.Compiler) -> None:
@@ -83,6 +88,7 @@ class _Kbuild:
         self.home = cache.home().resolve() / "linux" / f"kbuild-{name}"
         self.source, self.output = self.home / "source", self.home / "output"
         self._record = self.home / "inputs.json"
+        self._lists = self.home / "input-lists"
 
     def last_inputs(self) -> dict[str, str]:
         record = files.read(self._record)
@@ -90,6 +96,14 @@ class _Kbuild:
 
     def result_for(self, inputs: dict[str, str]) -> Path:
         return self.home / "results" / _digest(inputs)
+
+    def find(self) -> Path | None:
+        """A patch may add to the files that Kbuild reads, so earlier runs' lists are tried too."""
+        earlier = (json.loads(path.read_text()) for path in self._lists.glob("*.json"))
+        for names in itertools.chain([self.last_inputs()], earlier):
+            if (result := self.result_for(_digests(self.linux, names))).exists():
+                return result
+        return None
 
     def _make(self, *targets: str) -> None:
         command = ["make", "-C", str(self.source), f"O={self.output}", f"-j{building.jobs()}"]
@@ -158,8 +172,11 @@ class _Kbuild:
                     shutil.copytree(self.output / name, partial / name)
                 (partial / "flags.json").write_text(json.dumps(self._flags()))
         files.write(self.home, {self._record.name: files.Content(json.dumps(inputs).encode())})
-        by_use = sorted(result.parent.iterdir(), key=lambda path: path.stat().st_mtime)
-        for unused in by_use[:-_KEPT_RESULTS]:
+        names = json.dumps(list(inputs))
+        files.write(self._lists, {f"{_digest(names)}.json": files.Content(names.encode())})
+        for unused in _by_use(self._lists)[:-_KEPT_LISTS]:
+            unused.unlink()
+        for unused in _by_use(result.parent)[:-_KEPT_RESULTS]:
             shutil.rmtree(unused)
         return result
 
@@ -168,8 +185,7 @@ def prepare(linux: Linux, compiler: building.Compiler, config: str) -> Headers:
     """For allnoconfig with the settings in `config`, all of which must take effect."""
     kbuild = _Kbuild(linux, compiler, config)
     with _ONE_THREAD, cache.writing_to(kbuild.home), closing(files.Lock(kbuild.home).take()):
-        result = kbuild.result_for(_digests(linux, kbuild.last_inputs()))
-        if not result.exists():
+        if not (result := kbuild.find()):
             programs.require(_TOOLS)
             _require_compiler(linux, compiler)
             ui.step(f"Preparing the headers of Linux {linux.version}")

@@ -65,7 +65,8 @@ __peek unsigned int cid_adapter_seen_by(const struct task_struct *task)
 /* What a task that is gone last read would only tell equal states apart. */
 static void forget_rseq_area(void)
 {
-	write_rseq_area(0);
+	if (!IS_ENABLED(TREE_NATIVE))
+		write_rseq_area(0);
 }
 
 /* As in rseq_execve(), no switch comes between the stores. */

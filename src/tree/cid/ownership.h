@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Part of adapter.c: the callers of mainline's design, in which tasks or CPUs own the IDs. */
+#ifndef TREE_NATIVE
 #include "known_bugs.h"
+#endif
 
 static void task_init(struct task_struct *task)
 {

@@ -23,11 +23,13 @@ atomic_t __num_online_cpus;
 unsigned int __num_possible_cpus;
 #endif
 
+#ifndef TREE_NATIVE
 /* For cpumask_of(). */
 const unsigned long cpu_bit_bitmap[BITS_PER_LONG + 1][BITS_TO_LONGS(NR_CPUS)] = {
 	{ 0 },	    { BIT(0) }, { BIT(1) }, { BIT(2) }, { BIT(3) },
 	{ BIT(4) }, { BIT(5) }, { BIT(6) }, { BIT(7) },
 };
+#endif
 
 struct mm_struct init_mm = { .mm_users = ATOMIC_INIT(2), .mm_count = ATOMIC_INIT(1) };
 

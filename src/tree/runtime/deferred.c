@@ -63,13 +63,15 @@ static unsigned int rcu_readers;
 
 __peek void __rcu_read_lock(void)
 {
-	rcu_readers++;
+	if (!IS_ENABLED(TREE_NATIVE))
+		rcu_readers++;
 	current->rcu_read_lock_nesting++;
 }
 
 __peek void __rcu_read_unlock(void)
 {
-	rcu_readers--;
+	if (!IS_ENABLED(TREE_NATIVE))
+		rcu_readers--;
 	current->rcu_read_lock_nesting--;
 }
 

@@ -69,12 +69,14 @@ const struct sched_class fair_sched_class = {
 	.task_tick = task_tick,
 };
 
+#ifndef TREE_NATIVE
 struct task_struct *__switch_to_asm(struct task_struct *prev, struct task_struct *next)
 {
 	layer_set_current(next);
 	tree_hook(switched, next);
 	return prev;
 }
+#endif
 
 void tree_sched_fork(struct task_struct *task)
 {

@@ -2,7 +2,7 @@
 """The options of `schedlab inlining`."""
 
 import argparse
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
 from schedlab import documents, stats
@@ -12,24 +12,28 @@ from schedlab.errors import BadInput
 from schedlab.files import own_scratch
 from schedlab.host import Host
 from schedlab.kernel.arch import ARCHES
-from schedlab.linux import source
-from schedlab.options import new_parser, whole_number
+from schedlab.linux import source, tree
+from schedlab.linux.tree import Linux
+from schedlab.options import add_patch, new_parser, whole_number
+from schedlab.patches import Patch
 from schedlab.sources import Tree
 
-from . import kernel, matrix, render, selection, timing
+from . import function, kernel, matrix, render, selection, timing
 from .selection import Skipped
 from .variants import LEVELS
 
 _DESCRIPTION = """\
 Compare compilers on the context switch's tail and on the CID and timer fast paths: as the
-compiler chooses, out of line, and always inline. It prints times, sizes and calls."""
+compiler chooses, out of line, and always inline. It prints times, sizes and calls. With
+--tree or --linux, do that for any function of that kernel."""
 _EXAMPLES = """\
   schedlab inlining --cc gcc-12,clang-14
   schedlab inlining --cc gcc-12,/opt/llvm/bin/clang --opt O2 --json
   schedlab inlining --cc gcc --arch arm64,arm
-  schedlab inlining --cc gcc-12,clang-14 --kernel"""
+  schedlab inlining --cc gcc-12,clang-14 --kernel
+  schedlab inlining --tree ~/linux --function finish_task_switch --cc gcc,clang-19"""
 
-# The options that only one of the two forms has, and their defaults.
+# The options that only some forms have, and their defaults.
 _MATRIX_DEFAULTS = {
     "layouts": 24,
     "rounds": 8,
@@ -39,6 +43,8 @@ _MATRIX_DEFAULTS = {
     "branches": 65536,
     "programs": None,
 }
+_QUICK_DEFAULTS = {"layouts": 8, "rounds": 2}
+_THE_TAIL = "finish_task_switch"
 _KERNEL_DEFAULTS = {
     "config": [kernel.DEFCONFIG],
     "all_objects": False,
@@ -122,18 +128,37 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--kernel", action="store_true", help="report on Linux's objects, stock against patched")
     add("--verbose", action="store_true", help="show the controls' rows and every function")
+    add("--quick", action="store_true", help="fewer samples, and one level or one benchmark")
+    add_patch(parser)
+    tree.add_options(parser, against=False)
+    add("--function", metavar="NAME", help=f"with --tree or --linux (default: {_THE_TAIL})")
     _add_matrix_options(parser)
     _add_kernel_options(parser)
     return parser
 
 
+def _has_tree(options: argparse.Namespace) -> bool:
+    return options.tree is not None or options.linux is not None
+
+
 def _with_defaults(given: argparse.Namespace) -> argparse.Namespace:
-    foreign = _MATRIX_DEFAULTS if given.kernel else _KERNEL_DEFAULTS
-    for name in foreign:
-        if name in given:
-            problem = "has no effect with" if given.kernel else "needs"
-            raise BadInput(f"--{name.replace('_', '-')} {problem} --kernel")
-    return argparse.Namespace(**_MATRIX_DEFAULTS | _KERNEL_DEFAULTS | vars(given))
+    def refuse(names: Iterable[str], problem: str) -> None:
+        for name in names:
+            value = getattr(given, name, None)
+            if value is not None and value is not False and value != []:
+                raise BadInput(f"--{name.replace('_', '-')} {problem}")
+
+    if _has_tree(given):
+        of_the_models = (name for name in _MATRIX_DEFAULTS if name != "pin")
+        foreign = ("kernel", "arch", "opt", "verbose", *of_the_models, *_KERNEL_DEFAULTS)
+        refuse(foreign, "has no effect with --tree or --linux")
+    elif given.kernel:
+        refuse([*_MATRIX_DEFAULTS, "quick", "patch", "function"], "has no effect with --kernel")
+    else:
+        refuse(_KERNEL_DEFAULTS, "needs --kernel")
+        refuse(["function"], "needs --tree or --linux")
+    defaults = _MATRIX_DEFAULTS | _KERNEL_DEFAULTS | (_QUICK_DEFAULTS if given.quick else {})
+    return argparse.Namespace(**defaults | vars(given))
 
 
 def _require_builds(builds: Sequence[object]) -> None:
@@ -148,18 +173,43 @@ def _print(as_json: bool, document: dict[str, object], text: str, skipped: Skipp
         print(text, *map(render.skipped_text, skipped.entries), sep="\n")
 
 
+def _patch(options: argparse.Namespace) -> Patch | None:
+    return Patch.read(options.patch) if options.patch else None
+
+
+def _machine(options: argparse.Namespace) -> Host:
+    """Call it before the builds, whose load would be taken for another program's."""
+    return Host.read([] if options.pin is None else [options.pin])
+
+
+def _run_function(
+    options: argparse.Namespace, linux: Linux, cc: list[Compiler], skipped: Skipped
+) -> int:
+    name = _THE_TAIL if options.function is None else options.function
+    report = function.run(linux, name, cc, _machine(options), skipped, quick=options.quick)
+    _require_builds(report.builds)
+    words = {
+        "notes": render.function_notes(report),
+        "conclusion": render.function_conclusion(report),
+    }
+    _print(options.json, report.as_json() | words, render.function_text(report), skipped)
+    if not options.json:
+        print(*render.function_ending(report), sep="\n")
+    return 0
+
+
 def _run_matrix(options: argparse.Namespace, cc: list[Compiler], skipped: Skipped) -> int:
-    # Before the builds, whose load would be taken for another program's.
-    machine = Host.read([] if options.pin is None else [options.pin])
+    machine = _machine(options)
     settings = matrix.Settings(
-        levels=options.opt or LEVELS,
+        levels=options.opt or (LEVELS[:1] if options.quick else LEVELS),
         layouts=options.layouts,
         rounds=options.rounds,
         seed=options.seed,
         cold=options.cold,
         branches=options.branches,
     )
-    builds = matrix.build_all(Tree(), cc, settings, skipped)
+    with Tree(folders=("src", "bench")).patched(_patch(options)) as sources:
+        builds = matrix.build_all(sources, cc, settings, skipped)
     _require_builds(builds)
     if options.programs:
         named = {each.variant.file_name: each.program for each in builds if each.program}
@@ -192,4 +242,8 @@ def main(argv: Sequence[str]) -> int:
     chosen = selection.select(options.cc, [ARCHES[name] for name in options.arch], skipped)
     if not chosen:
         raise BadInput("there is no compiler to compare", "Name one with --cc, such as gcc.")
+    if options.series is not None or _has_tree(options):
+        linux = tree.from_options(options, _patch(options))
+        assert linux
+        return _run_function(options, linux, chosen, skipped)
     return (_run_kernel if options.kernel else _run_matrix)(options, chosen, skipped)

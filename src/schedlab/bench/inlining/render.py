@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The two reports as text."""
+"""The reports as text."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from schedlab import stats, tables
+from schedlab.bench.report import format_ns
 from schedlab.stats import Estimate, Verdict
 
-from . import kernel, matrix
+from . import function, kernel, matrix
 from .comparison import Cell, Controls
 from .timing import COLD, IBPB, TAIL, WARM, WHOLE, Cooling
 from .variants import ADDED_CALLS, EMPTY, Arm
@@ -150,5 +151,89 @@ def kernel_text(report: kernel.Report, verbose: bool) -> str:
     return tables.blocks(table, tables.wrapped(notes, _WIDTH))
 
 
+def _function_rows(build: function.Build, benchmark: str) -> Iterator[list[str]]:
+    for arm, row in build.rows.items():
+        time = row.times[benchmark]
+        ratio = [time.speedup.factor(), time.speedup.interval()] if time.speedup else ["", ""]
+        yield [f"  {arm}", format_ns(time.ns), *ratio, time.verdict or ""]
+
+
+def _effect(build: function.Build, arm: Arm) -> str:
+    """Of forcing it, in a few words."""
+    row, choice = build.rows[arm], build.rows[Arm.CHOICE]
+    parts = [f"{row.bytes - choice.bytes:+,} bytes"]
+    for name, time in row.times.items():
+        if time.speedup and time.verdict is not Verdict.SAME:
+            parts.append(f"{time.verdict} in {name} ({time.speedup.factor()})")
+    if row.times and not parts[1:]:
+        parts.append(Verdict.SAME)
+    if arm is Arm.ALWAYS and row.calls:
+        parts.append(f"{tables.amount(row.calls, 'call')} left")
+    return ", ".join(parts)
+
+
+def function_conclusion(report: function.Report) -> list[str]:
+    lines = []
+    for build in report.builds:
+        left, every = (build.rows[arm].calls for arm in (Arm.CHOICE, Arm.OUT_OF_LINE))
+        if not every:
+            lines.append(f"{build.compiler.label}: these objects have no direct call to inline.")
+            continue
+        choice = f"leaves {tables.amount(left, 'call')}" if left else "inlines every call"
+        effects = f"Always inline: {_effect(build, Arm.ALWAYS)}. "
+        effects += f"Out of line: {_effect(build, Arm.OUT_OF_LINE)}."
+        lines.append(f"{build.compiler.label} {choice}. {effects}")
+    if not report.reached:
+        lines.append(f"No benchmark here reaches {report.definition.name}, so nothing was timed.")
+    return lines
+
+
+def function_notes(report: function.Report) -> list[str]:
+    objects = dict.fromkeys(name for build in report.builds for name in build.objects)
+    notes = [f"Bytes and calls are those of {', '.join(objects)}, with Kbuild's flags."]
+    if report.reached:
+        notes.append(
+            f"Times are ns for one operation, with a warm predictor. A speedup is over 'choice', "
+            f"with its {stats.CONFIDENCE:.0%} interval over {report.rounds} rounds. "
+            f"{report.machine.cpu_name}; these are userspace times, not kernel speed-ups."
+        )
+        notes += report.machine.warnings()
+    return notes
+
+
+def function_text(report: function.Report) -> str:
+    definition = report.definition
+    title = f"{definition.name} in {', '.join(definition.texts)} of Linux {report.linux.version}"
+    sizes = [
+        (
+            build.compiler.label,
+            [
+                [f"  {arm}", f"{row.bytes:,}", f"{row.own_bytes:,}", str(row.calls)]
+                for arm, row in build.rows.items()
+            ],
+        )
+        for build in report.builds
+    ]
+    times = [
+        (
+            f"{build.compiler.label}, {name} ({calls:.3g} calls an operation)",
+            list(_function_rows(build, name)),
+        )
+        for name, calls in report.reached.items()
+        for build in report.builds
+        if name in build.rows[Arm.CHOICE].times
+    ]
+    return tables.blocks(
+        tables.wrapped([title], _WIDTH),
+        tables.in_sections(["", "all bytes", "its own", "calls"], "lrrr", sizes),
+        tables.in_sections(["", "ns", "speedup", "interval", ""], "lrrrl", times) if times else [],
+        tables.wrapped(function_notes(report), _WIDTH),
+    )
+
+
+def function_ending(report: function.Report) -> list[str]:
+    return ["", "Conclusion", *tables.wrapped(function_conclusion(report), _WIDTH, "- ")]
+
+
 def skipped_text(entry: Mapping[str, str]) -> str:
-    return tables.printable(f"Skipped {entry['name']}: {entry['reason']}")
+    return "\n".join(tables.wrapped([f"Skipped {entry['name']}: {entry['reason']}"], _WIDTH))

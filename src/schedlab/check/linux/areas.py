@@ -8,8 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from schedlab.layout import PROJECT
-
-from . import names
+from schedlab.linux import names
 
 _ADAPTERS = PROJECT / "src/tree"
 _MODELLED = "modelled"

@@ -1,9 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Builds a Linux tree's own files, an adapter, the scenarios and the explorer into a program.
-
-Linux's side is compiled from the top of a mirror, which has links to the generated headers and
-to the project. So every path is relative: Linux's own in a story, and equal from run to run.
-"""
+"""Builds a Linux tree's own files, an adapter, the scenarios and the explorer into a program."""
 
 import hashlib
 import re
@@ -12,19 +8,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from schedlab import building, files, sources
-from schedlab.building import CompileError, Group, Object, sources_in
+from schedlab.building import Group, Object, sources_in
 from schedlab.check import builder, elements
 from schedlab.check.builder import HOOKS, IN_STATE, LAYER, SCENARIOS, Compiler, Program
 from schedlab.check.sources import Tree
 from schedlab.errors import BadInput
-from schedlab.linux import headers
+from schedlab.linux import adapters, names
+from schedlab.linux.adapters import ADAPTERS, PROJECT_LINK
 from schedlab.linux.tree import Linux
 
-from . import areas, callers, names, unmodelled
+from . import areas, callers, unmodelled
 
-# The mirror's link to the project.
-PROJECT_LINK = ".schedlab"
-ADAPTERS = "src/tree"
 # sections.ld knows the tree's code by it.
 _SUFFIX = f".tree{IN_STATE}"
 # Of Kbuild's flags: warnings, and how a kernel is optimised, laid out and hardened.
@@ -34,9 +28,7 @@ _NOT_OURS = re.compile(
 )
 _FLAGS = (
     *("-ffunction-sections", "-fdata-sections", "-mpopcnt", "-Wno-attributes"),
-    *("-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types"),
-    *(f'-DKBUILD_{name}="tree"' for name in ("MODFILE", "BASENAME", "MODNAME")),
-    "-D__KBUILD_MODNAME=tree",
+    *adapters.FILE_FLAGS,
 )
 
 
@@ -58,22 +50,21 @@ def _with_checked_elements(tree: Tree, linux: Linux) -> Linux:
 def _compile_linux(
     tree: Tree, linux: Linux, subsystem: str, compiler: Compiler, probed: files.Overlay
 ) -> tuple[list[Object], tuple[str, ...]]:
-    prepared = headers.prepare(linux, compiler, (tree.root / ADAPTERS / "linux.config").read_text())
     compiled = _with_checked_elements(tree, linux.with_files(probed))
-    with compiled.mirrored() as root, ThreadPoolExecutor(1) as beside:
-        (root / headers.LINK).symlink_to(prepared.folder)
-        project = root / PROJECT_LINK
-        project.symlink_to(tree.root)
-        mirror = sources.Tree(root)
+    with (
+        adapters.mirrored(tree, linux, compiler, compiled) as mirror,
+        ThreadPoolExecutor(1) as beside,
+    ):
+        root, project = mirror.tree.root, mirror.project
         runtime, adapter = project / ADAPTERS / "runtime", project / ADAPTERS / subsystem
         overlay = f"{PROJECT_LINK}/{ADAPTERS}/overlay"
 
         def group(folders: Sequence[Path], asked_by: Sequence[Path]) -> Group:
             listed = names.files_to_compile(linux, subsystem, folders)
             # An adapter's own overlay/ is only for its files. The runtime is the same for all.
-            overlays = [f"-I{mirror.relative(each)}/overlay" for each in asked_by[1:]]
+            overlays = [f"-I{mirror.tree.relative(each)}/overlay" for each in asked_by[1:]]
             flags = [*overlays, f"-I{overlay}"]
-            flags += [flag for flag in prepared.flags if not _NOT_OURS.match(flag)]
+            flags += [flag for flag in mirror.kbuild_flags if not _NOT_OURS.match(flag)]
             flags += [
                 "-include",
                 f"{overlay}/forced.h",
@@ -90,15 +81,8 @@ def _compile_linux(
 
         groups = [group([runtime], [runtime]), group([adapter], [runtime, adapter])]
         rules = group([adapter / "rules"], [runtime, adapter])
-        optional = beside.submit(builder.compile_optional, mirror, compiler, [rules])
-        try:
-            objects = building.compile_groups(mirror, compiler, groups)
-        except CompileError as error:
-            hint = error.hint.replace(f"{PROJECT_LINK}/", "")
-            first = next((line for line in hint.splitlines() if "error:" in line), "")
-            if first.removeprefix("./").startswith(f"{ADAPTERS}/"):
-                raise names.cannot_adapt(linux, subsystem, hint) from None
-            raise CompileError(error.problem, hint) from None
+        optional = beside.submit(builder.compile_optional, mirror.tree, compiler, [rules])
+        objects = mirror.compile(subsystem, groups)
         kept, notes = optional.result()
     return [*objects, *kept], notes
 

@@ -13,9 +13,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from schedlab.linux import names
 from schedlab.linux.tree import Linux
-
-from . import names
 
 # By file and function.
 Calls = dict[tuple[str, str], list[str]]

@@ -13,6 +13,7 @@ from schedlab.check.coverage.changes import Edit, Need
 from schedlab.check.coverage.probes import NO_FILE, Unchecked
 from schedlab.check.explorer import Result, Search
 from schedlab.check.sources import Tree
+from schedlab.linux.adapters import ADAPTERS
 from schedlab.linux.tree import Linux
 
 from . import areas, build
@@ -139,7 +140,7 @@ class LinuxChange(change.Change):
         found.sort(key=lambda each: (each.file, each.line))
         for name in self._without_adapter:
             reason = f"there is no adapter for {name}, so none of its code was searched"
-            found.append(Unchecked(f"{build.ADAPTERS}/{name}", 1, reason))
+            found.append(Unchecked(f"{ADAPTERS}/{name}", 1, reason))
         return list(dict.fromkeys(found))
 
     def on_base(self, search: Search) -> Search | None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from schedlab import building, cache, programs
 from schedlab.building import Group, Object
 from schedlab.check.builder import Compiler, Unmodelled
+from schedlab.linux import adapters
 from schedlab.sources import Tree
 
 # No access may get from one symbol into the next, even with a CPU's offset added.
@@ -25,26 +26,15 @@ _KERNEL_ONLY = re.compile(
 )
 
 
-def _symbols(compiler: Compiler, paths: Sequence[Path]) -> Iterator[list[str]]:
-    """Each global one's name, kind and, if it is defined, address."""
-    # Left to guess the format, nm loads every linker plugin, which takes most of its time.
-    options = ("--extern-only", "--portability", "--target=elf64-x86-64")
-    listed = programs.output([compiler.tool("nm"), *options, *paths])
-    return (row for row in map(str.split, listed.decode().splitlines()) if row[1:])
-
-
 def stubs(
     tree: Tree, compiler: Compiler, of_linux: Sequence[Object], others: Sequence[Object]
 ) -> Object:
     """Room that may not be touched, for each symbol that Linux's code uses and nothing defines."""
-    theirs = list(_symbols(compiler, [each.path for each in of_linux]))
-    ours = list(_symbols(compiler, [each.path for each in others]))
-    # What the explorer itself leaves undefined comes from the C library or the linker.
-    provided = {row[0] for row in ours} | {row[0] for row in theirs if row[1] != "U"} | _FROM_LIBC
+    paths = ([each.path for each in objects] for objects in (of_linux, others))
     text = "".join(
         f'.section .check_unmodelled.{name}, "aw", @nobits\n'
         f".globl {name}\n{name}: .skip {_SYMBOL_BYTES}\n"
-        for name in sorted({row[0] for row in theirs} - provided)
+        for name in sorted(adapters.undefined(compiler, *paths) - _FROM_LIBC)
     )
     text += '.section .note.GNU-stack, "", @progbits\n'
 
@@ -56,7 +46,8 @@ def stubs(
 
 
 def _reachable_stubs(compiler: Compiler, program: Path) -> list[Unmodelled]:
-    defined = {row[0]: int(row[2], 16) for row in _symbols(compiler, [program]) if row[2:]}
+    symbols = adapters.symbols(compiler, [program])
+    defined = {row[0]: int(row[2], 16) for row in symbols if row[2:]}
     start, end = defined.pop("check_unmodelled_start"), defined.pop("check_unmodelled_end")
     return [
         Unmodelled(at, _SYMBOL_BYTES, name) for name, at in defined.items() if start <= at < end
