@@ -36,7 +36,8 @@
  * Locking
  *
  * The order is: the mm's mutex, pi_lock, the runqueue lock, the mm's lock.
- * Nothing may be woken under the last.
+ * Nothing may be woken under the last. A join or a leave needs the mutex only to
+ * change the mode, or to wait for a change to end.
  *
  * A context switch reads the mode with no barrier, so it can act on an old one.
  * But it holds the runqueue lock, which the walk takes later, to repair what it
@@ -50,6 +51,9 @@
  * on sched_mm_cid_mm_replaced() instead (LIFETIME).
  */
 #include "mm_cid.h"
+
+/* A process that is confined to no more CPUs than this stays in CPU mode. */
+#define MM_CID_FEW_CPUS 4
 
 /* Take the lowest free ID below @limit. Fails if there is none, or on losing a race. */
 static unsigned int mm_cid_try_get(struct mm_struct *mm, unsigned int limit)
@@ -175,7 +179,7 @@ static void mm_cid_walk_tasks(struct mm_struct *mm)
 }
 
 /*
- * @t runs on the locked runqueue. It cannot leave @mm, whose mutex we hold, and
+ * @t runs on the locked runqueue. It cannot leave @mm before the walk ends, and
  * it cannot join another, since that takes the runqueue lock.
  */
 static bool mm_cid_is_member(struct task_struct *t, struct mm_struct *mm)
@@ -206,8 +210,11 @@ static void mm_cid_walk_cpus(struct mm_struct *mm)
 {
 	unsigned int cpu;
 
-	/* A CPU that went offline still owns its ID. */
-	for_each_possible_cpu(cpu) {
+	/*
+	 * Members have run only in the allowed set. A CPU that enters it from now on
+	 * sees the new mode, by the mm's lock. One that went offline still owns its ID.
+	 */
+	for_each_cpu_and(cpu, mm_cpus_allowed(mm), cpu_possible_mask) {
 		struct rq *rq = cpu_rq(cpu);
 
 		raw_spin_rq_lock_irq(rq);
@@ -239,7 +246,8 @@ static void mm_cid_settle(struct mm_struct *mm, enum mm_cid_cause cause)
 		mm_cid_walk_cpus(mm);
 	/*
 	 * Order all of the walk before the store of the settled mode, which lets
-	 * the new kind of owner keep IDs. Pairs with that same lock.
+	 * the new kind of owner keep IDs. Pairs with that same lock, and with the
+	 * acquire in mm_cid_lock_members().
 	 */
 	smp_mb();
 	mode &= ~MM_CID_TRANSIT;
@@ -248,11 +256,16 @@ static void mm_cid_settle(struct mm_struct *mm, enum mm_cid_cause cause)
 }
 
 /* A quarter more than can run at once, so that a few extra tasks do not change the mode. */
+static unsigned int mm_cid_max_cids(struct mm_mm_cid *mc, unsigned int users)
+{
+	unsigned int running = min(mc->nr_cpus_allowed, users);
+
+	return min(running + running / 4, mc->nr_possible);
+}
+
 static void mm_cid_update_max_cids(struct mm_mm_cid *mc)
 {
-	unsigned int running = min(mc->nr_cpus_allowed, mc->users);
-
-	WRITE_ONCE(mc->max_cids, min(running + running / 4, mc->nr_possible));
+	WRITE_ONCE(mc->max_cids, mm_cid_max_cids(mc, mc->users));
 }
 
 /* Anything from 1 to one more than the allowed CPUs is safe. Lower changes the mode less often. */
@@ -261,43 +274,83 @@ static void mm_cid_update_pcpu_thrs(struct mm_mm_cid *mc)
 	unsigned int allowed = mc->nr_cpus_allowed;
 	unsigned int thrs = min(allowed - allowed / 4, mc->nr_possible / 2);
 
+	/* Two or three threads would take it back and forth, and its IDs are low anyway. */
+	if (allowed <= MM_CID_FEW_CPUS && allowed < mc->nr_possible)
+		thrs = 1;
 	mc->pcpu_thrs = mm_cid_feat(HYSTERESIS) ? max(thrs, 1U) : allowed + 1;
+}
+
+/* May the settled @mode stay, with this many members? The last to leave keeps either. */
+static bool mm_cid_mode_suits(struct mm_mm_cid *mc, unsigned int mode, unsigned int users)
+{
+	if (mode == MM_CID_MODE_TASK)
+		return users <= mm_cid_max_cids(mc, users);
+	return !users || users >= mc->pcpu_thrs;
 }
 
 /* Begin a change of mode if one is due. The caller must then call mm_cid_settle(). */
 static void mm_cid_evaluate(struct mm_mm_cid *mc)
 {
-	lockdep_assert_held(&mc->mutex);
 	lockdep_assert_held(&mc->lock);
 	WARN_ON_ONCE(cid_in_transit(mc->mode));
 
 	mc->update_deferred = false;
 	mm_cid_update_max_cids(mc);
+	if (mm_cid_mode_suits(mc, mc->mode, mc->users))
+		return;
 
-	if (mc->mode == MM_CID_MODE_TASK && mc->users > mc->max_cids) {
+	lockdep_assert_held(&mc->mutex);
+	if (mc->mode == MM_CID_MODE_TASK) {
 		mm_cid_update_pcpu_thrs(mc);
 		WRITE_ONCE(mc->mode, MM_CID_MODE_TO_CPU);
-	} else if (mc->users < mc->pcpu_thrs) {
+	} else {
 		mc->pcpu_thrs = 0;
 		WRITE_ONCE(mc->mode, MM_CID_MODE_TO_TASK);
 	}
 }
 
-static void mm_cid_work_fn(struct work_struct *work)
+/*
+ * Take the mm's lock, at a time when no walk runs, to add @change to the members.
+ * Returns true if the mutex was taken too, as the mode may have to change.
+ */
+static __always_inline bool mm_cid_lock_members(struct mm_struct *mm, int change)
 {
-	struct mm_struct *mm = container_of(work, struct mm_struct, mm_cid.work);
 	struct mm_mm_cid *mc = &mm->mm_cid;
+	unsigned int mode;
+
+	raw_spin_lock_irq(&mc->lock);
+	/* A walk ends without the lock. Pairs with the last barrier in mm_cid_settle(). */
+	mode = smp_load_acquire(&mc->mode);
+	if (likely(!cid_in_transit(mode) && mm_cid_mode_suits(mc, mode, mc->users + change) &&
+		   !mm_cid_debug_busy(mm)))
+		return false;
+	raw_spin_unlock_irq(&mc->lock);
 
 	mutex_lock(&mc->mutex);
 	raw_spin_lock_irq(&mc->lock);
-	/* A join or a leave may have come first. */
-	if (mc->users && mc->update_deferred)
-		mm_cid_evaluate(mc);
-	raw_spin_unlock_irq(&mc->lock);
+	return true;
+}
 
-	mm_cid_settle(mm, MM_CID_CAUSE_AFFINITY);
+static __always_inline void mm_cid_unlock_members(struct mm_struct *mm, bool has_mutex,
+						  enum mm_cid_cause cause)
+{
+	raw_spin_unlock_irq(&mm->mm_cid.lock);
+	if (has_mutex) {
+		mm_cid_settle(mm, cause);
+		mutex_unlock(&mm->mm_cid.mutex);
+	}
 	mm_cid_debug_verify(mm);
-	mutex_unlock(&mc->mutex);
+}
+
+static void mm_cid_work_fn(struct work_struct *work)
+{
+	struct mm_struct *mm = container_of(work, struct mm_struct, mm_cid.work);
+	bool has_mutex = mm_cid_lock_members(mm, 0);
+
+	/* A join or a leave may have come first. */
+	if (mm->mm_cid.update_deferred)
+		mm_cid_evaluate(&mm->mm_cid);
+	mm_cid_unlock_members(mm, has_mutex, MM_CID_CAUSE_AFFINITY);
 }
 
 static void mm_cid_irq_work_fn(struct irq_work *irq_work)
@@ -307,17 +360,19 @@ static void mm_cid_irq_work_fn(struct irq_work *irq_work)
 	schedule_work(&mc->work);
 }
 
-/* Add the affinity of @t to the allowed set, which never shrinks (UNION). */
-static void mm_cid_widen(struct task_struct *t, struct mm_struct *mm)
+/* Add @mask to the allowed set, which never shrinks (UNION). */
+static void mm_cid_widen(struct mm_struct *mm, const struct cpumask *mask)
 {
 	struct cpumask *allowed = mm_cpus_allowed(mm);
 	struct mm_mm_cid *mc = &mm->mm_cid;
 	unsigned int weight;
 
-	lockdep_assert_held(&t->pi_lock);
 	lockdep_assert_held(&mc->lock);
 
-	cpumask_or(allowed, allowed, &t->cpus_mask);
+	/* The CPU walk reads the set without the lock. */
+	for (unsigned int i = 0; i < BITS_TO_LONGS(nr_cpu_ids); i++)
+		WRITE_ONCE(cpumask_bits(allowed)[i],
+			   cpumask_bits(allowed)[i] | cpumask_bits(mask)[i]);
 	weight = cpumask_weight(allowed);
 	if (weight == mc->nr_cpus_allowed)
 		return;
@@ -343,16 +398,21 @@ static bool mm_cid_runs_user_code(struct task_struct *t)
 
 /**
  * mm_cid_update_cpus_allowed - Account for a task's new affinity
- * @t:	The task, with the new mask in place
+ * @t:		The task
+ * @mask:	Its new affinity
  *
- * Not for the temporary masks of migrate_disable().
+ * Call this before storing @mask in @t. A clone copies the affinity with no lock,
+ * and its child must not get to a CPU that the allowed set lacks. Not for the
+ * temporary masks of migrate_disable().
  *
  * Context: The task's pi_lock is held, and possibly its runqueue lock.
  */
-void mm_cid_update_cpus_allowed(struct task_struct *t)
+void mm_cid_update_cpus_allowed(struct task_struct *t, const struct cpumask *mask)
 {
 	struct mm_struct *mm = READ_ONCE(t->mm);
 	struct mm_mm_cid *mc;
+
+	lockdep_assert_held(&t->pi_lock);
 
 	/* A static mm has no members, and its lock was never set up. */
 	if (!mm || !mm_cid_runs_user_code(t) || !READ_ONCE(mm->mm_cid.users))
@@ -362,7 +422,7 @@ void mm_cid_update_cpus_allowed(struct task_struct *t)
 	raw_spin_lock(&mc->lock);
 	/* After the last member has left, nobody would wait for the work. */
 	if (mc->users)
-		mm_cid_widen(t, mm);
+		mm_cid_widen(mm, mask);
 	raw_spin_unlock(&mc->lock);
 }
 
@@ -401,7 +461,10 @@ static void mm_cid_join_first(struct task_struct *t, struct mm_struct *mm)
 
 	raw_spin_lock(&mc->lock);
 	mm_cid_add_member(t, mc);
-	mm_cid_widen(t, mm);
+	/* It may still be on its way out of a CPU that its affinity has lost. */
+	if (task_current(rq, t))
+		__cpumask_set_cpu(cpu_of(rq), mm_cpus_allowed(mm));
+	mm_cid_widen(mm, &t->cpus_mask);
 	cid = mm_cid_get(mm, mc->max_cids);
 	raw_spin_unlock(&mc->lock);
 
@@ -410,21 +473,20 @@ static void mm_cid_join_first(struct task_struct *t, struct mm_struct *mm)
 	else
 		t->mm_cid.cid = cid;
 	task_rq_unlock(rq, t, &rf);
+	mm_cid_debug_verify(mm);
 }
 
-/* The child cannot run before we return. In CPU mode it gets an ID at sched-in. */
+/* The child cannot run before we return. If it gets no ID here, it gets one at sched-in. */
 static void mm_cid_join_child(struct task_struct *t, struct mm_struct *mm)
 {
 	struct mm_mm_cid *mc = &mm->mm_cid;
+	bool has_mutex = mm_cid_lock_members(mm, 1);
 
-	raw_spin_lock_irq(&mc->lock);
 	mm_cid_add_member(t, mc);
 	mm_cid_evaluate(mc);
-	raw_spin_unlock_irq(&mc->lock);
-
-	mm_cid_settle(mm, MM_CID_CAUSE_JOIN);
 	if (mc->mode == MM_CID_MODE_TASK)
-		t->mm_cid.cid = mm_cid_get(mm, READ_ONCE(mc->max_cids));
+		t->mm_cid.cid = mm_cid_get(mm, mc->max_cids);
+	mm_cid_unlock_members(mm, has_mutex, MM_CID_CAUSE_JOIN);
 }
 
 /**
@@ -440,18 +502,16 @@ void sched_mm_cid_join(struct task_struct *t)
 	if (!mm || !mm_cid_runs_user_code(t))
 		return;
 
-	mutex_lock(&mm->mm_cid.mutex);
-	if (mm->mm_cid.users)
+	/* A thread's parent is a member until we return. Nobody else joins a fresh mm. */
+	if (READ_ONCE(mm->mm_cid.users))
 		mm_cid_join_child(t, mm);
 	else
 		mm_cid_join_first(t, mm);
-	mm_cid_debug_verify(mm);
-	mutex_unlock(&mm->mm_cid.mutex);
 }
 
 /*
  * The word needs no runqueue lock here: with interrupts off the task is not
- * switched out, and a walk would need the mutex.
+ * switched out, and no walk runs.
  */
 static void mm_cid_remove_member(struct task_struct *t, struct mm_struct *mm)
 {
@@ -478,26 +538,20 @@ void sched_mm_cid_leave(struct task_struct *t)
 {
 	struct mm_struct *mm = t->mm;
 	struct mm_mm_cid *mc;
-	bool flush_work;
+	bool has_mutex, flush_work;
 
 	if (!t->mm_cid.active)
 		return;
 
 	mc = &mm->mm_cid;
-	mutex_lock(&mc->mutex);
-	raw_spin_lock_irq(&mc->lock);
+	has_mutex = mm_cid_lock_members(mm, -1);
 	mm_cid_remove_member(t, mm);
-	if (mc->users)
-		mm_cid_evaluate(mc);
+	mm_cid_evaluate(mc);
 	/* Waiting for an irq_work can take a grace period, so most exits should not. */
 	flush_work = !mc->users && mc->work_used;
-	raw_spin_unlock_irq(&mc->lock);
+	mm_cid_unlock_members(mm, has_mutex, MM_CID_CAUSE_LEAVE);
 
-	mm_cid_settle(mm, MM_CID_CAUSE_LEAVE);
-	mm_cid_debug_verify(mm);
-	mutex_unlock(&mc->mutex);
-
-	/* The irq_work queues the work, and the work takes the mutex. */
+	/* The irq_work queues the work, and the work takes the locks. */
 	if (flush_work) {
 		irq_work_sync(&mc->irq_work);
 		cancel_work_sync(&mc->work);

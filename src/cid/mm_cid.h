@@ -11,7 +11,7 @@
 
 void mm_cid_schedout_transit(struct task_struct *prev);
 void mm_cid_schedin_slow(struct task_struct *next, unsigned int mode, unsigned int max_cids);
-void mm_cid_update_cpus_allowed(struct task_struct *t);
+void mm_cid_update_cpus_allowed(struct task_struct *t, const struct cpumask *mask);
 
 static __always_inline bool cid_on_task(unsigned int word)
 {

@@ -32,11 +32,6 @@ static inline struct mm_struct *env_poison_mm(struct mm_struct *mm)
 	memset(bytes, ENV_POISON, sizeof(mm->mm_cid));
 	mm_cidmask(mm)[0] = ~0UL / 0xff * ENV_POISON;
 	cpumask_bits(mm_cpus_allowed(mm))[0] = ~0UL / 0xff * ENV_POISON;
-
-	/* These change nothing, but a saved counterexample counts the accesses of each step. */
-	WRITE_ONCE(bytes[!num_possible_cpus()], ENV_POISON);
-	WRITE_ONCE(bytes[1], ENV_POISON);
-	WRITE_ONCE(bytes[2], ENV_POISON);
 	return mm;
 }
 
@@ -67,8 +62,9 @@ static inline void trace_sched_mm_cid_mode(struct mm_struct *mm, unsigned int mo
 		env_event(CID_DEFERRED);
 }
 
-/* A debug kernel checks the mm here, with the mutex held. Our validators run from outside. */
+/* A debug kernel checks the mm, and is busy meanwhile. Our validators run from outside. */
 #define mm_cid_debug_verify(mm) ((void)0)
+#define mm_cid_debug_busy(mm)	false
 
 /* Every index that reaches the pool. */
 #define mm_cid_debug_index(mm, cid) env_debug_check("INDEX", (cid) < nr_cpu_ids)

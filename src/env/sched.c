@@ -134,10 +134,12 @@ void set_cpus_allowed_ptr(struct task_struct *p, const struct cpumask *mask)
 {
 	struct rq_flags rf;
 	struct rq *rq = task_rq_lock(p, &rf);
+	struct cpumask possible;
 
+	cpumask_and(&possible, mask, cpu_possible_mask);
+	charge_cid_upkeep(cid_hook_affinity(p, &possible));
 	cpumask_and(&p->cpus_mask, mask, cpu_possible_mask);
-	p->nr_cpus_allowed = (int)cpumask_weight(&p->cpus_mask);
-	charge_cid_upkeep(cid_hook_affinity(p));
+	p->nr_cpus_allowed = (int)cpumask_weight(&possible);
 	task_rq_unlock(rq, p, &rf);
 }
 

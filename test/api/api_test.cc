@@ -359,7 +359,7 @@ TEST_F(Machine, IdsFollowTasksAndStartAgainAtExec)
 
 TEST_F(Machine, AffinityLimitsATaskAndCanChangeTheMode)
 {
-	const unsigned int cpus[] = { 3, 0, 1, 2 };
+	const unsigned int cpus[] = { 3, 0, 1, 2, 4 };
 
 	create(8);
 	start_threads(1);
@@ -372,6 +372,8 @@ TEST_F(Machine, AffinityLimitsATaskAndCanChangeTheMode)
 	EXPECT_EQ(schedlab_task_clone(m, 0), 1);
 	EXPECT_EQ(counters().at("cid.to_cpu_mode"), 1U);
 	EXPECT_EQ(schedlab_task_set_affinity(m, 1, cpus, 4), 0);
+	EXPECT_EQ(counters().at("cid.to_task_mode"), 0U);
+	EXPECT_EQ(schedlab_task_set_affinity(m, 1, cpus, 5), 0);
 	EXPECT_EQ(counters().at("cid.to_task_mode"), 1U);
 }
 

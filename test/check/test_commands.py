@@ -161,7 +161,7 @@ class Counterexamples(CommandTest):
         output = self.schedlab("check", *SMALL, "--patch", LIVELOCK, status=1).stdout
         self.assertRegex(output, r"FAIL  PROGRESS: livelock")
         self.assertRegex(output, r"for ever:\n.*cpu_relax\(\) +mm_cid\.c:\d+")
-        self.assertIn("T0 holds mm0.mm_cid.mutex", output)
+        self.assertIn("T0 holds mm0.mm_cid.lock, mm0.mm_cid.mutex", output)
         self.assertIn("replay: schedlab check --replay cid-one-cpu.counterexample.json", output)
         document = self.json("check", "--replay", "cid-one-cpu.counterexample.json", status=1)
         self.assertEqual(document["runs"][0]["invariant"], "PROGRESS")
@@ -181,25 +181,35 @@ class Counterexamples(CommandTest):
             self.json("check", "--replay", "found.json", status=3)["verdict"], "incomplete"
         )
 
-    def test_those_of_version_0_1_open_whole_and_still_fail(self):
-        """Those in saved/ name files that have moved since, or make an mm in a step."""
-        for path in (HERE / "counterexample-v1.json", *sorted(HERE.glob("saved/*.json"))):
-            stored = json.loads(path.read_text())
-            self.assertEqual(json.loads(counterexample.load(path).as_text()), stored)
-            document = self.json("check", "--replay", path, status=1)
-            self.assertEqual(document["runs"][0]["invariant"], stored["invariant"])
-            if path.parent == HERE:
-                continue  # Its sources are older, and take their steps in another order.
-            told = [
-                [
-                    re.sub(CODE_ADDRESS, "", row["text"])
-                    for row in each["story"]
-                    # Version 0.1 quoted no changed lines, and showed private variables.
-                    if not row["detail"] and not re.search(r"^  [-+] |'s stack-", row["text"])
-                ]
-                for each in (document, stored)
+    def opened(self, path):
+        stored = json.loads(path.read_text())
+        self.assertEqual(json.loads(counterexample.load(path).as_text()), stored)
+        return stored
+
+    def test_one_of_version_0_1_still_fails_though_its_files_have_moved(self):
+        path = HERE / "saved/partial-flush-skips-generation.json"
+        stored, document = self.opened(path), self.json("check", "--replay", path, status=1)
+        self.assertEqual(document["runs"][0]["invariant"], stored["invariant"])
+        told = [
+            [
+                re.sub(CODE_ADDRESS, "", row["text"])
+                for row in each["story"]
+                # Version 0.1 quoted no changed lines, and showed private variables.
+                if not row["detail"] and not re.search(r"^  [-+] |'s stack-", row["text"])
             ]
-            self.assertEqual(*told)
+            for each in (document, stored)
+        ]
+        self.assertEqual(*told)
+
+    def test_those_that_patch_lines_which_are_gone_keep_their_whole_story(self):
+        for name in (
+            "counterexample-v1.json",
+            "saved/join-without-mm.json",
+            "saved/in-place-compares-soft-expiry.json",
+        ):
+            document = self.json("check", "--replay", HERE / name, status=3)
+            self.assertEqual(document["story"], self.opened(HERE / name)["story"])
+            self.assertIn("does not apply", document["note"])
 
     def test_damaged_files(self):
         good = self.save()

@@ -75,15 +75,15 @@ class CorrectEdits(CommandTest):
         self.assertIn("to_task_mode", run["unreached"])
 
     def test_guards(self):
-        old = "\traw_spin_lock_irq(&mc->lock);\n\tmm_cid_add_member(t, mc);\n"
-        old += "\tmm_cid_evaluate(mc);\n\traw_spin_unlock_irq(&mc->lock);\n"
-        new = "\tscoped_guard(raw_spinlock_irq, &mc->lock) {\n\t\tmm_cid_add_member(t, mc);\n"
-        new += "\t\tmm_cid_evaluate(mc);\n\t}\n"
+        body = "\tif (mc->users)\n\t\tmm_cid_widen(mm, mask);\n"
+        old = "\traw_spin_lock(&mc->lock);\n\t/* After the last member has left, nobody would wait "
+        old += f"for the work. */\n{body}\traw_spin_unlock(&mc->lock);\n"
+        new = f"\tscoped_guard(raw_spinlock, &mc->lock) {{\n{body}\t}}\n"
         pair = "\traw_spin_lock_irq(&t->pi_lock);\n\traw_spin_unlock_irq(&t->pi_lock);\n"
         text = (ROOT / CODE).read_text()
         self.assertEqual((text.count(old), text.count(pair)), (1, 1))
         guarded = text.replace(old, new).replace(pair, "\tguard(raw_spinlock_irq)(&t->pi_lock);\n")
-        self.passes((CODE, text, guarded))
+        self.passes((CODE, text, guarded), scenario="cid/pairs/confined/2-sc")
 
     def test_linuxs_everyday_helpers(self):
         swaps = {
@@ -92,7 +92,7 @@ class CorrectEdits(CommandTest):
             "running + running / 4": "round_down(5 * running, 4) / 4",
             "first_zero_bit(mm_cidmask(mm), limit)": "next_zero_bit(mm_cidmask(mm), limit, 0)",
             "\tclear_bit(cid,": "\ttest_and_clear_bit(cid,",
-            "\tcpumask_or(": "\tif (!cpumask_subset(&t->cpus_mask, allowed))\n\t\tcpumask_or(",
+            "\t/* The CPU walk reads": "\tif (cpumask_subset(mask, allowed))\n\t\treturn;\n\t/*",
             "hlist_for_each_entry(t,": "struct hlist_node *n;\n\thlist_for_each_entry_safe(t, n,",
         }
         text = edited = (ROOT / CODE).read_text()

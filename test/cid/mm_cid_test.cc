@@ -105,10 +105,11 @@ TEST_F(MmCid, ThresholdTable)
 		{ 2, 2, 2, 3, 1, NEVER },
 		{ 3, 3, 3, 4, 1, NEVER },
 		{ 4, 1, 1, 2, 1, NEVER },
-		{ 4, 2, 2, 3, 2, 1 },
+		{ 4, 2, 2, 3, 1, NEVER },
 		{ 4, 4, 4, 5, 2, 1 },
 		{ 6, 6, 6, 7, 3, 2 },
-		{ 8, 4, 5, 6, 3, 2 },
+		{ 8, 4, 5, 6, 1, NEVER },
+		{ 8, 5, 6, 7, 4, 3 },
 		{ 8, 8, 8, 9, 4, 3 },
 		{ 64, 8, 10, 11, 6, 5 },
 		{ 256, 256, 256, 257, 128, 127 },
@@ -362,7 +363,7 @@ TEST_F(MmCid, AJoinOrALeaveDoesTheDeferredChangeFirst)
 		Tasks t = defer_a_change();
 
 		if (join)
-			EXPECT_EQ(word(clone(t[0])), 0U);
+			EXPECT_EQ(run(clone(t[1]), 1), 0U);
 		else
 			exit(t[1]);
 		EXPECT_EQ(state(t[0]).mode, MM_CID_MODE_TASK);

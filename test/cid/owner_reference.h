@@ -13,8 +13,9 @@ public:
 			return;
 		members.insert(t);
 		affinity_changed(t);
-		evaluate();
-		if (!cpu_mode)
+		if (is_running)
+			allowed.insert(t->cpu);
+		if (!evaluate() && !cpu_mode)
 			of_task[t] = lowest_not_in(pool());
 		if (is_running)
 			running[t->cpu] = t;
@@ -108,8 +109,12 @@ private:
 	{
 		size_t u = members.size(), a = allowed.size();
 
+		if (!u)
+			return false;
 		if (!env_feat(CID_HYSTERESIS))
 			return u <= a;
+		if (a <= 4 && a < possible)
+			return false;
 		return 4 * u < 3 * a && u < possible / 2;
 	}
 
@@ -122,10 +127,11 @@ private:
 			ids[owner] = lowest;
 	}
 
-	void evaluate()
+	/* Returns true if the mode changed. */
+	bool evaluate()
 	{
 		if (cpu_mode ? !few_members() : members.size() <= max_cids())
-			return;
+			return false;
 		std::map<task_struct *, unsigned int> kept;
 
 		for (auto [cpu, t] : running) {
@@ -135,6 +141,7 @@ private:
 		of_task = kept;
 		of_cpu.clear();
 		cpu_mode = !cpu_mode;
+		return true;
 	}
 };
 

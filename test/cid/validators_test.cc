@@ -127,10 +127,12 @@ TEST_F(Validators, Settled)
 	EXPECT_EQ(report(cid_check_settled(mm, 6)), "SETTLED: task mode with 6 members for 5 IDs");
 
 	start(6);
-	EXPECT_EQ(with(mc->pcpu_thrs, 5), "SETTLED: pcpu_thrs is 5, not 3");
+	EXPECT_EQ(with(mc->pcpu_thrs, 5), "SETTLED: pcpu_thrs is 5, not 1");
+	cpumask_set_cpu(4, &mm->cid_cpus_allowed);
 	mc->max_cids = 2;
+	mc->pcpu_thrs = 4;
 	EXPECT_EQ(report(cid_check_settled(mm, 2)),
-		  "SETTLED: CPU mode with 2 members, fewer than 3");
+		  "SETTLED: CPU mode with 2 members, fewer than 4");
 }
 
 TEST_F(Validators, Union)

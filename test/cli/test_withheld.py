@@ -62,7 +62,7 @@ class Withheld(CommandTest):
         trace = edited("pipe-counted-time", b"=hrtick ", replacement=b"=0xffffffff810c0de0 ")
         result, shown, groups = self.assert_withheld(trace, "timer.clockevent_programs", "kallsyms")
         self.assertEqual(result["traced"]["timer"]["clockevent_programs"], 6875)
-        self.assertEqual(result["new"]["cid"]["atomics"], 306)
+        self.assertEqual(result["new"]["cid"]["atomics"], 238)
         self.assertNotIn("Timer devices", groups)
         for text in "6,873", "plot old", "HRTICK":
             self.assertNotIn(text, shown)

@@ -44,7 +44,7 @@ enum mm_cid_cause {
 
 /**
  * struct sched_mm_cid - A task's concurrency ID
- * @active:	The task is a member of its mm. Written under both locks of the mm.
+ * @active:	The task is a member of its mm. Written under the mm's lock.
  * @cid:	ID word, under the task's runqueue lock
  * @node:	Entry in the mm's list of members
  */
@@ -65,18 +65,19 @@ struct mm_cid_pcpu {
 /**
  * struct mm_mm_cid - The concurrency IDs of an mm
  * @pcpu:		The CPUs' slots
- * @mode:		One of MM_CID_MODE_*. Written under @mutex.
+ * @mode:		One of MM_CID_MODE_*. Written under @mutex. A change
+ *			begins under @lock too.
  * @max_cids:		IDs should be below this. Written under @lock.
  * @nr_possible:	IDs must be below this: the number of possible CPUs
  * @lock:		Nests inside the runqueue locks, for affinity changes
- * @users:		Number of members. Written under both locks.
+ * @users:		Number of members. Written under @lock.
  * @nr_cpus_allowed:	Weight of the allowed set, under @lock
  * @pcpu_thrs:		CPU mode ends below this many members. Zero in task mode.
  *			Under @lock.
  * @update_deferred:	An affinity change wants the mode looked at, under @lock
  * @work_used:		@irq_work has been queued at least once, under @lock
- * @mutex:		Serializes joins, leaves and whole changes of mode
- * @user_list:		The members, under @mutex
+ * @mutex:		Held through each change of mode
+ * @user_list:		The members, under @lock. It stands still while the mode changes.
  * @irq_work:		Gets from under the runqueue lock to where @work can be queued
  * @work:		Changes the mode on behalf of an affinity change
  *

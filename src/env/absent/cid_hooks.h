@@ -14,7 +14,7 @@
 #define cid_hook_exec_end(t)		((void)0) /* on success and on failure */
 #define cid_hook_mm_replaced(t)		((void)0) /* before the old mm's reference goes */
 #define cid_hook_exit(t)		((void)0)
-#define cid_hook_affinity(t)		((void)0) /* pi_lock and rq lock held */
+#define cid_hook_affinity(t, mask)	((void)0) /* before the change, under both locks */
 #define cid_hook_switch(rq, prev, next) ((void)0)
 #define cid_hook_migrate_from(t)	((void)0)
 #define cid_hook_migrate_to(rq, t)	((void)0)

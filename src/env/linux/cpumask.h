@@ -44,6 +44,9 @@ extern struct cpumask __cpu_possible_mask, __cpu_online_mask, __cpu_active_mask;
 #define for_each_cpu(cpu, mask)                                             \
 	for ((cpu) = cpumask_first(mask); (unsigned int)(cpu) < nr_cpu_ids; \
 	     (cpu) = cpumask_next(cpu, mask))
+#define for_each_cpu_and(cpu, mask, other) \
+	for_each_cpu(cpu, mask)            \
+		if (cpumask_test_cpu(cpu, other))
 #define for_each_possible_cpu(cpu) for_each_cpu(cpu, cpu_possible_mask)
 #define for_each_online_cpu(cpu)   for_each_cpu(cpu, cpu_online_mask)
 

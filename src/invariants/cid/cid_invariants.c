@@ -40,14 +40,16 @@ static unsigned int ids_for(unsigned int running)
 	return min(running * 5 / 4, cid_count_cpus(cpu_possible_mask));
 }
 
-/* The fewest members that stay in CPU mode: three quarters of @allowed, rounded up. */
+/* The fewest members that stay in CPU mode: one if confined, else three quarters of @allowed. */
 static unsigned int cpu_mode_floor(unsigned int allowed)
 {
-	unsigned int floor = min((allowed * 3 + 3) / 4, cid_count_cpus(cpu_possible_mask) / 2);
+	unsigned int possible = cid_count_cpus(cpu_possible_mask);
+	unsigned int floor = min((allowed * 3 + 3) / 4, possible / 2);
+	bool confined = allowed <= 4 && allowed < possible;
 
 	if (!env_feat(CID_HYSTERESIS))
 		return allowed + 1;
-	return floor ? floor : 1;
+	return floor && !confined ? floor : 1;
 }
 
 static bool work_pending(const struct mm_mm_cid *mc)

@@ -13,7 +13,7 @@
 #define cid_hook_exec_join(t)		sched_mm_cid_join(t)
 #define cid_hook_mm_replaced(t)		sched_mm_cid_mm_replaced(t)
 #define cid_hook_exit(t)		sched_mm_cid_leave(t)
-#define cid_hook_affinity(t)		mm_cid_update_cpus_allowed(t)
+#define cid_hook_affinity(t, mask)	mm_cid_update_cpus_allowed(t, mask)
 #define cid_hook_switch(rq, prev, next) mm_cid_switch_to(prev, env_check_next(next))
 
 /* Only the old code has work to do here. */

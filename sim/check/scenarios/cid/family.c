@@ -146,6 +146,18 @@ static void last_confined(void)
 	begin_with(0, IDLE_TASK);
 }
 
+/* An exec overtakes the migration that a change of affinity has asked for. */
+static void stray(void)
+{
+	cid_start(1, 2);
+	run_on(0, IDLE_TASK);
+	run_on(1, 0);
+	cid_allow(0, 1);
+	act(&op_exec);
+	act(&op_clone);
+	begin_with(1, 0);
+}
+
 static void work_pending(void)
 {
 	cid_start_in_cpu_mode(2, 2);
@@ -276,6 +288,8 @@ CHECK_FAMILY(cid) = {
 		{ "last-confined", "the last member is confined, and its exit waits for the work",
 		  last_confined, .tasks = 1, .possible_cpus = 4,
 		  .covers = { "deferred_mode_changes" } },
+		{ "stray", "a thread still runs on a CPU that its process was never allowed", stray,
+		  .tasks = 1, .without = EAGER_RETURN },
 		{ "work-pending", "two threads run, and the work that ends CPU mode is on its way",
 		  work_pending, .tasks = 1, .possible_cpus = 6, .covers = { "to_task_mode" } },
 		{ "high-ids-on-tasks", "two waiting tasks will trade their IDs for lower ones",

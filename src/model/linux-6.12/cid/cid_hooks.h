@@ -19,10 +19,10 @@
 #define cid_hook_tick(rq, curr)		task_tick_mm_cid(curr)
 
 /* Only the new code has work to do here. */
-#define cid_hook_exec_leave(t)	((void)0)
-#define cid_hook_exec_join(t)	((void)0)
-#define cid_hook_mm_replaced(t) ((void)0)
-#define cid_hook_affinity(t)	((void)0)
+#define cid_hook_exec_leave(t)	   ((void)0)
+#define cid_hook_exec_join(t)	   ((void)0)
+#define cid_hook_mm_replaced(t)	   ((void)0)
+#define cid_hook_affinity(t, mask) ((void)0)
 
 /* What rseq hands to user space. */
 static inline unsigned int task_mm_cid(struct task_struct *t)
