@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A queue of timers by expiry: a red-black tree whose nodes are also a sorted
- * list. A timer whose new expiry passes neither neighbour is changed in place.
+ * A queue of timers by expiry: a sorted list, with a red-black tree as its
+ * index. A timer whose new expiry passes neither neighbour is changed in place.
  * You embed the nodes in your own structs, and nothing is allocated.
  *
  * A queue or a node is ready once it is zeroed. It must not move while it holds
- * a node, or is in a queue. Timers with equal expiries are in no promised order.
+ * a node, or is in a queue. Timers with equal expiries are in the order in
+ * which they were last added or changed.
  *
  * Any number of queues can coexist, on any threads and beside a machine. Calls
  * that take a const queue may run together; any other needs the queue to itself.
@@ -24,11 +25,11 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 struct schedlab_timerqueue {
-	uint64_t opaque[4];
+	uint64_t opaque[8];
 };
 
 struct schedlab_timerqueue_node {
-	uint64_t opaque[8];
+	uint64_t opaque[9];
 };
 
 /**

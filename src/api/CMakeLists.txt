@@ -17,8 +17,8 @@ target_include_directories(schedlab PUBLIC $<BUILD_INTERFACE:${public_headers}>)
 target_compile_definitions(schedlab PRIVATE SCHEDLAB_VERSION="${PROJECT_VERSION}")
 target_link_options(schedlab PRIVATE LINKER:--version-script=${exports})
 set_target_properties(schedlab PROPERTIES
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}
+  # It goes up when a program must be compiled again, as after a struct has grown.
+  SOVERSION 1
   LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_library(schedlab::schedlab ALIAS schedlab)

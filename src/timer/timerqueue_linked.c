@@ -1,116 +1,183 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A queue of timers on a linked red-black tree.
- *
- * A new timer is usually among the next to expire, and a restarted one usually
- * lands close to where it was. So a place is first sought along the list, from
- * the front or from the old place, and only then from the root of the tree.
- */
-#include <linux/bug.h>
+/* The list and the index of a linked timer queue. The design is described in its header. */
 #include <linux/export.h>
 #include <linux/timerqueue_linked.h>
 
-/* How many places are tried along the list. Each may cost a cache miss. */
-#define TIMERQUEUE_NEARBY 4
-
-/* The place between two neighbours. NULL stands for either end of the queue. */
-struct timerqueue_gap {
-	struct rb_node_linked *prev;
-	struct rb_node_linked *next;
-};
-
-static __always_inline ktime_t node_expires(const struct rb_node *rb)
+static __always_inline struct timerqueue_linked_node *index_entry(const struct rb_node *rb)
 {
-	return rb_entry(rb, struct timerqueue_linked_node, node.node)->expires;
+	return rb_entry_safe(rb, struct timerqueue_linked_node, rb);
 }
 
-static __always_inline bool expires_before(struct rb_node *a, const struct rb_node *b)
+/* Does a timer at @expires belong before the one at @link? The list's front stops it. */
+static __always_inline bool passes(const struct timerqueue_linked_head *head, ktime_t expires,
+				   const struct timerqueue_link *link)
 {
-	return node_expires(a) < node_expires(b);
+	return link != &head->list && expires < timerqueue_link_entry(link)->expires;
 }
 
-/* @expires belongs in @gap or after it. Returns false if that is not nearby. */
-static __always_inline bool seek_later(struct timerqueue_gap *gap, ktime_t expires)
+/* The indexed timer that ends the run in which @expires belongs, or NULL for the last run. */
+static __always_inline struct timerqueue_linked_node *find_run(
+	const struct timerqueue_linked_head *head, ktime_t expires)
 {
-	int tries = TIMERQUEUE_NEARBY;
+	struct rb_node *end = rb_first_cached(&head->index), *rb = head->index.rb_root.rb_node;
 
-	while (gap->next && expires >= node_expires(&gap->next->node)) {
-		if (!--tries)
-			return false;
-		gap->prev = gap->next;
-		gap->next = gap->next->next;
-	}
-	return true;
+	/* Most timers are among the next to expire, or are periodic and the last. */
+	if (!end || expires < index_entry(end)->expires)
+		return index_entry(end);
+	if (!passes(head, expires, head->list.prev))
+		return NULL;
+
+	end = NULL;
+	do {
+		struct rb_node *left = rb->rb_left, *right = rb->rb_right;
+		ktime_t key = index_entry(rb)->expires;
+
+		end = expires < key ? rb : end;
+		/* The turns are hard to predict, and gcc would branch on a test with two uses. */
+		OPTIMIZER_HIDE_VAR(key);
+		rb = expires < key ? left : right;
+	} while (rb);
+	return index_entry(end);
 }
 
-/* @expires belongs in @gap or before it. Returns false if that is not nearby. */
-static __always_inline bool seek_earlier(struct timerqueue_gap *gap, ktime_t expires)
+/* The link that a new timer at @expires is to precede. It belongs in the run before @end. */
+static __always_inline struct timerqueue_link *find_place(const struct timerqueue_linked_head *head,
+							  const struct timerqueue_linked_node *end,
+							  ktime_t expires)
 {
-	int tries = TIMERQUEUE_NEARBY;
+	const struct timerqueue_link *next = end ? &end->link : &head->list;
 
-	while (gap->prev && expires < node_expires(&gap->prev->node)) {
-		if (!--tries)
-			return false;
-		gap->next = gap->prev;
-		gap->prev = gap->prev->prev;
-	}
-	return true;
+	while (passes(head, expires, next->prev))
+		next = next->prev;
+	return (struct timerqueue_link *)next;
 }
 
-static bool add_from_root(struct timerqueue_linked_head *head, struct timerqueue_linked_node *node)
+static __always_inline bool is_in_run(const struct timerqueue_linked_head *head,
+				      const struct timerqueue_link *link)
 {
-	return rb_add_linked(&node->node, &head->rb_root, expires_before);
+	return link != &head->list && !timerqueue_link_entry(link)->indexed;
 }
 
-/**
- * timerqueue_linked_add() - queue a timer, behind those with the same expiry
- * @head:	the queue
- * @node:	an initialized timer that is not queued, with its expiry set
- *
- * Return: true if the timer is now the first.
+/* @node is in the run before @end, so its place in the tree needs no comparison. */
+static void index_before(struct timerqueue_linked_head *head, struct timerqueue_linked_node *node,
+			 struct timerqueue_linked_node *end)
+{
+	struct rb_node **link = end ? &end->rb.rb_left : &head->index.rb_root.rb_node;
+	struct rb_node *parent = end ? &end->rb : NULL;
+	bool leftmost = parent == rb_first_cached(&head->index);
+
+	for (; *link; link = &parent->rb_right)
+		parent = *link;
+	rb_link_node(&node->rb, parent, link);
+	rb_insert_color_cached(&node->rb, &head->index, leftmost);
+	node->indexed = true;
+}
+
+/*
+ * The bound @run of the run before @end has passed the limit. Index the timer in its
+ * middle, unless removals have left it too short to have one.
  */
-bool timerqueue_linked_add(struct timerqueue_linked_head *head, struct timerqueue_linked_node *node)
+static noinline void split_run(struct timerqueue_linked_head *head,
+			       struct timerqueue_linked_node *end, unsigned int *run)
 {
-	struct timerqueue_gap gap = { NULL, head->rb_root.rb_leftmost };
+	struct timerqueue_link *link = end ? end->link.prev : head->list.prev;
 
-	WARN_ON_ONCE(timerqueue_linked_node_queued(node));
-
-	if (!seek_later(&gap, node->expires))
-		return add_from_root(head, node);
-
-	rb_insert_linked(&node->node, gap.prev, gap.next, &head->rb_root);
-	return !gap.prev;
-}
-EXPORT_SYMBOL_GPL(timerqueue_linked_add);
-
-/**
- * timerqueue_linked_requeue() - move a timer to where its new expiry belongs
- * @head:	the queue
- * @node:	a timer in it, holding an expiry that does not fit where it is
- *
- * The timer ends up behind those with the same expiry.
- */
-void timerqueue_linked_requeue(struct timerqueue_linked_head *head,
-			       struct timerqueue_linked_node *node)
-{
-	struct rb_node_linked *prev = node->node.prev, *next = node->node.next;
-	ktime_t expires = node->expires;
-	struct timerqueue_gap gap;
-	bool nearby = false;
-
-	if (next && expires > node_expires(&next->node)) {
-		gap = (struct timerqueue_gap){ next, next->next };
-		nearby = seek_later(&gap, expires);
-	} else if (prev && expires < node_expires(&prev->node)) {
-		gap = (struct timerqueue_gap){ prev->prev, prev };
-		nearby = seek_earlier(&gap, expires);
+	for (*run = 0; is_in_run(head, link); link = link->prev, ++*run) {
+		if (*run == TIMERQUEUE_MAX_RUN / 2) {
+			timerqueue_link_entry(link)->run = TIMERQUEUE_MAX_RUN - *run;
+			index_before(head, timerqueue_link_entry(link), end);
+			return;
+		}
 	}
+}
 
-	if (nearby) {
-		rb_move_linked(&node->node, gap.prev, gap.next, &head->rb_root);
+void __timerqueue_linked_insert(struct timerqueue_linked_head *head,
+				struct timerqueue_linked_node *node)
+{
+	struct timerqueue_linked_node *end = find_run(head, node->expires);
+	struct timerqueue_link *next = find_place(head, end, node->expires), *prev = next->prev;
+	unsigned int *run = end ? &end->run : &head->run;
+
+	node->link.prev = prev;
+	node->link.next = next;
+	prev->next = &node->link;
+	next->prev = &node->link;
+	if (++*run > TIMERQUEUE_MAX_RUN)
+		split_run(head, end, run);
+}
+EXPORT_SYMBOL_GPL(__timerqueue_linked_insert);
+
+/* The timer before @node takes its place in the tree, so two runs never merge. */
+void __timerqueue_linked_unindex(struct timerqueue_linked_head *head,
+				 struct timerqueue_linked_node *node)
+{
+	if (is_in_run(head, node->link.prev)) {
+		struct timerqueue_linked_node *heir = timerqueue_link_entry(node->link.prev);
+
+		rb_replace_node_cached(&node->rb, &heir->rb, &head->index);
+		heir->run = node->run - 1;
+		heir->indexed = true;
 	} else {
-		timerqueue_linked_del(head, node);
-		add_from_root(head, node);
+		rb_erase_cached(&node->rb, &head->index);
 	}
+	node->indexed = false;
 }
-EXPORT_SYMBOL_GPL(timerqueue_linked_requeue);
+EXPORT_SYMBOL_GPL(__timerqueue_linked_unindex);
+
+/* In the list, @node would come before the newest timer even if their expiries were equal. */
+static __always_inline bool fits(const struct timerqueue_linked_head *head,
+				 const struct timerqueue_linked_node *node)
+{
+	const struct timerqueue_link *next = node->link.next;
+
+	if (next != &head->list && !passes(head, node->expires, next))
+		return false;
+	if (passes(head, node->expires, node->link.prev))
+		return false;
+	return !head->newest || head->newest->expires != node->expires;
+}
+
+/* Out of line, so that a restart in place saves no registers. Returns false. */
+static noinline bool move_to_slot(struct timerqueue_linked_head *head,
+				  struct timerqueue_linked_node *node)
+{
+	__timerqueue_linked_unlink(head, node);
+	timerqueue_linked_add(head, node);
+	return false;
+}
+
+/* @node is in the list, and holds its new expiry. */
+bool __timerqueue_linked_modify(struct timerqueue_linked_head *head,
+				struct timerqueue_linked_node *node)
+{
+	if (!fits(head, node))
+		return move_to_slot(head, node);
+	__timerqueue_linked_find_first(head, head->newest);
+	return true;
+}
+EXPORT_SYMBOL_GPL(__timerqueue_linked_modify);
+
+/**
+ * timerqueue_linked_next() - the timer that expires after another
+ * @head:	the queue, which is only read
+ * @node:	a timer in it
+ *
+ * Only the step from the newest timer needs a search.
+ *
+ * Return: that timer, or NULL if @node is the last.
+ */
+struct timerqueue_linked_node *timerqueue_linked_next(const struct timerqueue_linked_head *head,
+						      const struct timerqueue_linked_node *node)
+{
+	struct timerqueue_linked_node *newest = head->newest;
+	const struct timerqueue_link *next;
+
+	if (node == newest)
+		next = find_place(head, find_run(head, node->expires), node->expires);
+	else
+		next = node->link.next;
+	if (node == newest || (newest && newest->expires < node->expires))
+		newest = NULL;
+	return __timerqueue_linked_earlier(head, newest, next);
+}
+EXPORT_SYMBOL_GPL(timerqueue_linked_next);

@@ -10,7 +10,7 @@ from comparing import STORED_RESULT
 from schedlab.layout import PROGRAM
 
 CPUS = sorted(os.sched_getaffinity(0))
-SHORT = ("--filter", "hrtick/8$|tlb/flush/page")
+SHORT = ("--filter", "queue/hrtick/8$|tlb/flush/page")
 PAIR = "/(same-core|shared-cache|same-package|other-package)$"
 
 
@@ -33,8 +33,8 @@ class Command(BenchTest):
             for ratio in (row, row["control"]):
                 self.assertTrue(0 < ratio["ci_low"] <= ratio["speedup"] <= ratio["ci_high"], row)
             if row["name"].startswith("timerqueue/hrtick/"):
-                # A step is a quarter of a gap on average.
-                self.assertAlmostEqual(row["in_place_share"], 0.75, delta=0.08)
+                # The restarted timer keeps the slot.
+                self.assertEqual(row["in_place_share"], 1)
             if row["name"].startswith("cid/switch/"):
                 met = row["verdict"] == "faster" and row["ci_low"] >= 2
                 missed = row["verdict"] == "slower" or row["ci_high"] < 2

@@ -11,7 +11,7 @@
 
 #define expect(cond) env_debug_check("REFERENCE", cond)
 
-#define NEARBY 6 /* a little further than the queue walks */
+#define NEARBY (TIMERQUEUE_MAX_RUN + 1) /* into the next run */
 
 /* The reference: timers by number, each put behind its equals. */
 struct order {
@@ -19,14 +19,13 @@ struct order {
 	unsigned int length;
 };
 
-/* The orders differ among equals, since a plain queue always requeues a changed timer. */
 static struct {
 	ktime_t expires[QUEUE_DRIVER_MAX_TIMERS];
 	struct timerqueue_linked_node linked[QUEUE_DRIVER_MAX_TIMERS];
 	struct timerqueue_node plain[QUEUE_DRIVER_MAX_TIMERS];
 	struct timerqueue_linked_head linked_head;
 	struct timerqueue_head plain_head;
-	struct order linked_order, plain_order;
+	struct order order;
 } q;
 
 /* The length of @order if @timer is not in it. */
@@ -60,56 +59,48 @@ static bool order_del(struct order *order, unsigned int timer)
 	return order->length;
 }
 
-static bool is_sorted(const struct order *order)
+/* Returns true if @timer is now the first. */
+static bool reference_add(unsigned int timer, ktime_t expires)
 {
-	for (unsigned int at = 1; at < order->length; at++) {
-		if (q.expires[order->timers[at - 1]] > q.expires[order->timers[at]])
-			return false;
-	}
-	return true;
+	bool first;
+
+	q.plain[timer].expires = q.expires[timer] = expires;
+	first = order_add(&q.order, timer);
+	expect(timerqueue_add(&q.plain_head, &q.plain[timer]) == first);
+	return first;
 }
 
-static void plain_add(unsigned int timer)
+/* Returns true if any timer is left. */
+static bool reference_del(unsigned int timer)
 {
-	q.plain[timer].expires = q.expires[timer];
-	expect(timerqueue_add(&q.plain_head, &q.plain[timer]) == order_add(&q.plain_order, timer));
-}
+	bool more = order_del(&q.order, timer);
 
-static void plain_del(unsigned int timer)
-{
-	expect(timerqueue_del(&q.plain_head, &q.plain[timer]) == order_del(&q.plain_order, timer));
+	expect(timerqueue_del(&q.plain_head, &q.plain[timer]) == more);
+	return more;
 }
 
 static void add(unsigned int timer, ktime_t expires)
 {
-	struct timerqueue_linked_node *node = &q.linked[timer];
-
-	node->expires = q.expires[timer] = expires;
-	expect(timerqueue_linked_add(&q.linked_head, node) == order_add(&q.linked_order, timer));
-	plain_add(timer);
+	q.linked[timer].expires = expires;
+	expect(timerqueue_linked_add(&q.linked_head, &q.linked[timer]) ==
+	       reference_add(timer, expires));
 }
 
 static void del(unsigned int timer)
 {
-	struct timerqueue_linked_node *node = &q.linked[timer];
-
-	expect(timerqueue_linked_del(&q.linked_head, node) == order_del(&q.linked_order, timer));
-	plain_del(timer);
+	expect(timerqueue_linked_del(&q.linked_head, &q.linked[timer]) == reference_del(timer));
 }
 
-/* The timer must move if the order would break, and only then. Returns true if it stayed. */
+/* In a settled queue, the timer must move if it passes another, and only then. */
 static bool modify(unsigned int timer, ktime_t expires)
 {
+	bool was_settled = !q.linked_head.newest;
+	unsigned int place = place_of(&q.order, timer);
 	bool stayed = timerqueue_linked_modify(&q.linked_head, &q.linked[timer], expires);
 
-	q.expires[timer] = expires;
-	expect(stayed == is_sorted(&q.linked_order));
-	if (!stayed) {
-		order_del(&q.linked_order, timer);
-		order_add(&q.linked_order, timer);
-	}
-	plain_del(timer);
-	plain_add(timer);
+	reference_del(timer);
+	reference_add(timer, expires);
+	expect(!was_settled || stayed == (place == place_of(&q.order, timer)));
 	return stayed;
 }
 
@@ -117,28 +108,24 @@ static void compare_orders(void)
 {
 	struct timerqueue_linked_node *linked = timerqueue_linked_first(&q.linked_head);
 	struct timerqueue_node *plain = timerqueue_getnext(&q.plain_head);
-	struct timerqueue_linked_node *prev = NULL;
 	unsigned int at = 0;
 
-	for (; linked && plain && at < q.linked_order.length; at++) {
-		expect(linked == &q.linked[q.linked_order.timers[at]]);
-		expect(linked->expires == q.expires[q.linked_order.timers[at]]);
-		expect(timerqueue_linked_prev(linked) == prev);
-		expect(plain == &q.plain[q.plain_order.timers[at]]);
-		prev = linked;
-		linked = timerqueue_linked_next(linked);
+	for (; linked && plain && at < q.order.length; at++) {
+		unsigned int timer = q.order.timers[at];
+
+		expect(linked == &q.linked[timer] && linked->expires == q.expires[timer]);
+		expect(plain == &q.plain[timer]);
+		linked = timerqueue_linked_next(&q.linked_head, linked);
 		plain = timerqueue_iterate_next(plain);
 	}
-	expect(!linked && !plain && at == q.linked_order.length);
+	expect(!linked && !plain && at == q.order.length);
 }
 
 static void verify(unsigned int timer)
 {
-	bool queued = place_of(&q.linked_order, timer) < q.linked_order.length;
-
-	expect(timerqueue_linked_node_queued(&q.linked[timer]) == queued);
-	if (check_timerqueue(&q.plain_head) && check_timerqueue_linked(&q.linked_head) &&
-	    check_timerqueue_linked_node(&q.linked[timer]))
+	if (check_timerqueue(&q.plain_head, NULL) &&
+	    check_timerqueue_linked(&q.linked_head, NULL) &&
+	    check_timerqueue_linked_node(&q.linked_head, &q.linked[timer]))
 		compare_orders();
 }
 
@@ -148,10 +135,10 @@ static ktime_t choose_near(struct choices *choices, ktime_t time)
 	return (ktime_t)((u64)time + choose(choices, 5) - 2);
 }
 
-/* That of a timer a few places from @timer, or from the front, where searches take the list. */
+/* That of a timer a few places from @timer, or from the front. */
 static ktime_t expiry_nearby(struct choices *choices, unsigned int timer)
 {
-	const struct order *order = &q.linked_order;
+	const struct order *order = &q.order;
 	unsigned int at = place_of(order, timer);
 
 	if (at == order->length)
@@ -185,7 +172,7 @@ static void reset(unsigned int nr_timers)
 {
 	timerqueue_linked_init_head(&q.linked_head);
 	timerqueue_init_head(&q.plain_head);
-	q.linked_order.length = q.plain_order.length = 0;
+	q.order.length = 0;
 	for (unsigned int timer = 0; timer < nr_timers; timer++) {
 		timerqueue_linked_init(&q.linked[timer]);
 		timerqueue_init(&q.plain[timer]);
@@ -201,7 +188,9 @@ struct queue_tally drive_queues(struct choices *choices, unsigned int nr_timers,
 	for (; steps && choices_left(choices) && !env_first_violation(); steps--) {
 		unsigned int timer = choose(choices, nr_timers);
 
-		if (place_of(&q.linked_order, timer) == q.linked_order.length)
+		if (one_in(choices, 4))
+			timerqueue_linked_settle(&q.linked_head);
+		if (place_of(&q.order, timer) == q.order.length)
 			add(timer, choose_expiry(choices, timer, nr_timers));
 		else if (one_in(choices, 2))
 			del(timer);

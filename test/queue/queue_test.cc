@@ -8,7 +8,6 @@
 
 extern "C" {
 #include <linux/ktime.h>
-#include <linux/rbtree_augmented.h>
 #include <linux/timerqueue.h>
 #include <linux/timerqueue_linked.h>
 
@@ -21,15 +20,8 @@ namespace {
 
 static_assert(sizeof(rb_node) == 3 * sizeof(long) && offsetof(rb_node, rb_right) == sizeof(long),
 	      "Linux's layout");
-static_assert(sizeof(rb_node_linked) == 5 * sizeof(long), "two links more");
 
 using Order = std::vector<size_t>;
-
-bool expires_before(rb_node *a, const rb_node *b)
-{
-	return reinterpret_cast<const timerqueue_linked_node *>(a)->expires <
-	       reinterpret_cast<const timerqueue_linked_node *>(b)->expires;
-}
 
 /* The same timers in both kinds of queue. */
 class Queue : public MachineTest {
@@ -56,6 +48,17 @@ protected:
 		reset(keys.size());
 		for (size_t i = 0; i < keys.size(); i++)
 			add(i, keys[i]);
+		timerqueue_linked_settle(&linked_head);
+	}
+
+	/* Timer i expires at 10 * i. */
+	void fill_in_order(size_t nr_timers)
+	{
+		std::vector<ktime_t> keys(nr_timers);
+
+		std::generate(keys.begin(), keys.end(),
+			      [key = -10]() mutable { return key += 10; });
+		fill(keys);
 	}
 
 	bool add(size_t i, ktime_t expires)
@@ -85,33 +88,17 @@ protected:
 		Order order;
 
 		for (auto *node = timerqueue_linked_first(&linked_head); node;
-		     node = timerqueue_linked_next(node))
+		     node = timerqueue_linked_next(&linked_head, node))
 			order.push_back(node - linked.data());
 		return order;
 	}
 
-	/* Each timer's depth and colour, in queue order. */
-	std::vector<std::pair<int, int>> shape()
-	{
-		std::vector<std::pair<int, int>> places;
-
-		for (size_t i : linked_order()) {
-			const rb_node *node = &linked[i].node.node;
-			int depth = 0;
-
-			for (const rb_node *up = rb_parent(node); up; up = rb_parent(up))
-				depth++;
-			places.emplace_back(depth, rb_color(node));
-		}
-		return places;
-	}
-
 	testing::AssertionResult valid()
 	{
-		check_timerqueue(&plain_head);
-		check_timerqueue_linked(&linked_head);
+		check_timerqueue(&plain_head, nullptr);
+		check_timerqueue_linked(&linked_head, nullptr);
 		for (const auto &node : linked)
-			check_timerqueue_linked_node(&node);
+			check_timerqueue_linked_node(&linked_head, &node);
 		return no_violation();
 	}
 
@@ -128,12 +115,8 @@ TEST_F(Queue, AddTellsFirstAndDelTellsNotEmpty)
 	EXPECT_FALSE(add(1, 20));
 	EXPECT_TRUE(add(2, -5));
 	EXPECT_EQ(linked_order(), (Order{ 2, 0, 1 }));
-	EXPECT_EQ(timerqueue_linked_prev(&linked[2]), nullptr);
-	EXPECT_EQ(timerqueue_linked_prev(&linked[1]), &linked[0]);
 
 	EXPECT_TRUE(del(0));
-	EXPECT_FALSE(timerqueue_linked_node_queued(&linked[0]));
-	EXPECT_TRUE(timerqueue_linked_node_queued(&linked[1]));
 	EXPECT_TRUE(del(2));
 	EXPECT_FALSE(del(1));
 	EXPECT_EQ(timerqueue_linked_first(&linked_head), nullptr);
@@ -143,13 +126,13 @@ TEST_F(Queue, TimerStaysInPlaceUpToItsNeighbours)
 {
 	fill({ 10, 20, 30 });
 	EXPECT_TRUE(modify(1, 10));
-	EXPECT_TRUE(modify(1, 30));
+	EXPECT_TRUE(modify(1, 29));
 	EXPECT_TRUE(modify(0, INT64_MIN));
 	EXPECT_TRUE(modify(2, KTIME_MAX));
 	EXPECT_EQ(linked_order(), (Order{ 0, 1, 2 }));
 
 	fill({ 10, 20, 30 });
-	EXPECT_FALSE(modify(1, 31));
+	EXPECT_FALSE(modify(1, 30));
 	EXPECT_EQ(linked_order(), (Order{ 0, 2, 1 }));
 	EXPECT_FALSE(modify(2, 9));
 	EXPECT_EQ(linked_order(), (Order{ 2, 0, 1 }));
@@ -169,72 +152,63 @@ TEST_F(Queue, EveryTreeOfSevenSurvivesEveryErase)
 	} while (std::next_permutation(keys.begin(), keys.end()));
 }
 
-TEST_F(Queue, PassingOneNeighbourLeavesEveryTreeOfSevenInShape)
+TEST_F(Queue, TheNewestTimerGoesAnywhereInPlace)
 {
-	std::vector<ktime_t> keys{ 10, 20, 30, 40, 50, 60, 70 };
-
-	do {
-		fill(keys);
-		const Order order = linked_order();
-		const auto before = shape();
-
-		for (size_t at = 0; at + 1 < order.size(); at++) {
-			size_t timer = order[at];
-			Order swapped = order;
-
-			std::swap(swapped[at], swapped[at + 1]);
-			modify(timer, keys[timer] + 15);
-			ASSERT_TRUE(valid());
-			ASSERT_EQ(linked_order(), swapped);
-			ASSERT_EQ(shape(), before);
-
-			modify(timer, keys[timer]);
-			ASSERT_TRUE(valid());
-			ASSERT_EQ(linked_order(), order);
-			ASSERT_EQ(shape(), before);
-		}
-	} while (std::next_permutation(keys.begin(), keys.end()));
+	fill({ 10, 20, 30 });
+	EXPECT_FALSE(modify(0, 25));
+	EXPECT_TRUE(modify(0, 35));
+	EXPECT_EQ(linked_order(), (Order{ 1, 2, 0 }));
+	EXPECT_TRUE(modify(0, 20));
+	EXPECT_EQ(linked_order(), (Order{ 1, 0, 2 }));
+	EXPECT_TRUE(modify(0, 5));
+	EXPECT_EQ(linked_order(), (Order{ 0, 1, 2 }));
 }
 
-/* From any place to any other, so both along the list and from the root. */
-TEST_F(Queue, ARequeuedTimerGoesBehindItsEquals)
+TEST_F(Queue, ARestartGoesBehindAnEqualNewestTimer)
 {
-	const std::vector<ktime_t> keys{ 2, 4, 4, 6, 8, 10, 10, 10, 12, 14, 16, 16 };
+	reset(2);
+	add(0, 10);
+	add(1, KTIME_MAX);
+	modify(0, KTIME_MAX);
+	EXPECT_EQ(linked_order(), (Order{ 1, 0 }));
+	EXPECT_TRUE(valid());
+}
 
+/* From any place to any other, in a queue that is long enough to have an index. */
+TEST_F(Queue, ARestartedTimerGoesBehindItsEquals)
+{
+	std::vector<ktime_t> keys(3 * TIMERQUEUE_MAX_RUN);
+
+	for (size_t i = 0; i < keys.size(); i++)
+		keys[i] = static_cast<ktime_t>(i / 3 * 2);
 	for (size_t timer = 0; timer < keys.size(); timer++) {
-		for (ktime_t key = 1; key <= keys.back() + 1; key++) {
+		for (ktime_t key = -1; key <= keys.back() + 1; key++) {
 			fill(keys);
 			Order expected = linked_order();
-
-			/* Also where the key fits, which wastes time and must do no harm. */
-			linked[timer].expires = key;
-			timerqueue_linked_requeue(&linked_head, &linked[timer]);
 
 			expected.erase(expected.begin() + timer);
 			expected.insert(std::find_if(expected.begin(), expected.end(),
 						     [&](size_t i) { return keys[i] > key; }),
 					timer);
+			modify(timer, key);
+			ASSERT_EQ(linked_order(), expected) << "timer " << timer << ", key " << key;
+			timerqueue_linked_settle(&linked_head);
 			ASSERT_TRUE(valid());
 			ASSERT_EQ(linked_order(), expected) << "timer " << timer << ", key " << key;
 		}
 	}
 }
 
-/* No queue takes this way into an empty tree, and few to the front. */
-TEST_F(Queue, AddingFromTheRootTellsLeftmost)
+TEST_F(Queue, AShortQueueNeverNeedsTheTree)
 {
-	auto add_from_root = [&](size_t i, ktime_t expires) {
-		linked[i].expires = expires;
-		return rb_add_linked(&linked[i].node, &linked_head.rb_root, expires_before);
-	};
+	fill_in_order(TIMERQUEUE_MAX_RUN);
+	for (size_t turn = 0; turn < 100; turn++) {
+		size_t timer = turn % linked.size();
 
-	reset(4);
-	EXPECT_TRUE(add_from_root(0, 20));
-	EXPECT_FALSE(add_from_root(1, 20));
-	EXPECT_TRUE(add_from_root(2, 10));
-	EXPECT_FALSE(add_from_root(3, 15));
-	EXPECT_EQ(linked_order(), (Order{ 2, 3, 0, 1 }));
-	EXPECT_TRUE(valid());
+		del(timer);
+		add(timer, static_cast<ktime_t>(turn * 37 % 101));
+		ASSERT_TRUE(RB_EMPTY_ROOT(&linked_head.index.rb_root));
+	}
 }
 
 TEST_F(Queue, RandomOperationsMatchASortedArray)
@@ -251,35 +225,41 @@ TEST_F(Queue, RandomOperationsMatchASortedArray)
 
 TEST_F(Queue, ValidatorsNameEachKindOfDamage)
 {
-	/* Timer 1 is the root, 0 and 2 are black, and 3 is red. */
 	auto verdict = [&](const std::function<void()> &damage) {
-		fill({ 10, 20, 30, 40 });
+		fill_in_order(4 * TIMERQUEUE_MAX_RUN);
 		damage();
-		EXPECT_FALSE(check_timerqueue_linked(&linked_head));
+		check_timerqueue_linked(&linked_head, nullptr);
 		return take_violation();
 	};
-	auto links = [&](size_t i) -> rb_node_linked & { return linked[i].node; };
+	auto root = [&]() -> timerqueue_linked_node & {
+		return *reinterpret_cast<timerqueue_linked_node *>(
+			linked_head.index.rb_root.rb_node);
+	};
 
-	EXPECT_EQ(verdict([&] { linked[0].expires = 21; }), "queue-sorted");
-	EXPECT_EQ(verdict([&] { links(0).node.__rb_parent_color ^= 1; }), "queue-sorted");
-	EXPECT_EQ(verdict([&] { links(1).node.__rb_parent_color ^= 1; }), "queue-sorted");
-	EXPECT_EQ(verdict([&] { links(3).node.rb_left = &links(1).node; }), "queue-sorted");
-	EXPECT_EQ(verdict([&] { links(2).prev = &links(0); }), "links-match-tree");
-	EXPECT_EQ(verdict([&] { links(0).next = &links(2); }), "links-match-tree");
-	EXPECT_EQ(verdict([&] { links(3).next = &links(0); }), "links-match-tree");
-	EXPECT_EQ(verdict([&] { linked_head.rb_root.rb_leftmost = &links(1); }),
-		  "links-match-tree");
+	EXPECT_EQ(verdict([&] { linked[0].expires = 11; }), "queue-sorted");
+	EXPECT_EQ(verdict([&] { linked_head.first = &linked[1]; }), "queue-sorted");
+	EXPECT_EQ(verdict([&] { root().rb.__rb_parent_color ^= 1; }), "queue-sorted");
+	EXPECT_EQ(verdict([&] { root().rb.rb_left->__rb_parent_color ^= 1; }), "queue-sorted");
+	EXPECT_EQ(verdict([&] { root().rb.rb_right->rb_left = &root().rb; }), "queue-sorted");
+	EXPECT_EQ(verdict([&] { linked[2].link.prev = &linked[0].link; }), "links-match-tree");
+	EXPECT_EQ(verdict([&] { linked[0].link.next = &linked[2].link; }), "links-match-tree");
+	EXPECT_EQ(verdict([&] { linked[0].indexed = true; }), "links-match-tree");
+	EXPECT_EQ(verdict([&] { root().indexed = false; }), "links-match-tree");
+	EXPECT_EQ(verdict([&] { linked_head.newest = &linked[1]; }), "links-match-tree");
+	EXPECT_EQ(verdict([&] { linked_head.index.rb_leftmost = &root().rb; }), "links-match-tree");
+	EXPECT_EQ(verdict([&] { root().run = 0; }), "short-runs");
+	EXPECT_EQ(verdict([&] { linked_head.run = TIMERQUEUE_MAX_RUN + 1; }), "short-runs");
 
 	fill({ 10, 20, 30 });
 	plain[2].expires = linked[2].expires = 19;
-	EXPECT_FALSE(check_timerqueue(&plain_head));
+	EXPECT_FALSE(check_timerqueue(&plain_head, nullptr));
 	EXPECT_EQ(take_violation(), "queue-sorted");
-	EXPECT_FALSE(check_timerqueue_linked_node(&linked[2]));
+	EXPECT_FALSE(check_timerqueue_linked_node(&linked_head, &linked[2]));
 	EXPECT_EQ(take_violation(), "queue-sorted");
 
 	del(2);
-	links(2).prev = &links(1);
-	EXPECT_FALSE(check_timerqueue_linked_node(&linked[2]));
+	linked[2].link.prev = &linked[1].link;
+	EXPECT_FALSE(check_timerqueue_linked_node(&linked_head, &linked[2]));
 	EXPECT_EQ(take_violation(), "links-match-tree");
 }
 

@@ -79,6 +79,8 @@ TEST_P(Hrtimer, ARestartBetweenItsNeighboursStaysInPlace)
 	start(timer(), MS);
 	Timer *t = start(timer(), 2 * MS);
 	start(timer(), 5 * MS);
+	/* The newest timer is not in the list, so it is nobody's neighbour. */
+	start(timer(), 9 * MS);
 
 	EXPECT_EQ(counting(EV_TREE_ERASE, [&] { start(t, 3 * MS); }),
 		  has(FEAT_IN_PLACE) && has(FEAT_TIMER_LOCALITY) ? 0U : 1U);

@@ -254,7 +254,7 @@ TEST_F(Validators, SliceWithTheWrongEnd)
 #if !HRTIMER_BASELINE
 TEST_F(Validators, LinksMatchTree)
 {
-	second->node.node.prev = nullptr;
+	first->node.link.prev = nullptr;
 	EXPECT_EQ(verdict(), "links-match-tree");
 }
 

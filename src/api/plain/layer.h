@@ -9,12 +9,13 @@
 
 #define layer_event(event) ((void)0)
 
-#define rb_insert_color		  plain_rb_insert_color
-#define rb_erase		  plain_rb_erase
-#define rb_next			  plain_rb_next
-#define rb_erase_linked		  plain_rb_erase_linked
-#define rb_swap_linked		  plain_rb_swap_linked
-#define timerqueue_linked_add	  plain_timerqueue_linked_add
-#define timerqueue_linked_requeue plain_timerqueue_linked_requeue
+#define rb_insert_color		    plain_rb_insert_color
+#define rb_erase		    plain_rb_erase
+#define rb_replace_node		    plain_rb_replace_node
+#define rb_next			    plain_rb_next
+#define __timerqueue_linked_insert  plain_timerqueue_linked_insert
+#define __timerqueue_linked_unindex plain_timerqueue_linked_unindex
+#define __timerqueue_linked_modify  plain_timerqueue_linked_modify
+#define timerqueue_linked_next	    plain_timerqueue_linked_next
 
 #endif /* _API_PLAIN_LAYER_H */

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The linked timerqueue behind opaque structs, with the checks that a kernel leaves out. */
+/*
+ * The linked timerqueue behind opaque structs, with the checks that a kernel leaves out.
+ * A change says whether the timer passed another, and a step of a walk takes no search.
+ * Both need every timer in the list, so each call settles the queue.
+ */
 #include <errno.h>
 
 #include <linux/timerqueue_linked.h>
@@ -48,6 +52,12 @@ static int check_queued(const struct queue *queue, const struct timer *timer)
 	return timer->queue == queue ? 0 : -ENOENT;
 }
 
+static int settled(struct queue *queue, bool result)
+{
+	timerqueue_linked_settle(&queue->head);
+	return result;
+}
+
 int schedlab_timerqueue_add(struct schedlab_timerqueue *queue,
 			    struct schedlab_timerqueue_node *node, int64_t expires)
 {
@@ -59,12 +69,14 @@ int schedlab_timerqueue_add(struct schedlab_timerqueue *queue,
 	if (timer->queue)
 		return -EEXIST;
 
+	if (!q->self)
+		timerqueue_linked_init_head(&q->head);
 	q->self = q;
 	timer->self = timer;
 	timer->queue = q;
 	timerqueue_linked_init(&timer->node);
 	timer->node.expires = expires;
-	return timerqueue_linked_add(&q->head, &timer->node);
+	return settled(q, timerqueue_linked_add(&q->head, &timer->node));
 }
 
 int schedlab_timerqueue_modify(struct schedlab_timerqueue *queue,
@@ -74,7 +86,7 @@ int schedlab_timerqueue_modify(struct schedlab_timerqueue *queue,
 	struct timer *timer = to_timer(node);
 	int err = check_queued(q, timer);
 
-	return err ?: timerqueue_linked_modify(&q->head, &timer->node, expires);
+	return err ?: settled(q, timerqueue_linked_modify(&q->head, &timer->node, expires));
 }
 
 int schedlab_timerqueue_remove(struct schedlab_timerqueue *queue,
@@ -115,9 +127,9 @@ struct schedlab_timerqueue_node *schedlab_timerqueue_first(const struct schedlab
 struct schedlab_timerqueue_node *schedlab_timerqueue_next(
 	const struct schedlab_timerqueue *queue, const struct schedlab_timerqueue_node *node)
 {
+	const struct queue *q = to_queue(queue);
 	const struct timer *timer = to_timer(node);
 
-	if (check_queued(to_queue(queue), timer))
-		return NULL;
-	return to_opaque(timerqueue_linked_next(&timer->node));
+	return check_queued(q, timer) ? NULL :
+					to_opaque(timerqueue_linked_next(&q->head, &timer->node));
 }

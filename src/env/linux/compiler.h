@@ -34,6 +34,9 @@
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define barrier()   __asm__ volatile("" ::: "memory")
 
+/* The compiler forgets what it knew of the value. */
+#define OPTIMIZER_HIDE_VAR(var) __asm__("" : "+r"(var))
+
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 
 #define READ_ONCE(x)	   layer_load(&(x), __ATOMIC_RELAXED)

@@ -11,7 +11,33 @@
  * colour in brackets. A case stores each pointer once, in its final place,
  * instead of composing rotations.
  */
-#include <linux/rbtree_augmented.h>
+#include <linux/rbtree.h>
+
+#define rb_color(node)	  ((int)((node)->__rb_parent_color & RB_BLACK))
+#define rb_is_black(node) (rb_color(node) == RB_BLACK)
+
+static __always_inline void rb_set_parent_color(struct rb_node *node, struct rb_node *parent,
+						int color)
+{
+	node->__rb_parent_color = (unsigned long)parent + color;
+}
+
+static __always_inline void rb_set_parent(struct rb_node *node, struct rb_node *parent)
+{
+	rb_set_parent_color(node, parent, rb_color(node));
+}
+
+/* Point @parent, or else @root, at @node instead of @old. */
+static __always_inline void __rb_change_child(struct rb_node *old, struct rb_node *node,
+					      struct rb_node *parent, struct rb_root *root)
+{
+	if (!parent)
+		root->rb_node = node;
+	else if (parent->rb_left == old)
+		parent->rb_left = node;
+	else
+		parent->rb_right = node;
+}
 
 #define LEFT  false
 #define RIGHT true
@@ -232,6 +258,18 @@ void rb_erase(struct rb_node *node, struct rb_root *root)
 	}
 	if (debtor)
 		rebalance(debtor, root);
+}
+
+void rb_replace_node(struct rb_node *old, struct rb_node *node, struct rb_root *root)
+{
+	__rb_change_child(old, node, rb_parent(old), root);
+	node->__rb_parent_color = old->__rb_parent_color;
+	node->rb_left = old->rb_left;
+	node->rb_right = old->rb_right;
+	if (node->rb_left)
+		rb_set_parent(node->rb_left, node);
+	if (node->rb_right)
+		rb_set_parent(node->rb_right, node);
 }
 
 struct rb_node *rb_next(const struct rb_node *node)

@@ -8,23 +8,21 @@
 #include "timer_watch.h"
 
 #if HRTIMER_BASELINE
-#define check_queue(base)		 check_timerqueue(&(base)->active)
+#define check_queue			 check_timerqueue
 #define cached_expiry(base, head_expiry) (head_expiry)
 #define check_node(timer)		 true
+#define is_in_queue(timer)		 (!RB_EMPTY_NODE(&(timer)->node.node))
 #else
-#define check_queue(base) check_timerqueue_linked(&(base)->active)
+#define check_queue check_timerqueue_linked
 #define cached_expiry(base, head_expiry) \
 	(env_feat(BASE_CACHE) ? (base)->expires_next : (head_expiry))
-#define check_node(timer) check_timerqueue_linked_node(&(timer)->node)
+#define check_node(timer) check_timerqueue_linked_node(&(timer)->base->active, &(timer)->node)
+#define is_in_queue(timer) \
+	((timer)->node.link.next || (timer)->base->active.newest == &(timer)->node)
 #endif
 
 /* NTP steering does not move a device that is armed. It stays below one part in this. */
 #define DRIFT_DIVISOR 1000
-
-#define queue_root(base) ((base)->active.rb_root.rb_root.rb_node)
-
-/* The tree node is the first thing in a timer, with either kind of queue. */
-#define timer_of(rb) ((const struct hrtimer *)(const void *)(rb))
 
 /* What a walk over a CPU's queues found. Times are MONOTONIC. */
 struct queued_timers {
@@ -32,14 +30,24 @@ struct queued_timers {
 	ktime_t first_hard, first_soft;
 };
 
-static unsigned long count_timers(const struct hrtimer_clock_base *base, const struct rb_node *rb)
+struct base_walk {
+	struct queue_visitor visitor;
+	const struct hrtimer_clock_base *base;
+	unsigned long timers;
+	ktime_t head;
+};
+
+static void count_timer(struct queue_visitor *visitor, const struct rb_node *rb)
 {
-	if (!rb)
-		return 0;
-	if (!timer_of(rb)->is_queued || timer_of(rb)->base != base)
+	struct base_walk *walk = container_of(visitor, struct base_walk, visitor);
+	/* The tree node is the first thing in a timer, with either kind of queue. */
+	const struct hrtimer *timer = (const void *)rb;
+
+	if (!timer->is_queued || timer->base != walk->base)
 		env_violation("active-is-truthful", "a timer in base %u of CPU %u does not say so",
-			      base->index, base->cpu_base->cpu);
-	return 1 + count_timers(base, rb->rb_left) + count_timers(base, rb->rb_right);
+			      walk->base->index, walk->base->cpu_base->cpu);
+	walk->timers++;
+	walk->head = min(walk->head, timer->node.expires);
 }
 
 static void check_base(const struct hrtimer_clock_base *base, struct queued_timers *queued)
@@ -47,22 +55,20 @@ static void check_base(const struct hrtimer_clock_base *base, struct queued_time
 	ktime_t *first = base->index < HRTIMER_BASE_MONOTONIC_SOFT ? &queued->first_hard :
 								     &queued->first_soft;
 	bool marked = base->cpu_base->active_bases & (1U << base->index);
-	const struct rb_node *rb = queue_root(base);
+	struct base_walk walk = { { count_timer }, base, .head = KTIME_MAX };
 	unsigned int cpu = base->cpu_base->cpu;
 	ktime_t head, cached;
 
-	if (!check_queue(base))
+	if (!check_queue(&base->active, &walk.visitor))
 		return;
-	if (marked != !!rb)
+	if (marked != !!walk.timers)
 		env_violation("base-cache-exact", "base %u of CPU %u has the wrong bit",
 			      base->index, cpu);
-	if (!rb)
+	if (!walk.timers)
 		return;
 
-	queued->timers += count_timers(base, rb);
-	while (rb->rb_left)
-		rb = rb->rb_left;
-	head = timer_of(rb)->node.expires;
+	queued->timers += walk.timers;
+	head = walk.head;
 	cached = cached_expiry(base, head);
 	if (cached != head)
 		env_violation("base-cache-exact", "base %u of CPU %u caches %lld, not %lld",
@@ -142,18 +148,17 @@ void timer_check_cpu(unsigned int cpu)
 
 void timer_check_timer(const struct hrtimer *timer)
 {
-	const struct rb_node *rb = (const void *)&timer->node;
-	bool in_tree = rb->__rb_parent_color != (unsigned long)rb;
+	bool in_queue = is_in_queue(timer);
 
 	if (!check_node(timer))
 		return;
-	if (in_tree != timer->shadow.owed)
+	if (in_queue != timer->shadow.owed)
 		env_violation("fires-once", "the timer for %lld is %s", timer->node.expires,
-			      in_tree ? "queued, but not started" : "started, but in no queue");
-	else if (in_tree != timer->is_queued)
+			      in_queue ? "queued, but not started" : "started, but in no queue");
+	else if (in_queue != timer->is_queued)
 		env_violation("active-is-truthful", "the timer for %lld has the wrong is_queued",
 			      timer->node.expires);
-	else if (in_tree && !timer->base->cpu_base->online)
+	else if (in_queue && !timer->base->cpu_base->online)
 		env_violation("online-base", "a timer is queued on offline CPU %u",
 			      timer->base->cpu_base->cpu);
 }

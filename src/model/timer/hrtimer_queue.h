@@ -15,11 +15,15 @@ static __always_inline struct hrtimer *hrtimer_from_node(struct timerqueue_linke
 #define hrtimer_queue_init(base) timerqueue_linked_init_head(&(base)->active)
 #define hrtimer_node_init(timer) timerqueue_linked_init(&(timer)->node)
 #define hrtimer_first(base)	 hrtimer_from_node(timerqueue_linked_first(&(base)->active))
-#define hrtimer_after(timer)	 hrtimer_from_node(timerqueue_linked_next(&(timer)->node))
+
+static __always_inline struct hrtimer *hrtimer_after(struct hrtimer *timer)
+{
+	return hrtimer_from_node(timerqueue_linked_next(&timer->base->active, &timer->node));
+}
 
 static __always_inline bool hrtimer_is_head(struct hrtimer *timer)
 {
-	return !timerqueue_linked_prev(&timer->node);
+	return timerqueue_linked_first(&timer->base->active) == &timer->node;
 }
 
 /* @base has timers. None of them is touched, which saves a cache miss for each base. */
@@ -52,20 +56,13 @@ static __always_inline bool hrtimer_queue_add(struct hrtimer_clock_base *base,
 static __always_inline bool hrtimer_queue_del(struct hrtimer_clock_base *base,
 					      struct hrtimer *timer)
 {
-	struct hrtimer *heir = hrtimer_is_head(timer) ? hrtimer_after(timer) : NULL;
+	bool was_head = hrtimer_is_head(timer);
 
-	if (heir)
-		hrtimer_cache_head(base, heir);
-	return timerqueue_linked_del(&base->active, &timer->node);
-}
-
-/* It counts as an erase and an insert, though the queue may find a cheaper way. */
-static __always_inline void hrtimer_queue_move(struct hrtimer_clock_base *base,
-					       struct hrtimer *timer)
-{
-	trace_hrtimer_dequeue();
-	trace_hrtimer_enqueue();
-	timerqueue_linked_requeue(&base->active, &timer->node);
+	if (!timerqueue_linked_del(&base->active, &timer->node))
+		return false;
+	if (was_head)
+		hrtimer_cache_head(base, hrtimer_first(base));
+	return true;
 }
 
 /* Returns true if the window is open. Whoever closes it will then evaluate the queues again. */

@@ -30,10 +30,12 @@ static void hrtimer_modify_queued(struct hrtimer *timer, struct hrtimer_clock_ba
 {
 	bool was_head = hrtimer_is_head(timer);
 
-	if (hrtimer_stays_in_place(&timer->node))
+	if (timerqueue_linked_modify(&base->active, &timer->node, hrtimer_get_expires(timer))) {
 		trace_hrtimer_in_place();
-	else
-		hrtimer_queue_move(base, timer);
+	} else {
+		trace_hrtimer_dequeue();
+		trace_hrtimer_enqueue();
+	}
 	if (was_head || hrtimer_is_head(timer))
 		hrtimer_cache_head(base, hrtimer_first(base));
 }

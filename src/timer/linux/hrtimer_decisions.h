@@ -8,7 +8,6 @@
 
 #include <linux/ktime.h>
 #include <linux/minmax.h>
-#include <linux/timerqueue_linked.h>
 #include <linux/types.h>
 
 #define HRTIMER_MAX_PASSES     3
@@ -16,12 +15,6 @@
 #define HRTICK_MIN_DELAY_NS    10000LL
 #define HRTICK_FILTER_NS       5000LL
 #define HRTICK_UTIL_SHIFT      10
-
-/* @node is queued and already holds its new key: the hard expiry, not the soft one. */
-static inline bool hrtimer_stays_in_place(const struct timerqueue_linked_node *node)
-{
-	return timerqueue_linked_fits(node, node->expires);
-}
 
 enum hrtimer_locality {
 	HRTIMER_SEEK_BASE,

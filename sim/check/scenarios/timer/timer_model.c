@@ -73,6 +73,7 @@ static const char *const policy_rules[] = {
 	"NO-WASTE",
 	"MECHANISM",
 	"base-cache-exact",
+	"short-runs",
 	"window-quiet",
 	"one-update-per-schedule",
 	NULL,

@@ -24,10 +24,12 @@
 #define RB_CLEAR_NODE(node) ((node)->__rb_parent_color = (unsigned long)(node))
 #define RB_EMPTY_NODE(node) ((node)->__rb_parent_color == (unsigned long)(node))
 
+#define RB_EMPTY_ROOT(root)   (!(root)->rb_node)
 #define rb_first_cached(root) ((root)->rb_leftmost)
 
 void rb_insert_color(struct rb_node *node, struct rb_root *root);
 void rb_erase(struct rb_node *node, struct rb_root *root);
+void rb_replace_node(struct rb_node *old, struct rb_node *node, struct rb_root *root);
 struct rb_node *rb_next(const struct rb_node *node);
 
 /* Hang @node on the empty @link of @parent. rb_insert_color() must follow. */
@@ -37,6 +39,14 @@ static inline void rb_link_node(struct rb_node *node, struct rb_node *parent, st
 	node->rb_right = NULL;
 	node->rb_left = NULL;
 	*link = node;
+}
+
+static inline void rb_insert_color_cached(struct rb_node *node, struct rb_root_cached *tree,
+					  bool leftmost)
+{
+	if (leftmost)
+		tree->rb_leftmost = node;
+	rb_insert_color(node, &tree->rb_root);
 }
 
 /* Insert @node behind its equals. Returns it if it is now leftmost, otherwise NULL. */
@@ -59,9 +69,7 @@ static __always_inline struct rb_node *rb_add_cached(struct rb_node *node,
 		}
 	}
 	rb_link_node(node, parent, link);
-	if (!went_right)
-		tree->rb_leftmost = node;
-	rb_insert_color(node, &tree->rb_root);
+	rb_insert_color_cached(node, tree, !went_right);
 	return went_right ? NULL : node;
 }
 
@@ -70,6 +78,14 @@ static inline void rb_erase_cached(struct rb_node *node, struct rb_root_cached *
 	if (node == tree->rb_leftmost)
 		tree->rb_leftmost = rb_next(node);
 	rb_erase(node, &tree->rb_root);
+}
+
+static inline void rb_replace_node_cached(struct rb_node *old, struct rb_node *node,
+					  struct rb_root_cached *tree)
+{
+	rb_replace_node(old, node, &tree->rb_root);
+	if (old == tree->rb_leftmost)
+		tree->rb_leftmost = node;
 }
 
 #endif /* _ENV_LINUX_RBTREE_H */

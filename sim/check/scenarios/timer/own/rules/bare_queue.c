@@ -6,12 +6,19 @@
 
 #include "timer_own.h"
 
-#define NR_NODES 7
+#define NR_NODES 40
+
+/* Enough for a tree with three levels, in which every case of a search and a split occurs. */
+#define LONG_QUEUE 22
+#define BUSY_STEPS 400
 
 static unsigned int nr_usable, nr_keys;
 static struct timerqueue_linked_head head;
 static struct timerqueue_linked_node nodes[NR_NODES];
-static ktime_t keys[NR_NODES]; /* as asked for, or zero if the node is not queued */
+
+/* What was asked for: the keys, zero if a node is not queued, and the nodes in their order. */
+static u8 keys[NR_NODES], order[NR_NODES];
+static unsigned int length;
 
 static void expect(bool holds, const char *what)
 {
@@ -19,55 +26,52 @@ static void expect(bool holds, const char *what)
 		env_violation("AS-ASKED", "the queue is wrong about %s", what);
 }
 
-static unsigned int nr_queued(void)
-{
-	unsigned int count = 0;
-
-	for (unsigned int number = 0; number < NR_NODES; number++)
-		count += keys[number] != 0;
-	return count;
-}
-
 static void check_contents(void)
 {
 	const struct timerqueue_linked_node *node = timerqueue_linked_first(&head);
-	unsigned int count = 0;
 
-	if (!check_timerqueue_linked(&head))
+	if (!check_timerqueue_linked(&head, NULL))
 		return;
-	for (; node; node = timerqueue_linked_next(node), count++)
-		expect(node->expires == keys[node - nodes], "an expiry");
-	expect(count == nr_queued(), "its length");
+	for (unsigned int at = 0; at < length && node; at++) {
+		expect(node == &nodes[order[at]], "its order");
+		expect(node->expires == keys[order[at]], "an expiry");
+		node = timerqueue_linked_next(&head, node);
+		expect(!node == (at == length - 1), "its length");
+	}
+	expect(!timerqueue_linked_first(&head) == !length, "being empty");
 }
 
-/* Of the timers besides @number, how many expire before @key. */
-static unsigned int nr_before(unsigned int number, ktime_t key)
+/* These two return the node's position. */
+static unsigned int expect_added(unsigned int number, unsigned int key)
 {
-	unsigned int count = 0;
+	unsigned int at = length++;
 
-	for (unsigned int other = 0; other < NR_NODES; other++)
-		count += other != number && keys[other] && keys[other] < key;
-	return count;
+	for (; at && keys[order[at - 1]] > key; at--)
+		order[at] = order[at - 1];
+	order[at] = number;
+	keys[number] = key;
+	return at;
 }
 
-static unsigned int position_of(unsigned int number)
+static unsigned int expect_deleted(unsigned int number)
 {
-	const struct timerqueue_linked_node *node = timerqueue_linked_first(&head);
 	unsigned int position = 0;
 
-	for (; node && node != &nodes[number]; node = timerqueue_linked_next(node))
+	while (order[position] != number)
 		position++;
+	for (unsigned int at = position; at < length - 1; at++)
+		order[at] = order[at + 1];
+	order[--length] = keys[number] = 0;
 	return position;
 }
 
-static void add_with_key(unsigned int number, ktime_t key)
+static void add_with_key(unsigned int number, unsigned int key)
 {
-	unsigned int position = nr_before(number, key + 1);
+	bool is_first = !expect_added(number, key);
 
-	nodes[number].expires = keys[number] = key;
-	expect(timerqueue_linked_add(&head, &nodes[number]) == !position, "the first timer");
+	nodes[number].expires = key;
+	expect(timerqueue_linked_add(&head, &nodes[number]) == is_first, "the first timer");
 	check_contents();
-	expect(position_of(number) == position, "the place of a new timer");
 }
 
 static void add(unsigned int number)
@@ -77,31 +81,61 @@ static void add(unsigned int number)
 
 static void del(unsigned int number)
 {
-	keys[number] = 0;
-	expect(timerqueue_linked_del(&head, &nodes[number]) == (nr_queued() > 0), "being empty");
-	expect(!timerqueue_linked_node_queued(&nodes[number]), "a deleted timer");
+	expect_deleted(number);
+	expect(timerqueue_linked_del(&head, &nodes[number]) == (length > 0), "being empty");
+	check_timerqueue_linked_node(&head, &nodes[number]);
 	check_contents();
 
 	/* What is left in the node would tell equal states apart. */
-	nodes[number] = (struct timerqueue_linked_node){ 0 };
-	timerqueue_linked_init(&nodes[number]);
+	nodes[number].expires = 0;
+}
+
+/* The library promises that a timer stays in place just if it passes no other. */
+static void modify_to_key(unsigned int number, unsigned int key)
+{
+	unsigned int position = expect_deleted(number);
+	bool passes_none = expect_added(number, key) == position, was_settled = !head.newest;
+	bool stayed = timerqueue_linked_modify(&head, &nodes[number], key);
+
+	expect(!was_settled || stayed == passes_none, "staying in place");
+	check_contents();
+	if (stayed)
+		check_reach("a change in place");
+	else
+		check_reach("a requeue");
 }
 
 static void modify(unsigned int number)
 {
-	ktime_t key = 1 + check_choose(nr_keys);
-	unsigned int position = position_of(number);
-	bool fits = position >= nr_before(number, key) && position <= nr_before(number, key + 1);
+	modify_to_key(number, 1 + check_choose(nr_keys));
+}
 
-	keys[number] = key;
-	expect(timerqueue_linked_modify(&head, &nodes[number], key) == fits, "staying in place");
+static void settle(unsigned int unused)
+{
+	timerqueue_linked_settle(&head);
+	expect(!head.newest, "being settled");
 	check_contents();
-	if (fits) {
-		check_reach("a change in place");
-		return;
+}
+
+/* Runs empty out, and their bounds grow stale, only in histories too long to search. */
+static void keep_busy(unsigned int seed)
+{
+	u32 random = seed;
+
+	for (unsigned int step = 0; step < BUSY_STEPS; step++) {
+		bool is_filling = step % (BUSY_STEPS / 2) < BUSY_STEPS / 3;
+		unsigned int number, key;
+
+		random = random * 1664525 + 1013904223;
+		number = (random >> 24) % NR_NODES;
+		key = 1 + (random >> 16 & 0xff) % nr_keys;
+		if (!keys[number] && is_filling)
+			add_with_key(number, key);
+		else if (keys[number] && is_filling && step % 4)
+			modify_to_key(number, key);
+		else if (keys[number])
+			del(number);
 	}
-	expect(position_of(number) == nr_before(number, key + 1), "the place of a requeued timer");
-	check_reach("a requeue");
 }
 
 static enum op_chance is_queued(unsigned int number)
@@ -114,18 +148,30 @@ static enum op_chance is_free(unsigned int number)
 	return number < nr_usable && !keys[number];
 }
 
-#define NODE_OP(op_run, op_enabled)                       \
+static enum op_chance is_unsettled(unsigned int unused)
+{
+	return head.newest != NULL;
+}
+
+static enum op_chance is_empty(unsigned int unused)
+{
+	return !length;
+}
+
+#define QUEUE_OP(op_run, op_enabled, args)                \
 	static const struct check_op op_node_##op_run = { \
 		.name = #op_run,                          \
 		.kind = OP_TASK,                          \
-		.nr_args = NR_NODES,                      \
+		.nr_args = args,                          \
 		.enabled = op_enabled,                    \
 		.run = op_run,                            \
 	}
 
-NODE_OP(add, is_free);
-NODE_OP(del, is_queued);
-NODE_OP(modify, is_queued);
+QUEUE_OP(add, is_free, LONG_QUEUE + 1);
+QUEUE_OP(del, is_queued, LONG_QUEUE + 1);
+QUEUE_OP(modify, is_queued, LONG_QUEUE + 1);
+QUEUE_OP(settle, is_unsettled, 1);
+QUEUE_OP(keep_busy, is_empty, 8);
 
 TIMER_WORLD(no_timers, .nr_timers = 0);
 
@@ -136,39 +182,62 @@ static void an_empty_queue(void)
 	nr_keys = 3;
 	timerqueue_linked_init_head(layer_poison(&head, sizeof(head)));
 	for (unsigned int number = 0; number < NR_NODES; number++)
-		timerqueue_linked_init(&nodes[number]);
+		timerqueue_linked_init(layer_poison(&nodes[number], sizeof(nodes[number])));
 }
 
 CHECK_SCENARIO(bare_queue) = {
 	.name = "timer/bare-queue",
-	.about = "every order and shape of four timers in a linked queue",
+	.about = "every order of four timers in a linked queue",
 	.subsystem = &timer_subsystem,
 	.cpus = 1,
 	.tasks = 1,
 	.serial = true,
 	.setup = an_empty_queue,
-	.ops = { { &op_node_add, 0 }, { &op_node_del, 0 }, { &op_node_modify, 0 } },
+	.ops = { { &op_node_add, 0 },
+		 { &op_node_del, 0 },
+		 { &op_node_modify, 0 },
+		 { &op_node_settle, 0 } },
 	.covers = { "a change in place", "a requeue" },
 };
 
-/* Longer than the queue will walk, with a key free on either side of each timer. */
+/* A key is free on either side of each timer. */
 static void a_long_queue(void)
 {
 	an_empty_queue();
-	nr_usable = NR_NODES;
-	nr_keys = 2 * NR_NODES - 1;
-	for (unsigned int number = 0; number < NR_NODES - 1; number++)
-		add_with_key(number, 2 * ((ktime_t)number + 1));
+	nr_usable = LONG_QUEUE + 1;
+	nr_keys = 2 * LONG_QUEUE + 1;
+	for (unsigned int number = 0; number < LONG_QUEUE; number++)
+		add_with_key(number, 2 * (number + 1));
 }
 
 CHECK_SCENARIO(long_queue) = {
 	.name = "timer/long-queue",
-	.about = "a timer joins six in a linked queue, and any of them moves to any place",
+	.about =
+		"in a linked queue with an index, any timer leaves, or joins or moves to any place",
 	.subsystem = &timer_subsystem,
 	.cpus = 1,
 	.tasks = 1,
 	.serial = true,
 	.setup = a_long_queue,
-	.ops = { { &op_node_add, 1 }, { &op_node_modify, 1 } },
+	.ops = { { &op_node_settle, 0 } },
+	.pools[PHASE_RACE] = { 1, { &op_node_add, &op_node_del, &op_node_modify } },
+	.covers = { "a change in place", "a requeue" },
+};
+
+static void a_queue_with_many_keys(void)
+{
+	an_empty_queue();
+	nr_keys = NR_NODES;
+}
+
+CHECK_SCENARIO(busy_queue) = {
+	.name = "timer/busy-queue",
+	.about = "a linked queue fills and drains, in eight fixed histories",
+	.subsystem = &timer_subsystem,
+	.cpus = 1,
+	.tasks = 1,
+	.serial = true,
+	.setup = a_queue_with_many_keys,
+	.ops = { { &op_node_keep_busy, 1 } },
 	.covers = { "a change in place", "a requeue" },
 };
