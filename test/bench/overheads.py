@@ -23,8 +23,8 @@ def callees(compiler, module):
         return set(code.calls(starts, lambda name: name not in but))
 
     assert any(LOOP.match(name) for name in code.functions)
-    # A second thread enters its CPU once, before it is timed.
-    return from_those(LOOP, RARE) | from_those(SECOND_THREAD, RARE | {"host_set_gs"})
+    # A second thread enters its CPU once, before it is timed, and is never preempted.
+    return from_those(LOOP, RARE) | from_those(SECOND_THREAD, RARE | {"host_set_gs", "schedule"})
 
 
 def overheads(compiler, module):
