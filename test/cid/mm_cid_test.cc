@@ -108,7 +108,7 @@ TEST_F(MmCid, ThresholdTable)
 		{ 4, 2, 2, 3, 1, NEVER },
 		{ 4, 4, 4, 5, 2, 1 },
 		{ 6, 6, 6, 7, 3, 2 },
-		{ 8, 4, 5, 6, 1, NEVER },
+		{ 8, 4, 5, 6, 1, NEVER }, /* the most CPUs that count as few */
 		{ 8, 5, 6, 7, 4, 3 },
 		{ 8, 8, 8, 9, 4, 3 },
 		{ 64, 8, 10, 11, 6, 5 },
