@@ -120,7 +120,8 @@ def _row(codes: Sequence[disassembly.Code], name: str) -> Row:
 
 
 def _sizes(linux: Linux, definition: Definition, compiler: Compiler) -> Build:
-    name, paths, rows = definition.name, definition.users, {}
+    name, paths = definition.name, definition.users
+    rows: dict[Arm, Row] = {}
     for arm in ARMS:
         ui.progress(f"Building {name}: {compiler.label}, {arm}")
         codes = _compile(linux, compiler, definition.built(arm), paths)
