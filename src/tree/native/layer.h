@@ -15,7 +15,7 @@ void *native_alloc(size_t size);
 #define layer_free_percpu(ptr, size) ((void)(ptr))
 #define layer_poison(start, size)    ((void)(start))
 
-#define layer_set_current(task) raw_cpu_write_8(native_hot(current_task), (unsigned long)(task))
+#define layer_set_current(task) raw_cpu_write_8(native_hot(current_task), task)
 
 void layer_enter_cpu(unsigned int cpu);
 void layer_raise_irq(unsigned int cpu, unsigned int vector);
