@@ -107,7 +107,8 @@ unsigned int model_task_guards(const struct task_struct *task)
 		/* No lock covers it, so whoever moves it has it alone. */
 		still |= picked && migrating;
 	}
-	return locked << TASK_GUARD_RQ | still << TASK_GUARD_STILL | picked << TASK_GUARD_PICKED;
+	return (locked ? BIT(TASK_GUARD_RQ) : 0) | (still ? BIT(TASK_GUARD_STILL) : 0) |
+	       (picked ? BIT(TASK_GUARD_PICKED) : 0);
 }
 
 const char *model_task_name(unsigned int number)
