@@ -47,7 +47,8 @@ static __always_inline void mm_cid_schedin(struct task_struct *next)
 
 		/* Likewise: the CPU owns a low ID, so the task owns none. */
 		if (likely((cpu_cid ^ MM_CID_ONCPU) < max_cids)) {
-			next->mm_cid.cid = cpu_cid;
+			if (next->mm_cid.cid != cpu_cid)
+				next->mm_cid.cid = cpu_cid;
 			return;
 		}
 	}
