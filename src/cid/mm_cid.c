@@ -115,12 +115,31 @@ static void mm_cid_put_task(struct task_struct *t, struct mm_struct *mm)
 	WRITE_ONCE(t->mm_cid.cid, MM_CID_UNSET);
 }
 
+/*
+ * The mode that a switch on this CPU obeys. The CPU walk visits only the allowed
+ * set, so a CPU outside it must not own an ID. A member can run there all the same,
+ * as a deadline task does whose CPUs have gone offline. Its ID stays in transit.
+ */
+static unsigned int mm_cid_mode_here(struct mm_struct *mm)
+{
+	const unsigned long *allowed = cpumask_bits(mm_cpus_allowed(mm));
+	unsigned int cpu = smp_processor_id();
+	/*
+	 * A CPU that entered the set too late for a walk must see that walk's mode.
+	 * Pairs with the mm's lock, under which the mode and then the bit were stored.
+	 */
+	bool is_walked = smp_load_acquire(&allowed[BIT_WORD(cpu)]) & BIT_MASK(cpu);
+	unsigned int mode = READ_ONCE(mm->mm_cid.mode);
+
+	return cid_on_cpu(mode) && !is_walked ? MM_CID_MODE_TO_CPU : mode;
+}
+
 void mm_cid_schedout_transit(struct task_struct *prev)
 {
 	struct mm_struct *mm = prev->mm;
 	struct mm_mm_cid *mc = &mm->mm_cid;
 	unsigned int cid = mm_cid_number(prev->mm_cid.cid);
-	unsigned int mode = READ_ONCE(mc->mode);
+	unsigned int mode = mm_cid_mode_here(mm);
 
 	/* Once the mode has settled, its kind of owner can have the ID at no cost. */
 	if (mm_cid_feat(KEEP_TRANSIT) && !cid_in_transit(mode) && cid < READ_ONCE(mc->max_cids))
@@ -131,11 +150,12 @@ void mm_cid_schedout_transit(struct task_struct *prev)
 
 /*
  * By PURE, the task and the CPU never both own an ID. Use whichever has one,
- * and leave it with the owner that @mode calls for.
+ * and leave it with the owner that the mode calls for.
  */
-void mm_cid_schedin_slow(struct task_struct *next, unsigned int mode, unsigned int max_cids)
+void mm_cid_schedin_slow(struct task_struct *next, unsigned int max_cids)
 {
 	struct mm_struct *mm = next->mm;
+	unsigned int mode = mm_cid_mode_here(mm);
 	struct mm_cid_pcpu *slot = this_cpu_ptr(mm->mm_cid.pcpu);
 	unsigned int cpu_cid = READ_ONCE(slot->cid);
 	unsigned int task_cid = next->mm_cid.cid;
@@ -210,10 +230,7 @@ static void mm_cid_walk_cpus(struct mm_struct *mm)
 {
 	unsigned int cpu;
 
-	/*
-	 * Members have run only in the allowed set. A CPU that enters it from now on
-	 * sees the new mode, by the mm's lock. One that went offline still owns its ID.
-	 */
+	/* Only an allowed CPU can own an ID. One that went offline still does. */
 	for_each_cpu_and(cpu, mm_cpus_allowed(mm), cpu_possible_mask) {
 		struct rq *rq = cpu_rq(cpu);
 
@@ -369,7 +386,7 @@ static void mm_cid_widen(struct mm_struct *mm, const struct cpumask *mask)
 
 	lockdep_assert_held(&mc->lock);
 
-	/* The CPU walk reads the set without the lock. */
+	/* The CPU walk reads the set without the lock, and so does mm_cid_mode_here(). */
 	for (unsigned int i = 0; i < BITS_TO_LONGS(nr_cpu_ids); i++)
 		WRITE_ONCE(cpumask_bits(allowed)[i],
 			   cpumask_bits(allowed)[i] | cpumask_bits(mask)[i]);
@@ -401,9 +418,7 @@ static bool mm_cid_runs_user_code(struct task_struct *t)
  * @t:		The task
  * @mask:	Its new affinity
  *
- * Call this before storing @mask in @t. A clone copies the affinity with no lock,
- * and its child must not get to a CPU that the allowed set lacks. Not for the
- * temporary masks of migrate_disable().
+ * Not for the temporary masks of migrate_disable().
  *
  * Context: The task's pi_lock is held, and possibly its runqueue lock.
  */
@@ -461,9 +476,6 @@ static void mm_cid_join_first(struct task_struct *t, struct mm_struct *mm)
 
 	raw_spin_lock(&mc->lock);
 	mm_cid_add_member(t, mc);
-	/* It may still be on its way out of a CPU that its affinity has lost. */
-	if (task_current(rq, t))
-		__cpumask_set_cpu(cpu_of(rq), mm_cpus_allowed(mm));
 	mm_cid_widen(mm, &t->cpus_mask);
 	cid = mm_cid_get(mm, mc->max_cids);
 	raw_spin_unlock(&mc->lock);

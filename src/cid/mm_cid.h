@@ -10,7 +10,7 @@
 #include "mm_cid_internal.h"
 
 void mm_cid_schedout_transit(struct task_struct *prev);
-void mm_cid_schedin_slow(struct task_struct *next, unsigned int mode, unsigned int max_cids);
+void mm_cid_schedin_slow(struct task_struct *next, unsigned int max_cids);
 void mm_cid_update_cpus_allowed(struct task_struct *t, const struct cpumask *mask);
 
 static __always_inline bool cid_on_task(unsigned int word)
@@ -52,7 +52,7 @@ static __always_inline void mm_cid_schedin(struct task_struct *next)
 			return;
 		}
 	}
-	mm_cid_schedin_slow(next, mode, max_cids);
+	mm_cid_schedin_slow(next, max_cids);
 }
 
 /**

@@ -357,6 +357,25 @@ TEST_F(MmCid, AnAffinityChangeLeavesTheModeToTheWork)
 	EXPECT_EQ(count(EV_CID_DEFERRED), 1U);
 }
 
+TEST_F(MmCid, ACpuOutsideTheAllowedSetNeverOwnsAnId)
+{
+	boot(8);
+	Tasks t = spawn_threads(9, first(7));
+	cpumask affinity = t[0]->cpus_mask;
+
+	/* As Linux moves a deadline task whose CPUs are offline: its affinity stays as it is. */
+	checking = false;
+	cpumask_set_cpu(7, &t[0]->cpus_mask);
+	run(t[0], 7);
+	EXPECT_EQ(word(t[0]), 0 | TRANSIT);
+	stop(t[0]);
+	t[0]->cpus_mask = affinity;
+
+	shrink(t, 3);
+	EXPECT_EQ(state(t[0]).mode, MM_CID_MODE_TASK);
+	EXPECT_EQ(pool_of(t[0]), Numbers());
+}
+
 TEST_F(MmCid, AJoinOrALeaveDoesTheDeferredChangeFirst)
 {
 	for (bool join : { true, false }) {

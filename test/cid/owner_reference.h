@@ -13,8 +13,6 @@ public:
 			return;
 		members.insert(t);
 		affinity_changed(t);
-		if (is_running)
-			allowed.insert(t->cpu);
 		if (!evaluate() && !cpu_mode)
 			of_task[t] = lowest_not_in(pool());
 		if (is_running)

@@ -10,6 +10,8 @@ static struct mm_struct *member_of[CHECK_MAX_TASKS];
 /* The CPUs that some task with user code has been allowed. No allowed set needs more. */
 static unsigned long cpus_ever_allowed;
 
+bool cid_has_stray;
+
 static unsigned int spawn(struct task_struct *parent, enum spawn_kind kind)
 {
 	unsigned int child = model_spawn(parent, kind);
@@ -235,7 +237,7 @@ static enum op_chance can_switch(unsigned int number)
 
 static void watched_switch(unsigned int number)
 {
-	if (check_is_serial() && cid_has_rule(watch_switch))
+	if (check_is_serial() && !cid_has_stray && cid_has_rule(watch_switch))
 		cid_rules.watch_switch(number);
 	else
 		model_switch_to(number);

@@ -48,4 +48,7 @@ void cid_run_everywhere(unsigned int nr_cpus);
 /* The other CPUs, which must be idle, go offline. */
 void cid_keep_online(unsigned int nr_cpus);
 
+/* A member has run outside the allowed set. COMPACT and STABLE do not hold then. */
+extern bool cid_has_stray;
+
 #endif /* _CHECK_CID_CID_MODEL_H */

@@ -153,6 +153,7 @@ static void stray(void)
 	run_on(0, IDLE_TASK);
 	run_on(1, 0);
 	cid_allow(0, 1);
+	cid_has_stray = true;
 	act(&op_exec);
 	act(&op_clone);
 	begin_with(1, 0);
@@ -234,6 +235,11 @@ static bool is_dear_on_linux(const struct scenario *scenario, const struct check
 static bool fit(struct scenario *scenario, const struct check_size *size)
 {
 	bool is_long_race = size->beside[0].op;
+
+	/* The stray's CPU may enter the allowed set just too late for a walk. */
+	if (scenario->setup == stray && size->weak && size->cpus > 2 && !check_adapter.is_linux)
+		scenario->pools[PHASE_RACE] =
+			(struct op_pool){ 3, { &op_watched_switch, &op_exit, &op_widen } };
 
 	/* The pending work stands for one operation, or for all switches but one. */
 	if (scenario->setup == work_pending && is_long_race)

@@ -4,6 +4,7 @@
 
 #include <cid_adapter.h>
 #include <cid_invariants.h>
+#include <cid_model.h>
 
 #include "cid_effects.h"
 
@@ -27,7 +28,7 @@ static void check_at_rest(const struct cid_members *members, unsigned long ever_
 	cid_check_quiescent(members->mm, members->all, members->nr);
 	if (members->mm->cid_cpus_allowed.bits[0] & ~ever_allowed)
 		env_violation("COMPACT", "the allowed set has a CPU that no member had");
-	if (check_is_serial())
+	if (check_is_serial() && !cid_has_stray)
 		cid_check_compact(members->mm);
 }
 
