@@ -51,11 +51,11 @@ static long observer_round(struct worker *worker)
 	struct timer_list list;
 
 	timer_list_read(worker->cpu, &list);
-	/* The group's first slice may still be a long one. */
+	/* The group's first slice may still be a long one. A reading can outlast many. */
 	if (worker->steps >= SAMPLES && worker->steps < 2 * SAMPLES &&
-	    list.hrtick_in > 5 * SHORT_SLICE)
+	    list.hrtick_at - now(CLOCK_MONOTONIC) > 5 * SHORT_SLICE)
 		too_far++;
-	return list.hrtick_in > 0;
+	return list.hrtick_at > 0;
 }
 
 static long busy_round(struct worker *worker)

@@ -21,9 +21,7 @@ const char *const timer_counter_names[NR_TIMER_COUNTERS] = {
 
 struct parser {
 	struct timer_list *list;
-	bool queued; /* a timer was listed */
-	bool in_hrtick; /* the latest one is the hrtick */
-	bool never; /* the CPU base or its device expects no interrupt */
+	bool in_hrtick; /* the latest timer is the hrtick */
 };
 
 static void parse_field(struct parser *parser, const char *name, long long value)
@@ -33,7 +31,7 @@ static void parse_field(struct parser *parser, const char *name, long long value
 	if (!strcmp(name, "hres_active"))
 		list->high_resolution = value;
 	if (!strcmp(name, "expires_next") || !strcmp(name, "next_event"))
-		parser->never |= value == INT64_MAX;
+		list->unarmed |= value == INT64_MAX;
 	for (int i = 0; i < NR_TIMER_COUNTERS; i++) {
 		if (strcmp(name, timer_counter_names[i]) != 0)
 			continue;
@@ -43,17 +41,27 @@ static void parse_field(struct parser *parser, const char *name, long long value
 	}
 }
 
+static void note_timer(struct parser *parser, int64_t expiry, int64_t distance)
+{
+	struct timer_list *list = parser->list;
+
+	if (list->nr_listed < MAX_LISTED)
+		list->expiries[list->nr_listed++] = expiry;
+	if (parser->in_hrtick) {
+		list->hrtick_at = expiry;
+		list->hrtick_in = distance;
+	}
+}
+
 static void parse_line(struct parser *parser, const char *line)
 {
 	char name[32];
-	long long value;
+	long long expiry, value;
 
 	if (sscanf(line, " #%*d: %*s %31[^,]", name) == 1) {
-		parser->queued = true;
 		parser->in_hrtick = !strcmp(name, "hrtick");
-	} else if (sscanf(line, " # expires at %*s nsecs [in %lld", &value) == 1) {
-		if (parser->in_hrtick)
-			parser->list->hrtick_in = value;
+	} else if (sscanf(line, " # expires at %lld-%*s nsecs [in %lld", &expiry, &value) == 2) {
+		note_timer(parser, expiry, value);
 	} else if (sscanf(line + strspn(line, " ."), "%31[a-z_] : %lld", name, &value) == 2) {
 		parse_field(parser, name, value);
 	} else {
@@ -87,7 +95,6 @@ void timer_list_read(int cpu, struct timer_list *list)
 	fclose(file);
 	if (list->counter[NR_EVENTS] == NOT_COUNTED)
 		fail("%s counts no timer interrupts for CPU %d", TIMER_LIST, cpu);
-	list->unarmed = parser.queued && parser.never;
 }
 
 void timer_list_since(const struct timer_list *start, int cpu, struct timer_list *list)
@@ -99,12 +106,27 @@ void timer_list_since(const struct timer_list *start, int cpu, struct timer_list
 	}
 }
 
+static bool share_a_timer(const struct timer_list *a, const struct timer_list *b)
+{
+	for (int i = 0; i < a->nr_listed; i++) {
+		for (int j = 0; j < b->nr_listed; j++) {
+			if (a->expiries[i] == b->expiries[j])
+				return true;
+		}
+	}
+	return false;
+}
+
 void check_armed(int cpu)
 {
-	struct timer_list list;
+	struct timer_list list, later;
 
 	timer_list_read(cpu, &list);
-	if (list.unarmed)
+	if (!list.unarmed)
+		return;
+	/* The timers come first in the file. Without a tick, the last may have gone since. */
+	timer_list_read(cpu, &later);
+	if (share_a_timer(&list, &later))
 		fail("CPU %d runs a task with timers queued and its device unarmed", cpu);
 }
 

@@ -10,6 +10,8 @@
 /* The value of a counter that this kernel lacks. */
 #define NOT_COUNTED (-1)
 
+#define MAX_LISTED 64
+
 /* The stock kernel has only the first two. */
 enum timer_counter {
 	NR_EVENTS,
@@ -30,8 +32,11 @@ struct timer_list {
 	char clock_read[16]; /* "inlined" or "indirect"; empty on the stock kernel */
 	char device[32];
 	bool high_resolution;
-	bool unarmed; /* no interrupt is due, although timers are queued */
-	int64_t hrtick_in; /* the time until a queued hrtick, else 0 */
+	bool unarmed; /* the CPU base or its device expects no interrupt */
+	int nr_listed;
+	int64_t expiries[MAX_LISTED]; /* of the timers that are listed first */
+	int64_t hrtick_at; /* the expiry of a queued hrtick, else 0 */
+	int64_t hrtick_in; /* the same, from when the reading began */
 };
 
 void timer_list_read(int cpu, struct timer_list *list);
@@ -39,9 +44,9 @@ void timer_list_read(int cpu, struct timer_list *list);
 void timer_list_since(const struct timer_list *start, int cpu, struct timer_list *list);
 
 /*
- * Fail if the device of @cpu, to which the caller is pinned, is unarmed. That is legal only
- * inside an interrupt or schedule(), which a task never sees on its own CPU. So this finds a
- * missed rearm however slow the host is.
+ * Fail if the device of @cpu, to which the caller is pinned, is unarmed with a timer queued.
+ * That is legal only inside an interrupt or schedule(), which a task never sees on its own CPU.
+ * So this finds a missed rearm however slow the host is.
  */
 void check_armed(int cpu);
 
