@@ -39,6 +39,8 @@ endif()
 # As in Linux, a callback or a stub need not use its parameters.
 add_compile_options(-Wall -Wextra -Wno-unused-parameter $<$<BOOL:${SCHEDLAB_WERROR}>:-Werror>
                     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# In C a designated initialiser may leave fields out, and the C++ tests include those headers.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
 add_compile_definitions(_GNU_SOURCE)
 if(SCHEDLAB_SANITIZE)
   add_compile_options(-fsanitize=${SCHEDLAB_SANITIZE} -fno-sanitize-recover=all
