@@ -47,7 +47,8 @@ class Program:
         sources = [build.tree / path for path in self.paths]
         flags = ["-D_GNU_SOURCE=", *self.flags, "-isystem", f"{build.directory}/usr/include"]
         folders = (sources[0].parent, build.tree / _SELFTESTS, build.tree / "tools/include")
-        flags += [f"-I{folder}" for folder in folders]
+        # The timer tests of some versions include the kernel's headers by their whole paths.
+        flags += [f"-I{folder}" for folder in (*folders, build.tree)]
         if self.of_fix and not sources[0].exists():
             sources[0] = _lend(self.paths[0], directory / "lent")
         sources += [_OWN_SOURCES / "no_shell.c"] if self.runs else []
