@@ -180,7 +180,7 @@ TEST_F(Queue, ARestartedTimerGoesBehindItsEquals)
 	std::vector<ktime_t> keys(3 * TIMERQUEUE_MAX_RUN);
 
 	for (size_t i = 0; i < keys.size(); i++)
-		keys[i] = static_cast<ktime_t>(i / 3 * 2);
+		keys[i] = static_cast<ktime_t>(i) / 3 * 2;
 	for (size_t timer = 0; timer < keys.size(); timer++) {
 		for (ktime_t key = -1; key <= keys.back() + 1; key++) {
 			fill(keys);
