@@ -266,9 +266,8 @@ static void mm_cid_settle(struct mm_struct *mm, enum mm_cid_cause cause)
 	 * the new kind of owner keep IDs. Pairs with that same lock, and with the
 	 * acquire in mm_cid_lock_members().
 	 */
-	smp_mb();
 	mode &= ~MM_CID_TRANSIT;
-	WRITE_ONCE(mc->mode, mode);
+	smp_store_release(&mc->mode, mode);
 	trace_sched_mm_cid_mode(mm, mode, cause);
 }
 
@@ -336,7 +335,7 @@ static __always_inline bool mm_cid_lock_members(struct mm_struct *mm, int change
 	unsigned int mode;
 
 	raw_spin_lock_irq(&mc->lock);
-	/* A walk ends without the lock. Pairs with the last barrier in mm_cid_settle(). */
+	/* A walk ends without the lock. Pairs with the release in mm_cid_settle(). */
 	mode = smp_load_acquire(&mc->mode);
 	if (likely(!cid_in_transit(mode) && mm_cid_mode_suits(mc, mode, mc->users + change) &&
 		   !mm_cid_debug_busy(mm)))
