@@ -29,7 +29,7 @@ extern "C" {
 /* The range is that of the second table in docs/validation.md. */
 #define REPLAY_PREDICTION                                                                  \
 	"The new code's column is a prediction. In QEMU, predicted counts of 100 or more " \
-	"were from 43% below to 19% above the patched kernel's own."
+	"were from 18% below to 16% above the patched kernel's own."
 
 enum replay_variant {
 	REPLAY_BASELINE,

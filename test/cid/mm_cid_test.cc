@@ -214,7 +214,7 @@ TEST_F(MmCid, TheTaskWalkLeavesIdsOnlyWithRunningTasks)
 	EXPECT_EQ(word(t[2]), 2 | TRANSIT);
 	EXPECT_EQ(slot(t[2], 2), 2 | TRANSIT);
 	EXPECT_EQ(pool_of(t[0]), Numbers({ 0, 2 }));
-	EXPECT_EQ(sim_counters.costs[ACCOUNT_CID_UPKEEP].barriers, 2U);
+	EXPECT_EQ(sim_counters.costs[ACCOUNT_CID_UPKEEP].barriers, 1U);
 }
 
 TEST_F(MmCid, TheCpuWalkLeavesIdsOnlyWithRunningTasks)
