@@ -261,12 +261,12 @@ static void mm_cid_settle(struct mm_struct *mm, enum mm_cid_cause cause)
 		mm_cid_walk_tasks(mm);
 	else
 		mm_cid_walk_cpus(mm);
+	mode &= ~MM_CID_TRANSIT;
 	/*
 	 * Order all of the walk before the store of the settled mode, which lets
 	 * the new kind of owner keep IDs. Pairs with that same lock, and with the
 	 * acquire in mm_cid_lock_members().
 	 */
-	mode &= ~MM_CID_TRANSIT;
 	smp_store_release(&mc->mode, mode);
 	trace_sched_mm_cid_mode(mm, mode, cause);
 }
