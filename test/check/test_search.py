@@ -17,6 +17,7 @@ OUTCOMES = {
     "outcomes/double_increments": {20, 30, 40},
     "outcomes/locked": {20, 60},
     "outcomes/lockless_reader": {20, 21, 22},
+    "outcomes/tried_lock": {10, 20},
     "outcomes/choices": {0, 10, 20, 30, 40, 50},
     "interrupted/irqs_off": {21},
 }

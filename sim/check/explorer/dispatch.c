@@ -8,6 +8,8 @@
  * one access that others can see, and any number of the second kind, with the
  * guarded accesses anywhere among them (Lipton's reduction). Unlocking a mutex
  * cannot be thought of as earlier, since a task that finds it held goes to sleep.
+ * A trylock sees whether a lock is held. So once a lock has been tried, taking it
+ * and unlocking it are both accesses that others can see.
  */
 #include <stdarg.h>
 #include <stdio.h>
@@ -140,8 +142,19 @@ static void take_lock(struct frame *frame)
 		point(frame, machine.committed || !ordered || lock_blocks(frame));
 		if (lock_blocks(frame))
 			machine_give_up(ESCAPE_MISMATCH, "the step takes a lock that is held");
+		machine.committed |= lock_is_tried(frame);
 	}
 	lock_acquire(frame);
+}
+
+static bool try_lock(struct frame *frame)
+{
+	lock_note_try(frame);
+	act_visibly(frame);
+	if (((const struct layer_lock *)frame->a)->owner)
+		return false;
+	lock_acquire(frame);
+	return true;
 }
 
 static void fence(struct frame *frame)
@@ -271,8 +284,10 @@ static unsigned long serve(struct frame *frame)
 	case CALL_MUTEX_LOCK:
 		take_lock(frame);
 		break;
+	case CALL_TRYLOCK:
+		return try_lock(frame);
 	case CALL_UNLOCK:
-		point(frame, machine.committed && lock_is_mutex(frame));
+		point(frame, machine.committed && (lock_is_mutex(frame) || lock_is_tried(frame)));
 		let_others_in();
 		lock_release(frame);
 		break;

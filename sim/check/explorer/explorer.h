@@ -147,6 +147,8 @@ void lock_init(struct layer_lock *lock, const char *name);
 bool lock_blocks(const struct frame *frame);
 bool lock_is_ordered(const struct frame *frame);
 bool lock_is_mutex(const struct frame *frame);
+bool lock_is_tried(const struct frame *frame);
+void lock_note_try(const struct frame *frame);
 void lock_acquire(const struct frame *frame);
 void lock_release(const struct frame *frame);
 const struct layer_lock *lock_at(unsigned int index);

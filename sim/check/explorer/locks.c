@@ -12,6 +12,7 @@ struct known_lock {
 	int rank;
 	u8 index; /* in locks[], plus one */
 	bool is_mutex; /* known once it has been taken */
+	bool is_tried;
 };
 
 /* Many are never taken, and those need no place among the MAX_LOCKS. */
@@ -130,6 +131,22 @@ bool lock_is_ordered(const struct frame *frame)
 bool lock_is_mutex(const struct frame *frame)
 {
 	return locks[lock_index(frame->a)].is_mutex;
+}
+
+bool lock_is_tried(const struct frame *frame)
+{
+	return locks[lock_index(frame->a)].is_tried;
+}
+
+/* The search may have run through a time when the lock was held, so it starts again. */
+void lock_note_try(const struct frame *frame)
+{
+	struct known_lock *known = &locks[lock_index(frame->a)];
+
+	if (known->is_tried || machine.context == HOST_CONTEXT || machine_is_serial())
+		return;
+	known->is_tried = machine.relearnt = true;
+	machine.lessons++;
 }
 
 void lock_acquire(const struct frame *frame)

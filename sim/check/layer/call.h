@@ -37,6 +37,7 @@
 #define CALL_VIOLATION	 26 /* invariant, format, arguments */
 #define CALL_AVOID	 27 /* name of a known bug */
 #define CALL_CUT	 28
+#define CALL_TRYLOCK	 29 /* spinlock */
 
 /* The first argument holds the call, its __ATOMIC_* order, and the size of the access. */
 #define CALL_ORDER_SHIFT 8

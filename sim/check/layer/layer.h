@@ -64,6 +64,7 @@ struct layer_lock {
 
 #define layer_lock_init(lock, name) ((void)__call(CALL_LOCK_INIT, lock, name, 0))
 #define layer_spin_lock(lock)	    ((void)__call(CALL_SPIN_LOCK, lock, 0, 0))
+#define layer_spin_trylock(lock)    ((bool)__call(CALL_TRYLOCK, lock, 0, 0))
 #define layer_mutex_lock(lock)	    ((void)__call(CALL_MUTEX_LOCK, lock, 0, 0))
 #define layer_unlock(lock)	    ((void)__call(CALL_UNLOCK, lock, 0, 0))
 bool layer_lock_held(const struct layer_lock *lock);

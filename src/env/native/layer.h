@@ -96,22 +96,27 @@ bool native_poll_interrupts(void);
 /* The same, in the middle of an operation. */
 bool native_poll_interrupts_in_kernel(void);
 
-static inline void native_lock(struct layer_lock *lock, uintptr_t owner)
+static inline bool native_trylock(struct layer_lock *lock, uintptr_t owner)
 {
 	uintptr_t unlocked = 0;
 
 	__native_access();
-	while (!__atomic_compare_exchange_n(&lock->owner, &unlocked, owner, false, __ATOMIC_ACQUIRE,
-					    __ATOMIC_RELAXED)) {
+	return __atomic_compare_exchange_n(&lock->owner, &unlocked, owner, false, __ATOMIC_ACQUIRE,
+					   __ATOMIC_RELAXED);
+}
+
+static inline void native_lock(struct layer_lock *lock, uintptr_t owner)
+{
+	while (!native_trylock(lock, owner)) {
 		while (__atomic_load_n(&lock->owner, __ATOMIC_RELAXED))
 			layer_relax();
-		unlocked = 0;
 	}
 }
 
-#define layer_spin_lock(lock)  native_lock(lock, spin_owner_id())
-#define layer_mutex_lock(lock) native_lock(lock, mutex_owner_id())
-#define layer_unlock(lock)     __atomic_store_n(&(lock)->owner, 0, __ATOMIC_RELEASE)
+#define layer_spin_lock(lock)	 native_lock(lock, spin_owner_id())
+#define layer_spin_trylock(lock) native_trylock(lock, spin_owner_id())
+#define layer_mutex_lock(lock)	 native_lock(lock, mutex_owner_id())
+#define layer_unlock(lock)	 __atomic_store_n(&(lock)->owner, 0, __ATOMIC_RELEASE)
 
 #if LAYER_DEBUG
 /* Stress tests free what other threads may be reading, so they bring a real RCU. */

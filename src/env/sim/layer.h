@@ -97,9 +97,10 @@ static inline void sim_lock(struct layer_lock *lock, uintptr_t owner)
 	sim_count_rmw(lock);
 }
 
-#define layer_spin_lock(lock)  sim_lock(lock, spin_owner_id())
-#define layer_mutex_lock(lock) sim_lock(lock, mutex_owner_id())
-#define layer_unlock(lock)     ((void)((lock)->owner = 0))
+#define layer_spin_lock(lock)	 sim_lock(lock, spin_owner_id())
+#define layer_spin_trylock(lock) (!(lock)->owner && (layer_spin_lock(lock), true))
+#define layer_mutex_lock(lock)	 sim_lock(lock, mutex_owner_id())
+#define layer_unlock(lock)	 ((void)((lock)->owner = 0))
 
 /* A waiter lets the other CPUs take their interrupts. With none to take, it would hang. */
 void layer_relax(void);

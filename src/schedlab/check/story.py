@@ -19,12 +19,12 @@ Call = IntEnum(
     "Call",
     "PLAIN_READ PLAIN_WRITE LOAD STORE XCHG ADD OR AND CMPXCHG FENCE SPIN_LOCK MUTEX_LOCK UNLOCK "
     "IRQS PREEMPT WHICH_CPU RAISE_IRQ RELAX BEGIN END CHOOSE ALLOC FREE LOCK_INIT SWITCH "
-    "HARDWARE",
+    "HARDWARE VIOLATION AVOID CUT TRYLOCK",
     start=0,
 )
 _FENCES = {2: "smp_rmb()", 3: "smp_wmb()", 5: "smp_mb()"}
 _ACCESSES = tuple(call for call in Call if call <= Call.CMPXCHG)
-_LOCKS = (Call.SPIN_LOCK, Call.MUTEX_LOCK)
+_LOCKS = (Call.SPIN_LOCK, Call.MUTEX_LOCK, Call.TRYLOCK)
 _ALWAYS_SHOWN = (Call.SWITCH, Call.RAISE_IRQ, Call.RELAX, Call.FREE, Call.CHOOSE, Call.HARDWARE)
 
 # The flags of fields whose numbers would say nothing.
@@ -131,6 +131,8 @@ class _Writer:
             return self.access(entry)
         if call == Call.HARDWARE:
             return str(entry["what"]).format(entry["b"])
+        if call == Call.TRYLOCK and not entry["found"]:
+            return f"try {self.place(a)}: it is held"
         if call in _LOCKS:
             return f"lock {self.place(a)}"
         return {

@@ -145,3 +145,19 @@ static void increment_with_irqs_off(void)
 
 INTERRUPTED(lost_update, plain_increment);
 INTERRUPTED(irqs_off, increment_with_irqs_off);
+
+/* Nothing in the critical section is a step, and yet the other CPU can find the lock held. */
+static void hold_lock(void)
+{
+	raw_spin_lock(&lock);
+	raw_spin_unlock(&lock);
+}
+
+static void try_lock(void)
+{
+	x = raw_spin_trylock_irq(&lock) ? 1 : 2;
+	if (x == 1)
+		raw_spin_unlock_irq(&lock);
+}
+
+OUTCOMES(tried_lock, hold_lock, try_lock);

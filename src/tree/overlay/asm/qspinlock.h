@@ -8,14 +8,14 @@
 #include <primitives.h>
 
 #undef arch_spin_lock
-#undef arch_spin_unlock
-#define arch_spin_lock(lock)   layer_spin_lock(lock)
-#define arch_spin_unlock(lock) layer_unlock(lock)
-
-/* The reductions assume that nobody can see a lock without waiting for it. Not modelled: */
 #undef arch_spin_trylock
+#undef arch_spin_unlock
+#define arch_spin_lock(lock)	layer_spin_lock(lock)
+#define arch_spin_trylock(lock) layer_spin_trylock(lock)
+#define arch_spin_unlock(lock)	layer_unlock(lock)
+
+/* Not modelled: under weak memory its answer may be stale, and a lock has no history. */
 #undef arch_spin_is_locked
-int arch_spin_trylock(arch_spinlock_t *lock);
 int arch_spin_is_locked(arch_spinlock_t *lock);
 
 #endif /* _TREE_ASM_QSPINLOCK_H */
