@@ -37,7 +37,7 @@
  *
  * The order is: the mm's mutex, pi_lock, the runqueue lock, the mm's lock.
  * Nothing may be woken under the last. A join or a leave needs the mutex only to
- * change the mode, or to wait for a change to end.
+ * change the mode, or to wait: for a change to end, or for the mm's lock.
  *
  * A context switch reads the mode with no barrier, so it can act on an old one.
  * But it holds the runqueue lock, which the walk takes later, to repair what it
@@ -279,9 +279,13 @@ static unsigned int mm_cid_max_cids(struct mm_mm_cid *mc, unsigned int users)
 	return min(running + running / 4, mc->nr_possible);
 }
 
+/* Every context switch reads its cache line, so do not store the same value again. */
 static void mm_cid_update_max_cids(struct mm_mm_cid *mc)
 {
-	WRITE_ONCE(mc->max_cids, mm_cid_max_cids(mc, mc->users));
+	unsigned int max_cids = mm_cid_max_cids(mc, mc->users);
+
+	if (max_cids != mc->max_cids)
+		WRITE_ONCE(mc->max_cids, max_cids);
 }
 
 /* Anything from 1 to one more than the allowed CPUs is safe. Lower changes the mode less often. */
@@ -304,15 +308,18 @@ static bool mm_cid_mode_suits(struct mm_mm_cid *mc, unsigned int mode, unsigned 
 	return !users || users >= mc->pcpu_thrs;
 }
 
-/* Begin a change of mode if one is due. The caller must then call mm_cid_settle(). */
-static void mm_cid_evaluate(struct mm_mm_cid *mc)
+/*
+ * Begin a change of mode if one is due. The caller must then call mm_cid_settle().
+ * Without the mutex, mm_cid_lock_members() has found that none is.
+ */
+static __always_inline void mm_cid_evaluate(struct mm_mm_cid *mc, bool has_mutex)
 {
 	lockdep_assert_held(&mc->lock);
 	WARN_ON_ONCE(cid_in_transit(mc->mode));
 
 	mc->update_deferred = false;
 	mm_cid_update_max_cids(mc);
-	if (mm_cid_mode_suits(mc, mc->mode, mc->users))
+	if (!has_mutex || mm_cid_mode_suits(mc, mc->mode, mc->users))
 		return;
 
 	lockdep_assert_held(&mc->mutex);
@@ -328,20 +335,24 @@ static void mm_cid_evaluate(struct mm_mm_cid *mc)
 /*
  * Take the mm's lock, at a time when no walk runs, to add @change to the members.
  * Returns true if the mutex was taken too, as the mode may have to change.
+ *
+ * Rivals wait on the mutex. The spinlock is fair, so it would move the mm's cache
+ * lines at every turn, and keep the interrupts of all who wait off.
  */
 static __always_inline bool mm_cid_lock_members(struct mm_struct *mm, int change)
 {
 	struct mm_mm_cid *mc = &mm->mm_cid;
 	unsigned int mode;
 
-	raw_spin_lock_irq(&mc->lock);
+	if (!raw_spin_trylock_irq(&mc->lock))
+		goto wait;
 	/* A walk ends without the lock. Pairs with the release in mm_cid_settle(). */
 	mode = smp_load_acquire(&mc->mode);
 	if (likely(!cid_in_transit(mode) && mm_cid_mode_suits(mc, mode, mc->users + change) &&
 		   !mm_cid_debug_busy(mm)))
 		return false;
 	raw_spin_unlock_irq(&mc->lock);
-
+wait:
 	mutex_lock(&mc->mutex);
 	raw_spin_lock_irq(&mc->lock);
 	return true;
@@ -365,7 +376,7 @@ static void mm_cid_work_fn(struct work_struct *work)
 
 	/* A join or a leave may have come first. */
 	if (mm->mm_cid.update_deferred)
-		mm_cid_evaluate(&mm->mm_cid);
+		mm_cid_evaluate(&mm->mm_cid, has_mutex);
 	mm_cid_unlock_members(mm, has_mutex, MM_CID_CAUSE_AFFINITY);
 }
 
@@ -494,7 +505,7 @@ static void mm_cid_join_child(struct task_struct *t, struct mm_struct *mm)
 	bool has_mutex = mm_cid_lock_members(mm, 1);
 
 	mm_cid_add_member(t, mc);
-	mm_cid_evaluate(mc);
+	mm_cid_evaluate(mc, has_mutex);
 	if (mc->mode == MM_CID_MODE_TASK)
 		t->mm_cid.cid = mm_cid_get(mm, mc->max_cids);
 	mm_cid_unlock_members(mm, has_mutex, MM_CID_CAUSE_JOIN);
@@ -557,7 +568,7 @@ void sched_mm_cid_leave(struct task_struct *t)
 	mc = &mm->mm_cid;
 	has_mutex = mm_cid_lock_members(mm, -1);
 	mm_cid_remove_member(t, mm);
-	mm_cid_evaluate(mc);
+	mm_cid_evaluate(mc, has_mutex);
 	/* Waiting for an irq_work can take a grace period, so most exits should not. */
 	flush_work = !mc->users && mc->work_used;
 	mm_cid_unlock_members(mm, has_mutex, MM_CID_CAUSE_LEAVE);
