@@ -13,6 +13,7 @@
 #include <linux/minmax.h>
 
 #define MIN_SLOT_BITS 10U
+#define PREFETCH_CPUS 8
 #define GOLDEN_RATIO  0x9e3779b97f4a7c15ULL
 
 /*
@@ -174,8 +175,13 @@ static __always_inline void access_line(const volatile void *ptr, bool write)
 		access_any_line(number, write);
 }
 
+/* A scan of per-CPU data comes to the later CPUs' copies next, which the host cannot foresee. */
 void sim_line_read(const volatile void *ptr)
 {
+	const char *later = (const char *)ptr + PREFETCH_CPUS * PERCPU_UNIT_BYTES;
+
+	__builtin_prefetch(home_slot((uintptr_t)later / SMP_CACHE_BYTES));
+	__builtin_prefetch(later);
 	access_line(ptr, false);
 }
 
