@@ -30,6 +30,12 @@ class SameResult(unittest.TestCase):
             with self.subTest(name):
                 self.assert_same(scenarios()[f"late/{name}"], FAIL, rule)
 
+    def test_a_lock_that_is_first_tried_late(self):
+        self.assert_same(scenarios()["late/trylock"], PASS)
+        result = search(scenarios()["late/trylock"])
+        self.assertEqual(set(result.raw["outcomes"]), {0, 1, 2})
+        self.assertEqual(result.count("restarts"), 1)
+
     def test_real_code_that_has_guards_to_learn(self):
         self.assert_same(cid_scenarios()["cid/round-trip"], PASS)
 

@@ -26,13 +26,20 @@ static __always_inline void raw_spin_lock_irq(raw_spinlock_t *lock)
 	raw_spin_lock(lock);
 }
 
-static __always_inline bool raw_spin_trylock_irq(raw_spinlock_t *lock)
+static __always_inline bool raw_spin_trylock(raw_spinlock_t *lock)
 {
-	local_irq_disable();
 	preempt_disable();
 	if (layer_spin_trylock(&lock->dep_map))
 		return true;
 	preempt_enable();
+	return false;
+}
+
+static __always_inline bool raw_spin_trylock_irq(raw_spinlock_t *lock)
+{
+	local_irq_disable();
+	if (raw_spin_trylock(lock))
+		return true;
 	local_irq_enable();
 	return false;
 }

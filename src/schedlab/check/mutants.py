@@ -30,6 +30,7 @@ _LOCKS = {
     r"(?:mutex|raw_spin(?:_rq)?)_(?:un)?lock\(([^;]*)\);": ";",
     r"raw_spin(?:_rq)?_lock_irq\(([^;]*)\);": "local_irq_disable();",
     r"raw_spin(?:_rq)?_unlock_irq\(([^;]*)\);": "local_irq_enable();",
+    r"raw_spin_trylock\(([^()]*)\)": "true",
     r"raw_spin_trylock_irq\(([^()]*)\)": "({ local_irq_disable(); true; })",
     r"raw_spin_lock_irqsave\(([^;]*), (\w+)\);": r"local_irq_save(\2);",
     r"raw_spin_unlock_irqrestore\(([^;]*), (\w+)\);": r"local_irq_restore(\2);",

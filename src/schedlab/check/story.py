@@ -235,7 +235,9 @@ class _Writer:
                 parts.append("is interrupted or preempted")
             if frame := context.get("stopped_at"):
                 source = self.source(frame).removeprefix(f"{PROJECT_LINK}/")
-                if frame["call"] in _LOCKS:
+                if frame["call"] == Call.TRYLOCK:
+                    parts.append(f"is about to try {self.place(frame['a'])}")
+                elif frame["call"] in _LOCKS:
                     parts.append(f"wants {self.place(frame['a'])}")
                 elif frame["call"] <= Call.CMPXCHG:
                     parts.append(f"is about to access {self.place(frame['a'])}")

@@ -5,6 +5,7 @@
 #define ROUNDS 100
 
 static int progress[2], flags[2], plain;
+static raw_spinlock_t lock;
 
 static u64 outcome(void)
 {
@@ -30,7 +31,7 @@ static void dawdle(void)
 		dawdle();             \
 		id(check_this_cpu()); \
 	}                             \
-	THREADS(late_##id, "late/" #id, &rules, , late_##id, late_##id)
+	THREADS(late_##id, "late/" #id, &rules, raw_spin_lock_init(&lock), late_##id, late_##id)
 
 static void outcomes(unsigned int cpu)
 {
@@ -61,3 +62,18 @@ static void crash(unsigned int cpu)
 }
 
 LATE(crash);
+
+/* No random run gets to the trylock, so the search itself has to learn of it. */
+static void trylock(unsigned int cpu)
+{
+	if (!cpu) {
+		raw_spin_lock(&lock);
+		raw_spin_unlock(&lock);
+	} else if (READ_ONCE(progress[0]) == ROUNDS / 4) {
+		flags[1] = raw_spin_trylock(&lock) ? 1 : 2;
+		if (flags[1] == 1)
+			raw_spin_unlock(&lock);
+	}
+}
+
+LATE(trylock);
