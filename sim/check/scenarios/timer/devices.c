@@ -11,7 +11,7 @@
 /* An interrupt that took time may leave timers overdue, so that tasks get as long to run. */
 static struct back_off {
 	u64 until; /* zero if there is none */
-	u64 longest; /* of the interrupts that have begun one */
+	u64 longest; /* of the interrupts */
 	bool overran; /* a callback of the interrupt in progress has taken time */
 } back_offs[NR_CPUS];
 
@@ -35,9 +35,10 @@ static void note_back_off(unsigned int cpu, u64 took)
 	bool may_be_gone = back_off->overran && !has_no_races();
 
 	back_off->overran = false;
+	/* Even if no back-off shows now: it may have run out during the softirq. */
+	back_off->longest = max(back_off->longest, took);
 	if (!took || !(may_be_gone || is_late(cpu, first_deadline(cpu, 0))))
 		return;
-	back_off->longest = max(back_off->longest, took);
 	if (fires > check_now + back_off->longest + LATENESS_NS)
 		return;
 	if (has_no_races() && fires > check_now + took + LATENESS_NS &&
