@@ -49,6 +49,20 @@ static noinline void pass_through_rq_lock(void)
 	guard(task_rq_lock)(current);
 }
 
+static noinline void init_cid_with_affinity_locked(struct mm_struct *mm)
+{
+	guard(raw_spinlock)(&current->pi_lock);
+	mm_init_cid(mm, current);
+}
+
+static void known_bugs_after_init_cid(struct mm_struct *mm)
+{
+	if (can_steer())
+		cid_steering.recount(mm);
+	else if (!check_is_serial() && check_avoids(BUG_MISCOUNT))
+		init_cid_with_affinity_locked(mm);
+}
+
 static __peek void known_bugs_before_join(bool failed)
 {
 	struct exec_ghost *ghost = ghost_of(current);

@@ -27,6 +27,7 @@ static void exec_commit(void)
 static void exec_mmap(struct mm_struct *mm)
 {
 	mm_init_cid(mm, current);
+	known_bugs_after_init_cid(mm);
 }
 
 static void exec_end(bool failed)

@@ -11,6 +11,7 @@
 #define BUG_ALLOCATES_TWICE "failed-exec-allocates-twice"
 #define BUG_ID_STAYS_ON_CPU "failed-exec-leaves-id-on-cpu"
 #define BUG_TORN_MEMBERSHIP "cpu-walk-sees-torn-membership"
+#define BUG_MISCOUNT	    "exec-miscounts-allowed-cpus"
 
 /**
  * struct cid_steering - Exact triggers, and the smallest fixes
@@ -21,6 +22,7 @@
  * @hide:		Keep a switch from giving an ID to a rejoining task, if it must have none yet
  * @unhide:		After that switch, if @hide returned true
  * @finish_walk:	Free what a walk left on @cpu. False unless the caller holds @mm's mutex.
+ * @recount:		After an exec has set @mm up: count its allowed CPUs again, if there are fewer
  */
 struct cid_steering {
 	bool (*is_in_cpu_mode)(const struct mm_struct *mm);
@@ -30,6 +32,7 @@ struct cid_steering {
 	bool (*hide)(struct task_struct *task);
 	void (*unhide)(struct task_struct *task);
 	bool (*finish_walk)(struct mm_struct *mm, unsigned int cpu);
+	void (*recount)(struct mm_struct *mm);
 };
 
 extern const struct cid_steering cid_steering __attribute__((weak));

@@ -175,21 +175,40 @@ static unsigned long cpus_denied(unsigned int number)
 	return adapter_possible_cpus() & ~adapter_task_affinity(model_tasks[number].task);
 }
 
-static enum op_chance can_widen(unsigned int number)
+static bool outsider_can_reach(unsigned int number)
 {
 	const struct model_task *model = &model_tasks[number];
 
 	return model_current() == IDLE_TASK && model->task && !model->dead && !model->pins &&
-	       cpus_denied(number) && model_cpu_is_online();
+	       model_cpu_is_online();
+}
+
+static enum op_chance can_widen(unsigned int number)
+{
+	return outsider_can_reach(number) && cpus_denied(number);
+}
+
+static enum op_chance can_narrow(unsigned int number)
+{
+	return outsider_can_reach(number) &&
+	       adapter_task_affinity(model_tasks[number].task) != BIT(0);
+}
+
+static void allow_from_outside(unsigned int number, unsigned long bits)
+{
+	model_pin(number);
+	allow_cpus(model_tasks[number].task, bits);
+	model_unpin(number);
 }
 
 static void add_cpus(unsigned int number, unsigned long bits)
 {
-	struct task_struct *task = model_tasks[number].task;
+	allow_from_outside(number, adapter_task_affinity(model_tasks[number].task) | bits);
+}
 
-	model_pin(number);
-	allow_cpus(task, adapter_task_affinity(task) | bits);
-	model_unpin(number);
+static void narrow(unsigned int number)
+{
+	allow_from_outside(number, BIT(0));
 }
 
 static void widen(unsigned int number)
@@ -213,10 +232,10 @@ static void unpin(unsigned int number)
 	const struct check_op op = {                                                     \
 		.name = op_name, .kind = OP_TASK, .enabled = op_enabled, .run = op##_run \
 	}
-#define OUTSIDE_OP(op_name, op_run)                                                             \
+#define OUTSIDE_OP(op_name, op_enabled, op_run)                                                 \
 	{                                                                                       \
 		.name = op_name, .kind = OP_TASK, .nr_args = CHECK_MAX_TASKS, .per_task = true, \
-		.enabled = can_widen, .run = op_run, .arg_name = model_task_name                \
+		.enabled = op_enabled, .run = op_run, .arg_name = model_task_name               \
 	}
 
 OWN_OP(op_clone, "clone", can_spawn, clone_thread);
@@ -227,8 +246,9 @@ OWN_OP(op_failed_exec, "failed exec", can_exec, failed_exec);
 OWN_OP(op_starved_exec, "exec out of memory", can_exec, starved_exec);
 OWN_OP(op_exit, "exit", can_act, exit_task);
 OWN_OP(op_pin_self, "pin itself", can_pin_self, pin_self);
-const struct check_op op_widen = OUTSIDE_OP("allow one more CPU", widen);
-const struct check_op op_unpin = OUTSIDE_OP("allow all CPUs", unpin);
+const struct check_op op_widen = OUTSIDE_OP("allow one more CPU", can_widen, widen);
+const struct check_op op_unpin = OUTSIDE_OP("allow all CPUs", can_widen, unpin);
+const struct check_op op_narrow = OUTSIDE_OP("allow only the first CPU", can_narrow, narrow);
 
 static enum op_chance can_switch(unsigned int number)
 {

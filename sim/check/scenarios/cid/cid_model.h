@@ -26,6 +26,9 @@ extern const struct check_op op_watched_switch;
 /* Allow another task one more CPU, or all of them. The idle task does it, as an outsider. */
 extern const struct check_op op_widen, op_unpin;
 
+/* Likewise. It moves nobody, so it is for scenarios whose tasks stay on the first CPU. */
+extern const struct check_op op_narrow;
+
 /*
  * For a setup, after the boot: a process with up to @nr_threads threads that may
  * run on the first @nr_allowed CPUs. Its first thread runs on CPU 0.

@@ -114,6 +114,19 @@ CHECK_SCENARIO(exec_preempted) = {
 	.covers = { "to_cpu_mode" },
 };
 
+CHECK_SCENARIO(exec_narrowed) = {
+	.name = "cid/exec-narrowed",
+	.about = "an outsider confines a task in its exec, and the new process grows and shrinks",
+	.subsystem = &cid_subsystem,
+	.cpus = 4,
+	.spare_cpus = 2,
+	.tasks = 4,
+	.setup = one_thread,
+	.ops = { { &op_exec, 1 }, { &op_narrow, 1 } },
+	.pools[PHASE_CLOSING] = { 5, { &op_clone, &op_widen, &op_exit } },
+	.covers = { "to_cpu_mode" },
+};
+
 CHECK_SCENARIO(deferred_preempted) = {
 	.name = "cid/deferred-preempted",
 	.about = "deferred work on three CPUs, beside a failed exec, with a preemption anywhere",

@@ -73,6 +73,17 @@ static __peek void unhide(struct task_struct *task)
 	task->mm_cid.active = 1;
 }
 
+static __peek bool counts_too_many_cpus(struct mm_struct *mm)
+{
+	return mm->mm_cid.nr_cpus_allowed > __builtin_popcountl(mm_cpus_allowed(mm)->bits[0]);
+}
+
+static void recount(struct mm_struct *mm)
+{
+	if (counts_too_many_cpus(mm) && check_avoids(BUG_MISCOUNT))
+		mm->mm_cid.nr_cpus_allowed = cpumask_weight(mm_cpus_allowed(mm));
+}
+
 const struct cid_steering cid_steering = {
 	.is_in_cpu_mode = is_in_cpu_mode,
 	.is_walking_cpus = is_walking_cpus,
@@ -81,5 +92,6 @@ const struct cid_steering cid_steering = {
 	.hide = hide,
 	.unhide = unhide,
 	.finish_walk = finish_walk,
+	.recount = recount,
 };
 #endif

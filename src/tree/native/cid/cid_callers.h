@@ -4,6 +4,7 @@
 #define _TREE_NATIVE_CID_CALLERS_H
 
 #define known_bugs_exec_begins()       ((void)0)
+#define known_bugs_after_init_cid(mm)  ((void)0)
 #define known_bugs_before_join(failed) ((void)0)
 #define known_bugs_after_join()	       ((void)0)
 #define known_bugs_picked	       NULL
