@@ -140,11 +140,10 @@ struct trace_rseq {
 };
 
 /* The bits of Linux's enum hrtimer_mode. */
-#define TRACE_HRTIMER_REL	 0x1
-#define TRACE_HRTIMER_PINNED	 0x2
-#define TRACE_HRTIMER_SOFT	 0x4
-#define TRACE_HRTIMER_HARD	 0x8
-#define TRACE_HRTIMER_LAZY_REARM 0x10
+#define TRACE_HRTIMER_REL    0x1
+#define TRACE_HRTIMER_PINNED 0x2
+#define TRACE_HRTIMER_SOFT   0x4
+#define TRACE_HRTIMER_HARD   0x8
 
 /*
  * Times are absolute nanoseconds on the timer's own clock, even with TRACE_HRTIMER_REL.

@@ -16,6 +16,10 @@ def _environment(folder: Path, inherited: Mapping[str, str]) -> dict[str, str]:
     return {**inherited, "GIT_CEILING_DIRECTORIES": str(folder.resolve().parent), "LC_ALL": "C"}
 
 
+def is_repository(folder: Path) -> bool:
+    return (folder / ".git").exists()
+
+
 def run(folder: Path, *arguments: str | Path, stdin: bytes = b"") -> bytes:
     """On the repository in `folder`, if it has one, and on no other."""
     redirections = (

@@ -23,7 +23,7 @@ COMMANDS = {
     "bench": ("bench.command", "time old beside new, pinned, with confidence intervals"),
     "inlining": ("bench.inlining.command", "compare compilers, with and without inlining"),
     "compare": ("compare.command", "set saved results side by side, as a table or a plot"),
-    "kernel": ("kernel.cli", "apply, build, boot and test the patches for Linux 6.12"),
+    "kernel": ("kernel.cli", "patch, build, boot and test Linux, with our series or yours"),
 }
 
 _HELP = """\

@@ -162,7 +162,7 @@ class Tree:
 
     def commit(self, revision: str) -> str:
         """The full name of the commit that `revision` stands for."""
-        if not (self.root / ".git").exists():
+        if not git.is_repository(self.root):
             raise BadInput(f"{self.root} is not a git checkout, so it has no '{revision}'")
         return git.commit(self.root, revision)
 

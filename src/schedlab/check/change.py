@@ -42,7 +42,7 @@ def _git(*arguments: str) -> bytes:
 
 def _uncommitted() -> dict[str, files.Content | None]:
     """Each C file of src/ that differs from the last commit, with what that commit has."""
-    if not (PROJECT / ".git").exists():
+    if not git.is_repository(PROJECT):
         return {}
     options = ("--porcelain=v2", "-z", "--no-renames", "--untracked-files=all")
     found: dict[str, files.Content | None] = {}

@@ -77,4 +77,4 @@ def print_list(
 
 
 def paint_verdict(text: str, verdict: str) -> str:
-    return ui.paint(text, _COLOURS[verdict]) if sys.stdout.isatty() else text
+    return ui.paint(text, _COLOURS[verdict], sys.stdout)

@@ -47,7 +47,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--list", action="store_true", help="list the mutants, and run none")
     add("--sample", type=options.whole_number(1, 2**30), metavar="N", help="estimate from N")
     add("--seed", type=options.whole_number(0, 2**40), metavar="N", help="for --sample")
-    add("--recheck", action="store_true", help="no effect: listed mutants always run")
     add("--lines", action="store_true", help="instead, list the lines that no scenario reaches")
     linux_tree.add_options(parser, against=False)
     return parser
@@ -192,7 +191,7 @@ def _run(arguments: argparse.Namespace) -> int:
     linux, compiler = linux_tree.from_options(arguments, None), builder.Compiler(arguments.cc)
     subjects = [Subject(name, compiler, linux) for name in subsystems]
     if arguments.lines:
-        others = ("kind", "match", "shard", "list", "recheck", "sample")
+        others = ("kind", "match", "shard", "list", "sample")
         command.refuse_beside(arguments, "--lines", others)
         return _report_lines(subjects, arguments)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from schedlab import files
 from schedlab.errors import BadInput, CommandError
+from schedlab.git import is_repository
 from schedlab.linux import git, patching
 from schedlab.linux.patching import SeriesPatch
 from schedlab.linux.project import ALL, Project
@@ -60,7 +61,7 @@ def from_tree(project: Project, tree: Path, names: str | None, since: str | None
     if len(series := project.named(names or ALL)) != 1:
         raise BadInput("export --tree takes one series at a time", "Give --series NAME.")
     name = series[0]
-    if not git.is_repository(tree):
+    if not is_repository(tree):
         raise BadInput(f"{tree} is not a git repository", "Make one with: schedlab kernel edit DIR")
     usertree.require_clean(tree)
     since = since or _before_series(project, tree, name)

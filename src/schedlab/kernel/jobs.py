@@ -14,7 +14,7 @@ from . import guest
 from .kbuild import Build
 from .workspace import guest_directory
 
-_SELFTESTS = "tools/testing/selftests"
+SELFTEST_DIR = "tools/testing/selftests"
 _OWN_SOURCES = layout.PROJECT / "kernel/guest"
 
 
@@ -41,12 +41,12 @@ class Program:
 
     @property
     def paths(self) -> list[str]:
-        return [f"{_SELFTESTS}/{source}" for source in self.sources]
+        return [f"{SELFTEST_DIR}/{source}" for source in self.sources]
 
     def compile(self, build: Build, directory: Path) -> Path:
         sources = [build.tree / path for path in self.paths]
         flags = ["-D_GNU_SOURCE=", *self.flags, "-isystem", f"{build.directory}/usr/include"]
-        folders = (sources[0].parent, build.tree / _SELFTESTS, build.tree / "tools/include")
+        folders = (sources[0].parent, build.tree / SELFTEST_DIR, build.tree / "tools/include")
         # The timer tests of some versions include the kernel's headers by their whole paths.
         flags += [f"-I{folder}" for folder in (*folders, build.tree)]
         if self.of_fix and not sources[0].exists():

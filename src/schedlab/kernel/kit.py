@@ -17,7 +17,7 @@ from schedlab.linux.project import DEFAULT_RELEASE, Project
 
 from . import guest, suite
 from .arch import Arch
-from .jobs import Program
+from .jobs import SELFTEST_DIR, Program
 from .kbuild import Build, Toolchain
 
 DIRECTORY = "schedlab-kit"
@@ -31,13 +31,12 @@ _SELFTESTS = (
     *("basic_test", "param_test_mm_cid", "mm_cid_test", "stale_tlb_test"),
     *("membarrier_test_single_thread", "membarrier_test_multi_thread"),
 )
-_SELFTEST_DIR = "tools/testing/selftests"
-_SELFTEST_FOLDERS = (f"{_SELFTEST_DIR}/rseq", f"{_SELFTEST_DIR}/membarrier")
+_SELFTEST_FOLDERS = (f"{SELFTEST_DIR}/rseq", f"{SELFTEST_DIR}/membarrier")
 # The C library's copies may be too old for the selftests. These two work as they stand.
 _HEADERS = ("include/uapi/linux/auxvec.h", "include/uapi/linux/membarrier.h")
 _FROM_LINUX = (
     *("Makefile", "tools/include", *_HEADERS),
-    *(*_SELFTEST_FOLDERS, f"{_SELFTEST_DIR}/kselftest.h"),
+    *(*_SELFTEST_FOLDERS, f"{SELFTEST_DIR}/kselftest.h"),
 )
 
 
@@ -47,7 +46,7 @@ def file_name(arch: Arch) -> str:
 
 def _selftest_patches() -> list[SeriesPatch]:
     """Those of every series: the kit is the same for all kernels."""
-    folders = (*_SELFTEST_FOLDERS, f"{_SELFTEST_DIR}/tlb")
+    folders = (*_SELFTEST_FOLDERS, f"{SELFTEST_DIR}/tlb")
     patches = Project().patches(Project().all_series())
     paths = {path for path in patching.touched(patches) if path.startswith(folders)}
     return patching.restricted(patches, paths)

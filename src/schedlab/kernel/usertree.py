@@ -9,6 +9,7 @@ from pathlib import Path
 
 from schedlab import files, programs, ui
 from schedlab.errors import BadInput, CommandError
+from schedlab.git import is_repository
 from schedlab.linux import git, patching, source, survey
 from schedlab.linux.patching import SeriesPatch
 from schedlab.linux.project import Project, Series
@@ -55,7 +56,7 @@ def apply(project: Project, tree: Path, series: Series) -> None:
             had = f"\n{order} The tree has {', '.join(present)}." if present else ""
             raise BadInput(error.problem, error.hint + had) from None
         stale = survey.stale_shared_files(project, tree, present)
-        if git.is_repository(tree):
+        if is_repository(tree):
             _commit_all(tree, patches, stale)
         else:
             files.write(tree, {**overlay, **_unedited(project, tree, stale)})

@@ -30,7 +30,7 @@ _Stamps = Mapping[str, str]
 def _sources(tree: Path) -> set[str]:
     """The files that git tracks, and the others unless Linux's .gitignore files name them."""
     listing = ["ls-files", "-z", "--cached", *untracked_options(tree)]
-    if (tree / ".git").exists():
+    if git.is_repository(tree):
         listed = git.read(tree, *listing)
     else:
         with tempfile.TemporaryDirectory(prefix="schedlab-") as empty:

@@ -20,10 +20,6 @@ def text(directory: Path, *arguments: str | Path) -> str:
     return run(directory, *arguments).decode(errors="replace").rstrip("\n")
 
 
-def is_repository(directory: Path) -> bool:
-    return (directory / ".git").exists()
-
-
 def untracked_options(tree: Path) -> list[str]:
     """For ls-files: the sources that git does not track, without the products of a build."""
     rules = files.read(tree / ".gitignore")

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from schedlab import files
 from schedlab.errors import BadInput
+from schedlab.git import is_repository
 
-from . import git, patching
+from . import patching
 from .patching import SeriesPatch
 from .project import Project, Series
 
@@ -74,7 +75,7 @@ def lacking(
         whole = [each for each in every if each.name.startswith(f"{name}/")]
         if not (found := present.get(name)):
             patches += whole
-        elif gaps := found.lacking_patches + (found.lacking if git.is_repository(tree) else []):
+        elif gaps := found.lacking_patches + (found.lacking if is_repository(tree) else []):
             raise BadInput(f"{tree} has only part of the series {name}: see {gaps[0]}")
         else:
             patches += patching.restricted(whole, found.lacking)

@@ -122,7 +122,7 @@ def of(root: Path, choice: Choice, project: Project, series: Series, patch: Patc
     if patch and choice.against:
         raise BadInput("--patch and --against both name the change", "Leave out one of them.")
     linux = Linux(root, choice=choice)
-    is_checkout = (root / ".git").exists()
+    is_checkout = git.is_repository(root)
     if choice.against and not is_checkout:
         raise BadInput(f"--against needs a git checkout, and {root} is none")
     if is_checkout and not patch:

@@ -30,7 +30,7 @@ set(CPACK_PACKAGE_CONTACT "schedlab maintainers <schedlab@localhost>" CACHE STRI
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "\
 It checks concurrency IDs, hrtimers and the TLB shootdown in every
 interleaving, replays traces through them, times them, and boots them as
-patches to Linux 6.12. The C library and its headers are included.")
+patches to Linux 6.12 and 7.3. The C library and its headers are included.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_STRIP_FILES ON)

@@ -47,7 +47,7 @@ def _contents(overlay: files.Overlay) -> Iterator[bytes]:
 
 
 def _tree_state(root: Path) -> Iterator[bytes]:
-    if (root / ".git").exists():
+    if git.is_repository(root):
         yield git.commit(root, "HEAD").encode()
         edits = tree.select(tree=root).changes
         yield from _contents({name: change.after for name, change in edits.items()})
