@@ -50,6 +50,11 @@ class Mainline(CommandTest):
         self.assertEqual(found["verdict"], "known")
         self.assertIn({"name": FAILED_EXEC, "invariant": "RANGE"}, found["known"])
 
+    def test_a_cpu_that_missed_a_step_of_the_clock_raises_no_false_alarm(self):
+        runs = ("--cpus", "5", "--tasks", "7", "--random", "3", "--seed", "299")
+        found = self.json(*ON_7_3, "timer/sequences/tickless/3-sc", *runs, status=3)
+        self.assertIn("found nothing", found["runs"][0]["detail"])
+
     def test_a_known_bug_hides_no_new_one_under_its_rule(self):
         old = "\t\t\tt->mm_cid.cid = mm_get_cid(mm);\n\t\t\t/* Required for execve() */\n"
         new = old.replace("mm_get_cid(mm)", "mm_get_cid(mm) + 2 * (t == current)")

@@ -134,7 +134,8 @@ void tree_start_device(void)
 	*this_cpu_ptr(&tick_cpu_device) = (struct tick_device){ .evtdev = dev };
 	timer_adapter_set_tick_stopped(false);
 	tree_stop_device();
-	if (!world->low_resolution)
+	/* Only a first tick lets a CPU leave the periodic mode. It also fetches the offsets. */
+	if (!world->low_resolution || world->tickless)
 		hrtimer_run_queues();
 }
 

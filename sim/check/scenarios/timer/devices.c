@@ -8,11 +8,15 @@
 /* A device has a shortest delay. */
 #define LATENESS_NS (STEP / 20)
 
+/* Where operations race, other CPUs can keep an interrupt so busy that it gives up. */
+#define MANY_CALLBACKS 3
+
 /* An interrupt that took time may leave timers overdue, so that tasks get as long to run. */
 static struct back_off {
 	u64 until; /* zero if there is none */
 	u64 longest; /* of the interrupts */
 	bool overran; /* a callback of the interrupt in progress has taken time */
+	u8 callbacks; /* that it has run, up to MANY_CALLBACKS */
 } back_offs[NR_CPUS];
 
 static bool is_late(unsigned int cpu, ktime_t deadline)
@@ -27,17 +31,27 @@ void overrun(u64 ns)
 	pass_time(ns);
 }
 
+void count_callback(void)
+{
+	unsigned int cpu = check_this_cpu();
+
+	if (!has_no_races() && check_cpu_nesting(cpu) && back_offs[cpu].callbacks < MANY_CALLBACKS)
+		back_offs[cpu].callbacks++;
+}
+
 static void note_back_off(unsigned int cpu, u64 took)
 {
 	struct back_off *back_off = &back_offs[cpu];
 	u64 fires = timer_adapter_device_expiry(cpu);
 	/* Another CPU may since have taken away the timer that the interrupt gave up on. */
-	bool may_be_gone = back_off->overran && !has_no_races();
+	bool may_be_gone = (back_off->overran && !has_no_races()) ||
+			   back_off->callbacks == MANY_CALLBACKS;
 
 	back_off->overran = false;
+	back_off->callbacks = 0;
 	/* Even if no back-off shows now: it may have run out during the softirq. */
 	back_off->longest = max(back_off->longest, took);
-	if (!took || !(may_be_gone || is_late(cpu, first_deadline(cpu, 0))))
+	if (!may_be_gone && !(took && is_late(cpu, first_deadline(cpu, 0))))
 		return;
 	if (fires > check_now + back_off->longest + LATENESS_NS)
 		return;

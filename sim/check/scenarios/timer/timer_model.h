@@ -134,6 +134,7 @@ extern const struct check_op op_reschedule, op_return_to_user;
 void devices_check_each_step(void);
 void devices_check_at_rest(void);
 void overrun(u64 ns); /* a callback takes this long */
+void count_callback(void);
 void forget_back_off(void);
 bool some_cpu_backs_off(void);
 bool device_has_fired(void);

@@ -479,6 +479,7 @@ bool timer_callback(unsigned int number)
 
 	check_reach("expiries");
 	check_callback(number);
+	count_callback();
 	user->waits = false;
 	user->running = true;
 	timer_adapter_in_callback();
