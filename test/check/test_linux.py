@@ -51,7 +51,7 @@ class Mainline(CommandTest):
         self.assertIn({"name": FAILED_EXEC, "invariant": "RANGE"}, found["known"])
 
     def test_a_cpu_that_missed_a_step_of_the_clock_raises_no_false_alarm(self):
-        runs = ("--cpus", "5", "--tasks", "7", "--random", "3", "--seed", "299")
+        runs = ("--cpus", "5", "--tasks", "7", "--random", "3", "--seed", "299", "--jobs", "1")
         found = self.json(*ON_7_3, "timer/sequences/tickless/3-sc", *runs, status=3)
         self.assertIn("found nothing", found["runs"][0]["detail"])
 

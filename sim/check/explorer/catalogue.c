@@ -38,6 +38,8 @@ static void fit_written(const struct scenario *scenario)
 		memcpy(entry.ops, variant->ops, sizeof(entry.ops));
 		entry.finite_below = variant->finite_below;
 	}
+	if (variant->pools[PHASE_RACE].any)
+		entry.pools[PHASE_RACE] = variant->pools[PHASE_RACE];
 	if (variant->covers[0])
 		memcpy(entry.covers, variant->covers, sizeof(entry.covers));
 }
