@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
 """`kernel measure --host` against a whole Debian in QEMU, with all that can go wrong there.
 
