@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
 """The kit as root, in a guest with only busybox: Ctrl-C must leave every setting as it was.
 

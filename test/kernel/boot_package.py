@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
 """Package a small patched kernel, take it out of the .deb, boot it and run the kit in it.
 

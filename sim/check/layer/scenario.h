@@ -164,7 +164,7 @@ enum check_tier {
  * @finite_below: Optional, where an operation has no limit: with more states than this, the code
  *		is taken to count something, and the search starts again with a limit
  * @on_linux:	Optional: what differs for a Linux tree, which has no feature to switch off.
- *		Its @cpus, @tasks, @setup, @ops and @covers each count if they are set.
+ *		Its @cpus, @tasks, @setup, @ops, racing pool and @covers each count if they are set.
  */
 struct scenario {
 	const char *name;

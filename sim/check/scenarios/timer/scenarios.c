@@ -272,6 +272,10 @@ TIMER_WORLD(everything, .nr_timers = 3,
 	    .requests = BIT(OVERDUE) | BIT(IN_TWO) | BIT(WITH_SLACK), .slices = BIT(SLICE_SHORT),
 	    .every_way_out = true);
 
+#define MIXED_OPS                                                                              \
+	&op_start, &op_cancel, &op_time, &op_callback_hangs, &op_wake, &op_sleep, &op_hotplug, \
+		&op_set_clock
+
 CHECK_SCENARIO(mixed) = {
 	.name = "timer/mixed",
 	.about = "hangs, hotplug, clock changes and the hrtick together",
@@ -281,8 +285,7 @@ CHECK_SCENARIO(mixed) = {
 	.tasks = 2,
 	.serial = true,
 	.setup = everything,
-	.pools[PHASE_RACE] = { 5,
-			       { &op_start, &op_cancel, &op_time, &op_callback_hangs, &op_wake,
-				 &op_sleep, &op_hotplug, &op_set_clock } },
+	.pools[PHASE_RACE] = { 5, { MIXED_OPS } },
 	.covers = { "hangs", "retriggers", "hrtick_remote_starts" },
+	ON_LINUX(.pools[PHASE_RACE] = { 4, { MIXED_OPS } }),
 };
