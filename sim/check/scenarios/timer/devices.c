@@ -8,15 +8,10 @@
 /* A device has a shortest delay. */
 #define LATENESS_NS (STEP / 20)
 
-/* Where operations race, other CPUs can keep an interrupt so busy that it gives up. */
-#define MANY_CALLBACKS 3
-
 /* An interrupt that took time may leave timers overdue, so that tasks get as long to run. */
 static struct back_off {
 	u64 until; /* zero if there is none */
 	u64 longest; /* of the interrupts */
-	bool overran; /* a callback of the interrupt in progress has taken time */
-	u8 callbacks; /* that it has run, up to MANY_CALLBACKS */
 } back_offs[NR_CPUS];
 
 static bool is_late(unsigned int cpu, ktime_t deadline)
@@ -25,30 +20,13 @@ static bool is_late(unsigned int cpu, ktime_t deadline)
 	       timer_adapter_device_expiry(cpu) > max_t(u64, deadline, check_now) + LATENESS_NS;
 }
 
-void overrun(u64 ns)
-{
-	back_offs[check_this_cpu()].overran = true;
-	pass_time(ns);
-}
-
-void count_callback(void)
-{
-	unsigned int cpu = check_this_cpu();
-
-	if (!has_no_races() && check_cpu_nesting(cpu) && back_offs[cpu].callbacks < MANY_CALLBACKS)
-		back_offs[cpu].callbacks++;
-}
-
-static void note_back_off(unsigned int cpu, u64 took)
+static void note_back_off(unsigned int cpu, u64 took, bool clock_was_set)
 {
 	struct back_off *back_off = &back_offs[cpu];
 	u64 fires = timer_adapter_device_expiry(cpu);
-	/* Another CPU may since have taken away the timer that the interrupt gave up on. */
-	bool may_be_gone = (back_off->overran && !has_no_races()) ||
-			   back_off->callbacks == MANY_CALLBACKS;
+	/* Other CPUs may have made the interrupt give up on a timer, and then taken it away. */
+	bool may_be_gone = !has_no_races() && (took || clock_was_set);
 
-	back_off->overran = false;
-	back_off->callbacks = 0;
 	/* Even if no back-off shows now: it may have run out during the softirq. */
 	back_off->longest = max(back_off->longest, took);
 	if (!may_be_gone && !(took && is_late(cpu, first_deadline(cpu, 0))))
@@ -144,12 +122,14 @@ void take_timer_interrupt(unsigned int arg)
 		[ORIGIN_GUEST] = "to a guest",
 	};
 	enum timer_origin from = choose_origin();
+	s64 offset = timer_adapter_offset(TIMER_REALTIME);
 	u64 began = check_now;
 
 	check_reach(ways_out[from]);
 	forget_back_off();
 	timer_adapter_interrupt(from);
-	note_back_off(check_this_cpu(), check_now - began);
+	note_back_off(check_this_cpu(), check_now - began,
+		      timer_adapter_offset(TIMER_REALTIME) != offset);
 	if (timer_adapter_clock_rounds() && device_has_fired())
 		pass_time(HANDLER_NS);
 }

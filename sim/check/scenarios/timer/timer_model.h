@@ -133,8 +133,6 @@ extern const struct check_op op_reschedule, op_return_to_user;
 /* devices.c */
 void devices_check_each_step(void);
 void devices_check_at_rest(void);
-void overrun(u64 ns); /* a callback takes this long */
-void count_callback(void);
 void forget_back_off(void);
 bool some_cpu_backs_off(void);
 bool device_has_fired(void);

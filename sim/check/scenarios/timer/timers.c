@@ -446,7 +446,7 @@ static bool do_deed(unsigned int number)
 	}
 	forward(number, clock_now(number), STEP);
 	if (deed != DEED_RESTART)
-		overrun(deed == DEED_STALL ? STALL_NS : 2 * STEP);
+		pass_time(deed == DEED_STALL ? STALL_NS : 2 * STEP);
 	user->waits = true;
 	return true;
 }
@@ -479,7 +479,6 @@ bool timer_callback(unsigned int number)
 
 	check_reach("expiries");
 	check_callback(number);
-	count_callback();
 	user->waits = false;
 	user->running = true;
 	timer_adapter_in_callback();
