@@ -328,7 +328,7 @@ CHECK_SCENARIO(three_cpus) = {
 
 CHECK_SCENARIO(weak_round_trip) = {
 	.name = "cid/weak-round-trip",
-	.about = "both walks and deferred work, with stale reads",
+	.about = "both walks, exec and deferred work, with stale reads",
 	.subsystem = &cid_subsystem,
 	.tier = TIER_DEEP,
 	.cpus = 2,
@@ -343,6 +343,7 @@ CHECK_SCENARIO(weak_round_trip) = {
 		 { &op_exec, 1 } },
 	.covers = { "to_cpu_mode", "deferred_mode_changes" },
 	ON_LINUX(.cpus = 6, .setup = two_threads_and_two_cpus_online,
-		 .ops = { { &op_switch, 2 }, { &op_unpin, 1 }, { &op_clone, 1 }, { &op_exit, 1 } },
+		 .ops = { { &op_switch, 2 }, { &op_unpin, 1 } },
+		 .pools[PHASE_RACE] = { 1, { &op_clone, &op_exit, &op_exec } },
 		 .covers = { "deferred_mode_changes" }),
 };
