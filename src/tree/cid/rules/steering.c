@@ -75,7 +75,7 @@ static __peek void unhide(struct task_struct *task)
 
 static __peek bool counts_too_many_cpus(struct mm_struct *mm)
 {
-	return mm->mm_cid.nr_cpus_allowed > __builtin_popcountl(mm_cpus_allowed(mm)->bits[0]);
+	return mm->mm_cid.nr_cpus_allowed > hweight_long(mm_cpus_allowed(mm)->bits[0]);
 }
 
 static void recount(struct mm_struct *mm)
