@@ -31,7 +31,7 @@ const char *sampler_setup_thrash(unsigned int batch);
  */
 void sampler_begin(uint64_t operations);
 
-/* Report the time of the @tail or of the whole. Returns how many operations were asked for. */
+/* Report the time of the @tail or of the whole. Returns how many operations ran, even if dropped. */
 unsigned long sampler_end(struct bench_outcome *outcome, bool tail);
 
 bool sampler_next(u64 now);

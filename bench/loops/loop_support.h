@@ -17,7 +17,7 @@
  * anywhere in the next HRTICK_RANGE, which is one tick at HZ=250.
  */
 #define TIMER_GAP    NSEC_PER_MSEC
-#define HRTICK_RANGE (4 * NSEC_PER_MSEC)
+#define HRTICK_RANGE TICK_PERIOD
 
 /* As in the captures, where it moves on in small steps among timers that are a tick apart. */
 #define TICK_PERIOD (4 * NSEC_PER_MSEC)

@@ -18,6 +18,9 @@
 
 #define EEVDF_BASE_SLICE_NS INT64_C(700000)
 
+/* The shortest delay that hrtick_start() accepts. */
+#define MIN_HRTICK_DELAY_NS 10000
+
 /* Starts zeroed, but for @slice and @is_new. */
 struct eevdf_task {
 	struct eevdf_queue *queue; /* or NULL */

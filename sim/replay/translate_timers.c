@@ -2,9 +2,6 @@
 /* The hrtimer events: those of the hrtick become requests of the scheduler again. */
 #include "translator.h"
 
-/* The shortest delay that hrtick_start() accepts. */
-#define MIN_SLICE_NS 10000
-
 /* An idle CPU can stop its tick, and show nothing more until it starts the tick again. */
 #define MAX_RESTART_NS 500000
 
@@ -102,10 +99,10 @@ struct op slice_op(struct translator *tr, struct cpu *cpu, int64_t slice_end)
 {
 	struct op op = make_op(tr, cpu, OP_ENQUEUE);
 
-	if (slice_end < MIN_SLICE_NS)
-		slice_end = MIN_SLICE_NS;
-	if (op.time > slice_end - MIN_SLICE_NS)
-		op.time = slice_end - MIN_SLICE_NS;
+	if (slice_end < MIN_HRTICK_DELAY_NS)
+		slice_end = MIN_HRTICK_DELAY_NS;
+	if (op.time > slice_end - MIN_HRTICK_DELAY_NS)
+		op.time = slice_end - MIN_HRTICK_DELAY_NS;
 	op.queue =
 		(struct op_queue){ .cpu = cpu->id, .slice_end = slice_end, .deadline = slice_end };
 	return op;

@@ -6,7 +6,7 @@
 
 #include <line_reader.h>
 #include <trace_fail.h>
-#include <trace_json.h>
+#include <json_escape.h>
 
 #define HINT_SYNTAX "Correct the JSON there. Comments, trailing commas and repeated keys are fine."
 

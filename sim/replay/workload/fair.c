@@ -4,9 +4,8 @@
  * eligible while its virtual runtime is no more than the average, and the
  * eligible task with the earliest deadline runs.
  */
+#include "../eevdf.h"
 #include "world.h"
-
-#define MIN_HRTICK_DELAY_NS (10 * USEC)
 
 /*
  * Linux measures the slice on the runqueue's clock and then reads the timer's,

@@ -33,8 +33,6 @@ extern char __start_env_percpu[], __stop_env_percpu[];
 
 unsigned long __per_cpu_offset[NR_CPUS];
 unsigned long volatile jiffies;
-int oops_in_progress;
-bool early_boot_irqs_disabled;
 
 #if HAVE_pcpu_hot
 DEFINE_PER_CPU_ALIGNED(struct pcpu_hot, pcpu_hot) = { .preempt_count = PREEMPT_ENABLED };

@@ -13,6 +13,10 @@
 
 #include "runtime.h"
 
+/* For smp.c. */
+__weak int oops_in_progress;
+__weak bool early_boot_irqs_disabled;
+
 void warn_slowpath_fmt(const char *file, const int line, unsigned int taint, const char *fmt, ...)
 {
 	const char *text = fmt ?: "WARN_ON()";

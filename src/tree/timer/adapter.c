@@ -60,7 +60,7 @@ const struct tree_hooks tree_hooks = {
 void timer_adapter_boot(void)
 {
 	adapter_boot(BIT(check_nr_cpus()) - 1);
-	if (!world->low_resolution || world->tickless) {
+	if (world_has_nohz()) {
 		static_branch_enable(&timers_migration_enabled);
 #if !HAVE_tick_nohz_is_active
 		tick_nohz_active = 1;
@@ -69,10 +69,6 @@ void timer_adapter_boot(void)
 	while (adapter_work_is_pending())
 		adapter_run_work();
 }
-
-/* For smp.c. */
-__weak int oops_in_progress;
-__weak bool early_boot_irqs_disabled;
 
 /* Hotplug never runs beside another operation. */
 void cpus_read_lock(void)

@@ -58,15 +58,15 @@ static __peek int set_limited_delay(unsigned long cycles, struct clock_event_dev
 	return set_exact_delay(delay, dev);
 }
 
-static int stop(struct clock_event_device *dev)
-{
-	write_device(KTIME_MAX);
-	return 0;
-}
-
 void tree_stop_device(void)
 {
 	write_device(KTIME_MAX);
+}
+
+static int stop(struct clock_event_device *dev)
+{
+	tree_stop_device();
+	return 0;
 }
 
 #if HAVE_set_next_coupled
@@ -135,7 +135,7 @@ void tree_start_device(void)
 	timer_adapter_set_tick_stopped(false);
 	tree_stop_device();
 	/* Only a first tick lets a CPU leave the periodic mode. It also fetches the offsets. */
-	if (!world->low_resolution || world->tickless)
+	if (world_has_nohz())
 		hrtimer_run_queues();
 }
 
@@ -182,7 +182,7 @@ void tick_broadcast_switch_to_oneshot(void)
 #if HAVE_tick_nohz_is_active
 bool tick_nohz_is_active(void)
 {
-	return !world->low_resolution || world->tickless;
+	return world_has_nohz();
 }
 #else
 unsigned long tick_nohz_active;

@@ -13,8 +13,6 @@ DEFINE_PER_CPU(struct tlb_state, cpu_tlbstate) = { .loaded_mm = &init_mm };
 
 unsigned long phys_base, page_offset_base = __PAGE_OFFSET_BASE_L4;
 unsigned long volatile jiffies;
-__weak int oops_in_progress;
-__weak bool early_boot_irqs_disabled;
 
 /* No breakpoint is set. */
 DEFINE_PER_CPU(unsigned long, cpu_dr7);

@@ -110,7 +110,7 @@ bool clock_can_step(enum jump jump)
 		return false;
 	if (jump == JUMP_SUSPEND && (changes || adapter_work_is_pending()))
 		return false;
-	return is_online(check_this_cpu()) && !stepping && !suspends;
+	return model_cpu_is_online() && !stepping && !suspends;
 }
 
 void step_clocks(int wall, int boot)

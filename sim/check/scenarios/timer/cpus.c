@@ -157,10 +157,14 @@ void cpus_check_at_rest(void)
 	}
 }
 
+enum op_chance online_enabled(unsigned int arg)
+{
+	return model_cpu_is_online();
+}
+
 static bool can_change(unsigned int number)
 {
-	return number < check_nr_tasks() && is_online(check_this_cpu()) &&
-	       is_online(home_of(number));
+	return number < check_nr_tasks() && model_cpu_is_online() && is_online(home_of(number));
 }
 
 static bool is_waiting(unsigned int number)

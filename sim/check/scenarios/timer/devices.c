@@ -148,7 +148,7 @@ const struct check_op op_timer_interrupt = {
 
 static enum op_chance tick_enabled(unsigned int arg)
 {
-	return !timer_adapter_needs_device(check_this_cpu()) && is_online(check_this_cpu());
+	return !timer_adapter_needs_device(check_this_cpu()) && model_cpu_is_online();
 }
 
 static void tick(unsigned int arg)

@@ -82,6 +82,14 @@ unsigned int choose_bit(unsigned int mask);
 
 #define is_online(cpu) ((adapter_online_cpus() & BIT(cpu)) != 0)
 
+enum op_chance online_enabled(unsigned int arg);
+
+/* No setting of the clock may change an interval. */
+static inline ktime_t offset_of_clock(enum timer_clock clock, bool relative)
+{
+	return clock == TIMER_REALTIME && relative ? 0 : timer_adapter_offset(clock);
+}
+
 /* The hrticks are among them. */
 #define for_each_queued_timer(number)                                                \
 	for (unsigned int number = 0; number < HRTICK_OF(check_nr_cpus()); number++) \

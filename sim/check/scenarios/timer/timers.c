@@ -81,10 +81,7 @@ static ktime_t clock_offset(unsigned int number)
 	if (number >= MAX_TIMERS)
 		return 0;
 	kind = &world->timers[number];
-	/* No setting of the clock may change an interval. */
-	if (kind->clock == TIMER_REALTIME && kind->relative)
-		return 0;
-	return timer_adapter_offset(kind->clock);
+	return offset_of_clock(kind->clock, kind->relative);
 }
 
 ktime_t clock_now(unsigned int number)
@@ -168,7 +165,7 @@ static void check_start(unsigned int number, enum request request)
 {
 	check_expiry(number, clock_now(number) + distance(number, request),
 		     requests[request].slack);
-	if (request == PINNED && !is_here(number) && is_online(check_this_cpu()))
+	if (request == PINNED && !is_here(number) && model_cpu_is_online())
 		env_violation("AS-ASKED", "pinned timer %s is on another CPU", timer_name(number));
 }
 
@@ -275,7 +272,7 @@ const struct check_op op_start_in_interrupt = {
 
 static enum op_chance timer_enabled(unsigned int number)
 {
-	return number < nr_actors() && is_online(check_this_cpu());
+	return number < nr_actors() && model_cpu_is_online();
 }
 
 static void check_answer(unsigned int number, int answer, int expected)
@@ -584,8 +581,8 @@ static void restart_tick(void)
 
 static enum op_chance nohz_enabled(unsigned int restart)
 {
-	return model_current() == IDLE_TASK && is_online(check_this_cpu()) &&
-	       !users[0].forwarding && restart == timer_adapter_tick_is_stopped();
+	return model_current() == IDLE_TASK && model_cpu_is_online() && !users[0].forwarding &&
+	       restart == timer_adapter_tick_is_stopped();
 }
 
 static void nohz(unsigned int restart)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /*
  * The generated scenarios. Two flushes that wait for each other make a hundred
  * times the states of one, so the families differ in how many tasks can flush.

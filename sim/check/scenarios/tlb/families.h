@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
 /* What the families of our sources and of a Linux tree have in common. */
 #ifndef _CHECK_TLB_FAMILIES_H
 #define _CHECK_TLB_FAMILIES_H

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* Scenarios written by hand: longer runs of a few operations than families.c can afford. */
 #include "tlb_model.h"
 

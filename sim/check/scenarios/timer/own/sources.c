@@ -21,11 +21,6 @@ bool timer_adapter_clock_rounds(void)
 	return drifted || world->hardware;
 }
 
-static enum op_chance online_enabled(unsigned int arg)
-{
-	return is_online(check_this_cpu());
-}
-
 static struct clocksource *source_of(enum source source)
 {
 	return source == SOURCE_BOOT ? &clocksource_tsc : &late_sources[source - 1];

@@ -7,11 +7,6 @@
 /* Further than any expiry is in a young machine, and nearer than any two clocks are. */
 #define REACH_NS (15 * STEP)
 
-static enum op_chance online_enabled(unsigned int arg)
-{
-	return is_online(check_this_cpu());
-}
-
 static enum op_chance remaining_enabled(unsigned int number)
 {
 	return number < world->nr_timers - world->nr_bystanders && timer_is_queued(number);
@@ -46,8 +41,8 @@ const struct check_op op_remaining = {
 /* Whether the idle loop may ask, and has one right answer. */
 static enum op_chance next_event_enabled(unsigned int arg)
 {
-	return online_enabled(arg) && (!world->low_resolution || world->tickless) &&
-	       !timer_adapter_softirq_is_raised() && !adapter_work_is_pending();
+	return online_enabled(arg) && world_has_nohz() && !timer_adapter_softirq_is_raised() &&
+	       !adapter_work_is_pending();
 }
 
 /* At high resolution the device is armed for the timers, so there need be no answer. */

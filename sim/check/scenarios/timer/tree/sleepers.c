@@ -58,17 +58,9 @@ static struct sleeper *this_sleeper(void)
 	return &sleepers[check_this_cpu()];
 }
 
-/* No setting of the clock may change an interval. */
-static ktime_t offset_of(const struct sleep *sleep)
-{
-	if (sleep->relative && sleep->clock == TIMER_REALTIME)
-		return 0;
-	return timer_adapter_offset(sleep->clock);
-}
-
 static ktime_t now_of(const struct sleep *sleep)
 {
-	return (ktime_t)check_now + offset_of(sleep);
+	return (ktime_t)check_now + offset_of_clock(sleep->clock, sleep->relative);
 }
 
 /* In a race a signal adds only the same sleep again, and one disturbed sleeper will do. */
@@ -208,7 +200,7 @@ static void go_to_sleep(unsigned int arg)
 /* An idle task stands for a task that has left the CPU on which it started its timer. */
 static enum op_chance sleep_enabled(unsigned int arg)
 {
-	return is_online(check_this_cpu()) && !world->low_resolution && !world->softirq_thread &&
+	return model_cpu_is_online() && !world->low_resolution && !world->softirq_thread &&
 	       world->device == DEVICE_EXACT;
 }
 

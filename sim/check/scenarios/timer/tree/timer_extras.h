@@ -54,6 +54,8 @@ void timer_adapter_use_helpers(enum timer_clock clock);
 
 /* Questions. */
 
+#define world_has_nohz() (!world->low_resolution || world->tickless)
+
 bool timer_adapter_is_asleep(unsigned int cpu);
 bool timer_adapter_softirq_is_raised(void);
 

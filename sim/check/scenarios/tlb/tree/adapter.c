@@ -4,8 +4,6 @@
 
 #include <tlb_model.h>
 
-#define HUGE_PAGE_ORDER 9
-
 struct tlb_tree tlb_tree;
 
 bool tree_has(enum tree_option option)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* What only Linux has: trimmed masks, broadcasts, other hardware, and calls that are no flush. */
 #include <families.h>
 

@@ -231,9 +231,10 @@ static unsigned int stale_entries(const struct mmu_tlb *tlb)
 void hw_invlpgb(unsigned long guest, unsigned long pcid, unsigned long addr, u16 nr_pages,
 		unsigned int huge, u8 flags)
 {
+	unsigned int order = huge ? HUGE_PAGE_ORDER : 0;
 	struct scope scope = {
 		.start = addr,
-		.size = flags & INVLPGB_BY_ADDRESS ? nr_pages * PAGE_SIZE << (huge ? 9 : 0) : 0,
+		.size = flags & INVLPGB_BY_ADDRESS ? nr_pages * PAGE_SIZE << order : 0,
 		.pcid = pcid,
 		.any_pcid = !(flags & INVLPGB_BY_PCID),
 		.global = flags & INVLPGB_GLOBAL,

@@ -1,18 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* What only a Linux tree can do: global ASIDs, temporary mms, NMIs and calls that are no flush. */
 #include <linux/preempt.h>
 
 #include "ops.h"
 
-const char *needs_broadcast(void)
-{
-	return linux_has_broadcast ? NULL : "this tree has no broadcast flushes";
-}
-
 const char *needs_global_asid(void)
 {
-	if (linux_can_use_global_asid)
-		return needs_broadcast();
-	return needs_broadcast() ?: "it needs use_global_asid() and mm_free_global_asid() in tlb.c";
+	if (!linux_has_broadcast)
+		return "this tree has no broadcast flushes";
+	if (!linux_can_use_global_asid)
+		return "it needs use_global_asid() and mm_free_global_asid() in tlb.c";
+	return NULL;
 }
 
 const char *needs_temporary_mm(void)
@@ -42,14 +40,14 @@ const struct check_op op_use_global_asid = {
 	.refusal = needs_global_asid,
 };
 
-static enum op_chance is_user_task(unsigned int arg)
+static enum op_chance runs_user_code(unsigned int arg)
 {
 	return model_current_is_alive() && tlb_adapter_mm(layer_current());
 }
 
 static enum op_chance can_write_out(unsigned int dirty)
 {
-	return check_is_serial() && tlb_world.nr_pages > 1 && tlb_can_act() && is_user_task(0);
+	return check_is_serial() && tlb_world.nr_pages > 1 && tlb_can_act() && runs_user_code(0);
 }
 
 /* A batch of two pages. The dirty one goes to disk before the batch ends, so writes must stop. */
@@ -85,7 +83,7 @@ static void restrict_page(unsigned int arg)
 const struct check_op op_restrict = {
 	.name = "restrict a page",
 	.kind = OP_TASK,
-	.enabled = is_user_task,
+	.enabled = runs_user_code,
 	.run = restrict_page,
 };
 
@@ -97,7 +95,7 @@ static void run_user_code(unsigned int arg)
 const struct check_op op_run_user_code = {
 	.name = "run user code",
 	.kind = OP_TASK,
-	.enabled = is_user_task,
+	.enabled = runs_user_code,
 	.run = run_user_code,
 };
 

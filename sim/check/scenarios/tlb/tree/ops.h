@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
 /* Operations that only a Linux tree has. */
 #ifndef _CHECK_TLB_TREE_OPS_H
 #define _CHECK_TLB_TREE_OPS_H
@@ -13,7 +14,6 @@ extern const struct check_op op_patch_text, op_call_firmware;
 extern const struct check_op op_call, op_poll_calls;
 
 /* Refusals. */
-const char *needs_broadcast(void);
 const char *needs_global_asid(void);
 const char *needs_temporary_mm(void);
 

@@ -17,6 +17,8 @@ struct tlb_space {
 
 #define MAX_SPACES 7
 
+#define HUGE_PAGE_ORDER 9
+
 extern struct tlb_space tlb_spaces[MAX_SPACES];
 
 struct tlb_tree {
