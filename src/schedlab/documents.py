@@ -10,6 +10,8 @@ from .errors import BadInput
 
 FORMAT_VERSION = 1
 MAX_BYTES = 32 << 20
+
+Json = dict[str, Any]
 # Within these, no product or ratio of a few values leaves a float's range.
 _SMALLEST, _LARGEST = 1e-30, 1e30
 

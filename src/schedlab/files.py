@@ -4,8 +4,8 @@
 import fcntl
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -40,6 +40,12 @@ def read_limited(path: Path, limit: int) -> bytes:
     if len(data) > limit:
         raise BadInput(f"{path}: larger than the limit of {limit >> 20} MB")
     return data
+
+
+def rows(listing: Path) -> list[list[str]]:
+    """The words of each line of one of the project's lists, less comments and blank lines."""
+    lines = listing.read_text(encoding="utf-8-sig").splitlines()
+    return [line.split() for line in lines if line.strip() and not line.startswith("#")]
 
 
 def differences(root: Path, overlay: Overlay) -> dict[str, Content | None]:
@@ -108,6 +114,15 @@ class Lock:
 
     def close(self) -> None:
         self._file.close()
+
+
+def made_once(path: Path, fill: Callable[[Path], None]) -> Path:
+    """A directory that the first command to need it fills, while the others wait."""
+    with closing(Lock(path).take()):
+        if not path.exists():
+            with new_directory(path) as partial:
+                fill(partial)
+    return path
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 """git, kept from the surroundings that would change what it does: a hook's variables, or an
 enclosing repository."""
 
+import hashlib
 import os
 import subprocess
 from collections.abc import Mapping
@@ -43,6 +44,10 @@ def commit(checkout: Path, revision: str) -> str:
         return read(checkout, *parse).decode().strip()
     except CommandError as error:
         raise BadInput(f"there is no commit '{revision}' in {checkout}", error.hint) from None
+
+
+def blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def attempt(folder: Path, *arguments: str, stdin: bytes) -> subprocess.CompletedProcess[bytes]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from . import layout, tables, ui
-from .errors import BadInput, CommandError, Interrupted
+from .errors import BadInput, CommandError, Interrupted, describe
 
 # A module is imported only when its command runs. It has `main(argv) -> int`.
 COMMANDS = {
@@ -123,8 +123,7 @@ def guarded(name: str, run: Callable[[], int]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             return 128 + signal.SIGPIPE
-        place = f"{error.filename}: " if error.filename else ""
-        ui.error(name, f"{place}{error.strerror or error}")
+        ui.error(name, describe(error))
         return BadInput.exit_code
     return status
 

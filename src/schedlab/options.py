@@ -3,7 +3,8 @@
 
 import argparse
 import math
-from collections.abc import Callable, Collection
+import subprocess
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from .errors import BadInput
@@ -37,6 +38,25 @@ def choice(kind: str, name: str, names: Collection[str]) -> str:
     if name not in names:
         raise BadInput(f"there is no {kind} '{name}'", f"Choose from: {', '.join(names)}")
     return name
+
+
+def refuse(options: argparse.Namespace, names: Iterable[str], reason: str) -> None:
+    """If any of these options was given."""
+    for name in names:
+        value = getattr(options, name, None)
+        if value is not False and value not in (None, []):
+            raise BadInput(f"--{name.replace('_', '-')} {reason}")
+
+
+def matching(pattern: str, names: list[str]) -> set[str]:
+    """--filter is a POSIX extended expression, which Python's `re` reads differently."""
+    command = ["grep", "-E", "-e", pattern]
+    done = subprocess.run(
+        command, input="\n".join(names), capture_output=True, errors="replace", check=False
+    )
+    if done.returncode > 1:
+        raise BadInput(f"--filter '{pattern}': {done.stderr.removeprefix('grep: ').strip()}")
+    return set(done.stdout.splitlines())
 
 
 class Once(argparse.Action):
@@ -75,5 +95,13 @@ def add_patch(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _revision(text: str) -> str:
+    """An unset variable in a script must not turn into "no change"."""
+    if not text:
+        raise argparse.ArgumentTypeError("'' is not a commit")
+    return text
+
+
 def add_against(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--against", metavar="REV", help="compare with the sources of this commit")
+    text = "compare with the sources of this commit"
+    parser.add_argument("--against", action=Once, type=_revision, metavar="REV", help=text)

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The sources that get built: the project's own, or a changed copy of them."""
 
-import hashlib
 import io
 import shutil
 import tarfile
@@ -28,17 +27,9 @@ def uses(folder: Path) -> list[str]:
     return listing.read_text().split() if listing.exists() else []
 
 
-def _rows(path: Path) -> list[list[str]]:
-    return [line.split() for line in path.read_text().splitlines() if not line.startswith("#")]
-
-
 def moved_files() -> dict[str, str]:
     """Today's path of each file that a released version had elsewhere."""
-    return {old: new for old, new in _rows(Path(__file__).with_name("moved-files.txt"))}
-
-
-def _blob_id(data: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+    return {old: new for old, new in files.rows(Path(__file__).with_name("moved-files.txt"))}
 
 
 def _frozen_content(name: str, blob: str) -> files.Content:
@@ -148,9 +139,9 @@ class Tree:
         overlay: dict[str, files.Content | None] = {}
         common = (self.root / "src/model/common").rglob("*")
         overlay |= {self.relative(path): None for path in common if path.suffix in (".c", ".h")}
-        for _, blob, _, name in _rows(self.root / FROZEN_LIST):
+        for _, blob, _, name in files.rows(self.root / FROZEN_LIST):
             present = files.read(self.root / name)
-            if present and _blob_id(present.data) == blob:
+            if present and git.blob_id(present.data) == blob:
                 overlay.pop(name, None)
             else:
                 overlay[name] = _frozen_content(name, blob)

@@ -83,6 +83,14 @@ class Compare(CompareCase):
         self.save("b.json", result(row("x", 2), platform="emulation"))
         self.assertIn("an emulator", self.compare("a.json", "b.json", "--force", status=2))
 
+    def test_runs_of_other_code_are_not_pooled(self):
+        for name, linux, series in ("a", "7.3.1", []), ("b", "6.12.5", []), ("c", "7.3.1", ["tlb"]):
+            self.save(f"{name}/1.json", result(row("x", 2)) | {"linux": linux, "series": series})
+        self.assertIn("Linux: '7.3.1' in a/1.json", self.compare("a", "b", status=2))
+        self.compare("a", "c")
+        (self.cwd / "c/1.json").rename(self.cwd / "a/2.json")
+        self.assertIn("are of different series", self.compare("a", status=2))
+
     def test_the_kind_of_core_is_shown_and_compared(self):
         self.save("a.json", result(row("x", 2), cpu_kind="IntelCore"))
         self.save("b.json", result(row("x", 3), cpu_kind="IntelCore"))

@@ -63,6 +63,11 @@ class Boots(CompareCase):
         table = self.compare("a", "b", "--fail-if-slower", status=1)
         self.assertRegex(table, r"threads/8x8 +/s +101.5 +51.50 +-49% +-51..-47 +\+35% +slower")
 
+    def test_a_rate_that_falls_to_zero_is_slower(self):
+        self.save_side("a", (result(threads(100 + i)) for i in range(4)))
+        self.save_side("b", (result(threads(0)) for _ in range(4)))
+        self.assertIn("lower", self.compare("a", "b", "--fail-if-slower", status=1))
+
     def test_many_runs_in_one_boot_are_one_sample(self):
         for side, ns in (("a", 1000), ("b", 500)):
             self.save_side(side, (result(switch(ns + i), boot=side) for i in range(10)))

@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A pass covers the change: what was not compiled, or did not run, makes a check incomplete."""
 
-import os
 import shutil
-import subprocess
 import unittest
 
 from commanding import ROOT, SMALL, CommandTest, install
+from scratch import git
 
 from schedlab.check.coverage.probes import DROPPED, NO_BRANCH, NO_FILE, NO_PROBE, NOT_RUN
 
@@ -133,10 +132,7 @@ class Checkout(ChangeTest):
         self.commit()
 
     def git(self, *arguments):
-        identity = ("-c", "user.name=test", "-c", "user.email=test@example.org")
-        env = {"PATH": os.environ["PATH"]}
-        command = ["git", *identity, *arguments]
-        subprocess.run(command, cwd=self.sources, env=env, check=True, capture_output=True)
+        git(self.sources, *arguments)
 
     def commit(self):
         self.git("add", "src")

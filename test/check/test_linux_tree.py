@@ -2,11 +2,12 @@
 """Choosing a Linux tree and its change, on a toy tree."""
 
 import os
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 from unittest import mock
+
+from scratch import git
 
 from schedlab import files
 from schedlab.errors import BadInput
@@ -47,8 +48,7 @@ class Toy(unittest.TestCase):
         files.write(self.root, {name: text and content(text) for name, text in texts.items()})
 
     def git(self, *arguments):
-        identity = ("-c", "user.name=test", "-c", "user.email=test@example.org")
-        subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True)
+        git(self.root, *arguments)
 
     def commit(self):
         self.git("add", "-A")

@@ -2,16 +2,13 @@
 """Counterexamples as timelines."""
 
 import re
-import sys
 from dataclasses import replace
 
-from commanding import HERE, LIVELOCK, ROOT, SMALL, CommandTest
+from commanding import HERE, LIVELOCK, SMALL, CommandTest
+from trace_events import read_tracks
 
 from schedlab.check import counterexample, perfetto
 from schedlab.check.story import Row
-
-sys.path.append(str(ROOT / "test/support"))
-from trace_events import read_tracks
 
 
 class Export(CommandTest):

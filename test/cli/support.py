@@ -38,10 +38,8 @@ def timer_start(timer, expires, time, function="hrtimer_wakeup"):
 SMALL_TRACE = b"# tracer: nop\n" + switch(0, 10, 1) + switch(10, 11, 2) + switch(11, 0, 3)
 
 
-def script(path, body):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
+def unpacked(trace):
+    return subprocess.check_output(["zstd", "-dc", BUNDLED / f"{trace}.txt.zst"])
 
 
 def copy_command(prefix):

@@ -9,9 +9,8 @@ import subprocess
 import sys
 import unittest
 
-from support import ROOT, CommandTest, script
-
-sys.path.append(str(ROOT / "test/support"))
+from scratch import script
+from support import ROOT, CommandTest
 from trace_dat import TraceDat
 
 SECOND = 10**9

@@ -6,10 +6,10 @@ import difflib
 import json
 import re
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
+from scratch import git
 from support import BUNDLED, ROOT, CommandTest, copy_command
 
 MUNMAP = "--workload=munmap", "--cpus=3"
@@ -29,12 +29,11 @@ class Changes(CommandTest):
             shutil.copytree(ROOT / folder, cls.sources / folder, dirs_exist_ok=True)
         cls.git("init")
         cls.git("add", ".")
-        cls.git("-c", "user.name=test", "-c", "user.email=test@invalid", "commit", "-m", "first")
+        cls.git("commit", "-m", "first")
 
     @classmethod
     def git(cls, *arguments):
-        done = subprocess.run(["git", *arguments], cwd=cls.sources, capture_output=True, check=True)
-        return done.stdout.decode().strip()
+        return git(cls.sources, *arguments).decode().strip()
 
     def setUp(self):
         super().setUp()

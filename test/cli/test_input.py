@@ -7,10 +7,9 @@ import os
 import random
 import re
 import shutil
-import subprocess
 import unittest
 
-from support import BUNDLED, SMALL_TRACE, CommandTest, switch, timer_start
+from support import BUNDLED, SMALL_TRACE, CommandTest, switch, timer_start, unpacked
 
 
 class Input(CommandTest):
@@ -46,8 +45,7 @@ class Input(CommandTest):
 
     @unittest.skipUnless(shutil.which("zstd"), "zstd is not installed")
     def test_a_capture_grouped_by_cpu_gives_the_same_counts(self):
-        packed = (BUNDLED / "mmap-storm.txt.zst").read_bytes()
-        text = subprocess.run(["zstd", "-dc"], input=packed, capture_output=True).stdout
+        text = unpacked("mmap-storm")
         events = [line for line in text.splitlines(True) if not line.startswith(b"#")]
         columns = re.compile(rb"\[(\d+)\] \S+ +([\d.]+): ")
         grouped = sorted(events, key=lambda line: columns.search(line)[1])

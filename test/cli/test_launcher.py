@@ -8,7 +8,8 @@ import subprocess
 import sys
 import unittest
 
-from support import ROOT, CommandTest, on_terminal, script
+from scratch import script
+from support import ROOT, CommandTest, on_terminal
 
 REAL_TOOLS = """awk bash cat chmod cmake cp ctest cut dirname env flock getent grep mkdir ninja
     nproc readlink rm setpriv sh stat tee touch tr true uname"""

@@ -6,12 +6,9 @@ import os
 import re
 import resource
 import subprocess
-import sys
 from html.parser import HTMLParser
 
-from support import BUNDLED, ROOT, SMALL_TRACE, CommandTest, switch, timer_start
-
-sys.path.append(str(ROOT / "test/support"))
+from support import BUNDLED, SMALL_TRACE, CommandTest, switch, timer_start
 from trace_events import read_tracks
 
 POOLS = ("--workload=pools", "--cpus=4")

@@ -4,7 +4,8 @@
 import json
 import shutil
 
-from support import BUNDLED, CommandTest, copy_command, script
+from scratch import script
+from support import BUNDLED, CommandTest, copy_command
 
 
 class Tour(CommandTest):

@@ -5,20 +5,16 @@ import csv
 import json
 import re
 import shutil
-import subprocess
-import sys
 import unittest
 
-from support import BUNDLED, ROOT, CommandTest
-
-sys.path.append(str(ROOT / "test/support"))
+from support import BUNDLED, ROOT, CommandTest, unpacked
 from trace_events import read_tracks
 
 OUTPUTS = "--csv=out.csv", "--html=out.html", "--perfetto=out.json"
 
 
 def edited(name, *patterns, replacement=b""):
-    text = subprocess.check_output(["zstd", "-dc", BUNDLED / f"{name}.txt.zst"])
+    text = unpacked(name)
     for pattern in patterns:
         text, changes = re.subn(pattern, replacement, text)
         assert changes, pattern
@@ -74,7 +70,9 @@ class Withheld(CommandTest):
     def test_no_switches(self):
         trace = edited("mmap-storm", rb"(?m)^.*: sched_switch: .*\n")
         _, shown, _ = self.assert_withheld(trace, "tlb.ipis", "sched_switch")
-        self.assertNotIn("1,887", shown)
+        row = re.compile(r"IPIs [\d,]+ [\d,]+ ")
+        self.assertRegex(" ".join(self.text("sim", "-", stdin=edited("mmap-storm")).split()), row)
+        self.assertNotRegex(shown, row)
 
     def test_no_tgids(self):
         result, _, groups = self.assert_withheld(without_mms(), "cid.highest_id", "record-tgid")

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from scratch import ScratchTest
+from scratch import ScratchTest, script
 
 from schedlab import building, cache
 from schedlab.errors import BadInput
@@ -44,9 +44,7 @@ class Building(CacheTest):
         return subprocess.run([program], check=False).returncode
 
     def wrapper(self, body):
-        self.write({"cc": f"#!/bin/sh\n{body}\n"})
-        (self.tmp / "cc").chmod(0o755)
-        return str(self.tmp / "cc")
+        return str(script(self.tmp / "cc", body))
 
     def test_a_header_behind_a_header_in_a_new_folder(self):
         self.edit({"second/value.h": '#include "a b/a.h"\n', "second/a b/a.h": "#define VALUE 2\n"})

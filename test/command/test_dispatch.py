@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 
-from scratch import ScratchTest
+from scratch import ScratchTest, script
 
 from schedlab import layout
 from schedlab.main import COMMANDS
@@ -24,8 +24,7 @@ class Dispatch(ScratchTest):
         self.env = {"PATH": str(self.tmp / "path")}
 
     def script(self, name, body):
-        self.write({name: f"#!/bin/sh\n{body}\n"})
-        (self.tmp / name).chmod(0o755)
+        script(self.tmp / name, body)
 
     def text(self, *arguments, status=0):
         command = [self.program, *arguments]

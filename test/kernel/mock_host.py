@@ -18,7 +18,7 @@ from pathlib import Path
 from unittest import mock
 
 import mock_root
-from toy import write
+from scratch import write
 
 from schedlab.kernel import arch, cli, kit
 

@@ -9,7 +9,8 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from toy import snapshot, write
+from scratch import script, write
+from toy import snapshot
 
 NAMESPACE = ["unshare", "--map-root-user", "--mount"]
 # Then come the folder and a script.
@@ -26,9 +27,8 @@ def require_namespaces():
 
 
 def write_programs(root, scripts):
-    write(root, {name: f"#!/bin/sh\n{text}\n" for name, text in scripts.items()})
-    for name in scripts:
-        (root / name).chmod(0o755)
+    for name, body in scripts.items():
+        script(root / name, body)
 
 
 def lend_programs(root, programs):

@@ -8,7 +8,8 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from toy import CORE, MAKEFILE, ToyCase, change_line, mail, run_git, snapshot, write
+from scratch import write
+from toy import CORE, MAKEFILE, ToyCase, change_line, mail, run_git, snapshot
 
 from schedlab.errors import BadInput
 from schedlab.kernel import arch, suite, usertree

@@ -11,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from toy import write
+from scratch import write
 
 from schedlab import layout
 from schedlab.errors import BadInput
@@ -56,6 +56,8 @@ class CommandLine(unittest.TestCase):
             ("build --linux 7", "not a version such as"),
             ("build --linux 7.3 --tree .", "not allowed with"),
             ("build --against HEAD", "--against needs --tree"),
+            ("build --tree . --against=", "'' is not a commit"),
+            ("build --series tlb --series inline", "only once"),
             ("test --with isolation --cpus 3", "give an even number"),
             ("measure --linux 7.3", "--linux needs --qemu"),
             ("apply --source absent.tar", "cannot find the kernel source tarball"),

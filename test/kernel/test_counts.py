@@ -4,7 +4,8 @@
 import unittest
 from dataclasses import replace
 
-from toy import ToyCase, write
+from scratch import write
+from toy import ToyCase
 
 from schedlab.kernel import counting, counts, validation
 from schedlab.kernel.counts import Row

@@ -4,7 +4,8 @@
 from pathlib import Path
 from unittest import mock
 
-from toy import ADD_SHARED, MODEL, ToyCase, change_line, in_base64, mail, write
+from scratch import write
+from toy import ADD_SHARED, MODEL, ToyCase, change_line, in_base64, mail
 
 from schedlab.kernel.outcome import Status
 from schedlab.kernel.results import Result

@@ -4,7 +4,8 @@
 import json
 
 from mock_host import PATCHED, RESULT, STOCK
-from toy import ToyCase, write
+from scratch import write
+from toy import ToyCase
 
 from schedlab import layout, tables
 from schedlab.errors import BadInput

@@ -8,7 +8,8 @@ from pathlib import Path
 from unittest import mock
 
 from mock_host import IMAGE, PATCHED, STOCK, USUAL, HostCase, write_kernels
-from toy import MAKEFILE, ToyCase, write
+from scratch import write
+from toy import MAKEFILE, ToyCase
 
 from schedlab.errors import BadInput
 from schedlab.linux import source
@@ -164,6 +165,8 @@ class Resuming(HostCase):
     def test_every_step_survives_a_lost_answer(self):
         self.box.set("on-status", 'mkdir "$root/mock/flaky"')
         self.measure("--timeout=1")
+        lost = {path.name for path in (self.box.root / "mock/flaky").iterdir()}
+        self.assertLessEqual({"status", "choose_next", "start", "finish", "result"}, lost)
         self.assertEqual(self.box.read("boots"), [STOCK, PATCHED, "usual"])
         self.assertEqual(len(self.results()), 2)
         self.assert_as_before()

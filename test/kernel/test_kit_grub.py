@@ -11,13 +11,13 @@ import unittest
 from pathlib import Path
 
 import mock_root
-from toy import write
+from mock_host import PATCHED, STOCK, USUAL
+from scratch import write
 
 from schedlab.errors import CommandError
 from schedlab.kernel import arch, kit
 from schedlab.linux import debian
 
-USUAL, STOCK, PATCHED = "6.1.0-9-any", "6.12.5-schedlab-stock", "6.12.5-schedlab-mm-cid+inline"
 PACKAGES = ["grub-common", "grub2-common", *(["grub-pc-bin"] if arch.X86_64.native else [])]
 UUID = "11111111-2222-4333-8444-555555555555"
 CMDLINE = f'BOOT_IMAGE=/boot/vmlinuz-{USUAL} root=UUID=1-2 ro "acpi_osi=Windows 2009" a=$b;c -- 3'

@@ -7,7 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from toy import snapshot, write
+from scratch import write
+from toy import snapshot
 
 SETTINGS = Path(__file__).resolve().parents[2] / "kernel/kit/settings.sh"
 DEFAULTS = {

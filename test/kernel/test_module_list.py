@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from toy import write
+from scratch import write
 
 from schedlab import layout
 from schedlab.errors import BadInput

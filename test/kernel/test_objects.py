@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from toy import write
+from scratch import write
 
 from schedlab.kernel import arch
 from schedlab.kernel.kbuild import Build, Toolchain

@@ -8,7 +8,8 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from toy import MAKEFILE, ToyCase, write
+from scratch import write
+from toy import MAKEFILE, ToyCase
 
 from schedlab.kernel import arch
 

@@ -115,7 +115,8 @@ class OnLinux(AnyRelease, unittest.TestCase):
             with self.subTest(fault.name):
                 files.write(tree, {path: files.read(self.linux / path) for path in fault.paths})
                 files.write(tree, {path: sound[path] for path in fault.paths if path in sound})
-                self.assertTrue(files.differences(tree, patching.result(tree, [fault])))
+                changes = fault.changes(tree).values()
+                self.assertTrue(any(each.before != each.after for each in changes))
 
     @unittest.skipUnless(shutil.which("patch"), "patch is not installed")
     def test_quilts_way_gives_the_same_tree(self):

@@ -8,7 +8,8 @@ import signal
 from pathlib import Path
 from unittest import mock
 
-from toy import ADD_SHARED, CORE, MAKEFILE, ToyCase, change_line, mail, run_git, snapshot, write
+from scratch import write
+from toy import ADD_SHARED, CORE, MAKEFILE, ToyCase, change_line, mail, run_git, snapshot
 
 from schedlab import files, main
 from schedlab.errors import BadInput

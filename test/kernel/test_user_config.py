@@ -11,6 +11,7 @@ from schedlab.errors import BadInput
 from schedlab.kernel import arch, kit, user_config
 from schedlab.linux import patching, source
 from schedlab.linux.project import Project
+from schedlab.linux.tree import Linux
 from schedlab.patches import Patch
 
 DISTRIBUTION = """\
@@ -82,5 +83,6 @@ class TimeSwitch(unittest.TestCase):
             self.skipTest("Linux is not unpacked: run schedlab kernel apply")
         timing = Patch.read(kit.TIME_SWITCH_PATCH)
         for series in ((), *map(project.select, project.all_series()), project.all_series()):
-            patched = patching.result(cache.base(), [*project.patches(series), timing])
+            linux = Linux(cache.base(), patching.result(cache.base(), project.patches(series)))
+            patched = linux.patched(timing).overlay
             self.assertIn(b"return timed_finish_task_switch", patched["kernel/sched/core.c"].data)

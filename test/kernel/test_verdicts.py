@@ -118,7 +118,9 @@ class Results(unittest.TestCase):
         result = failure("ok 1 a\nnot ok 2 b\n").against(failure("not ok 1 a\nnot ok 2 b\n"))
         self.assertEqual(result.status, Status.FAIL_ON_STOCK_TOO)
         self.assertTrue(results.passed([result]))
-        self.assertIn("not ok 1 t # XFAIL fails on the stock kernel too", results.ktap([result]))
+        self.assertIn(
+            "not ok 1 t # XFAIL fails on the stock kernel or the base too", results.ktap([result])
+        )
 
     def test_a_different_failure_is_a_regression(self):
         stock = failure("ok 1 a\nnot ok 2 b\n")

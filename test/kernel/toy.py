@@ -12,9 +12,11 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
+from scratch import git, write
+
 from schedlab.errors import BadInput
 from schedlab.kernel import cli, models
-from schedlab.linux import git, source
+from schedlab.linux import source
 from schedlab.linux.project import Project
 
 MAKEFILE = "VERSION = 6\nPATCHLEVEL = 12\nSUBLEVEL = 5\n"
@@ -52,19 +54,13 @@ def in_base64(text):
     return f"{header}\nContent-Transfer-Encoding: base64\n\n{encoded}\n"
 
 
-def write(root, texts):
-    for name, text in texts.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-
-
 def snapshot(root):
     paths = (path for path in root.rglob("*") if path.is_file() and ".git" not in path.parts)
     return {str(path.relative_to(root)): path.read_bytes() for path in paths}
 
 
 def run_git(tree, *arguments):
-    return git.text(tree, "-c", "user.name=Toy", "-c", "user.email=toy@example.org", *arguments)
+    return git(tree, *arguments).decode().rstrip("\n")
 
 
 class ToyCase(unittest.TestCase):
@@ -99,6 +95,7 @@ class ToyCase(unittest.TestCase):
         """Run `schedlab kernel` on the toy project, and return its exit code and its JSON."""
         toy = functools.partial(Project, self.project.root)
         with (
+            mock.patch("schedlab.kernel.chosen.Project", toy),
             mock.patch("schedlab.kernel.commands.Project", toy),
             contextlib.redirect_stdout(io.StringIO()) as printed,
         ):

@@ -30,9 +30,6 @@ FORMATS: Mapping[str, Sequence[str]] = {
     "sched_process_exec": ("__data_loc char[] filename", "int pid", "int old_pid"),
     "hrtimer_start": ("void * hrtimer", "void * function", "s64 expires", "s64 softexpires"),
     "hrtimer_cancel": ("void * hrtimer",),
-    "hrtimer_setup": ("void * hrtimer", "int clockid", "int mode"),
-    "hrtimer_start_expired": ("void * hrtimer",),
-    "hrtimer_rearm": ("s64 next_event", "unsigned char deferred"),
     "tlb_flush": ("int reason", "unsigned long pages"),
     "ipi_send_cpumask": ("__data_loc cpumask_t cpumask", "void * callsite", "void * callback"),
     "cpu_idle": ("int state", "int cpu_id"),
@@ -58,7 +55,6 @@ class TraceDat:
             name: (number, struct.Struct(order + "".join(map(self._code, (*COMMON, *fields)))))
             for number, (name, fields) in enumerate(FORMATS.items(), 100)
         }
-        self.flags = 0x01  # the common_flags of the events to come
         self._word = struct.Struct(order + "I")
 
     def _code(self, declaration: str) -> str:
@@ -100,7 +96,7 @@ class TraceDat:
         first, tail = values[0], b""
         if FORMATS[name][0].startswith("__data_loc") and isinstance(first, bytes):
             tail, values = first, (len(first) << 16 | layout.size, *values[1:])
-        body = layout.pack(number, self.flags, 2, tid, *values) + tail
+        body = layout.pack(number, 0x01, 2, tid, *values) + tail
         body += bytes(-len(body) % 4)
         assert len(body) <= _MAX_SHORT_RECORD
 
@@ -186,7 +182,6 @@ def _print_format(fields: Sequence[str]) -> str:
     for declaration in fields:
         kind, _, name = declaration.removesuffix("[16]").rpartition(" ")
         conversions = {"int": "%d", "s64": "%lld", "long": "%ld", "unsigned long": "%ld"}
-        conversions["unsigned char"] = "%d"
         keys.append(f"{name}=" + {**conversions, "void *": "%p"}.get(kind, "%s"))
         getter = "__get_cpumask" if "cpumask_t" in kind else "__get_str"
         arguments.append(f"{getter}({name})" if "__data_loc" in kind else f"REC->{name}")

@@ -2,7 +2,6 @@
 """The benchmarks, and what the project aims for in each."""
 
 import re
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from schedlab import layout
 from schedlab.errors import BadInput
 from schedlab.host import Cpu, Host
+from schedlab.options import matching
 from schedlab.stats import Estimate, Verdict
 
 MODEL, BOOST = "model-6.12", "boost-intrusive"
@@ -80,17 +80,6 @@ class Benchmark:
     @property
     def lacks_partner(self) -> bool:
         return self.loop.startswith(PAIRED) and not self.partner
-
-
-def matching(pattern: str, names: list[str]) -> set[str]:
-    """--filter is a POSIX extended expression, which Python's `re` reads differently."""
-    command = ["grep", "-E", "-e", pattern]
-    done = subprocess.run(
-        command, input="\n".join(names), capture_output=True, errors="replace", check=False
-    )
-    if done.returncode > 1:
-        raise BadInput(f"--filter '{pattern}': {done.stderr.removeprefix('grep: ').strip()}")
-    return set(done.stdout.splitlines())
 
 
 def select(pattern: str, machine: Host, families: Sequence[Family]) -> list[Benchmark]:

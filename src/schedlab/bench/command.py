@@ -13,7 +13,7 @@ from schedlab.linux.tree import Linux
 from schedlab.options import add_patch, new_parser, whole_number
 from schedlab.patches import Patch
 
-from . import arms, catalog, compilers, linking, report, sampling
+from . import arms, catalog, compilers, report, sampling, saving
 from .sampling import QUICK_SAMPLE_NS, QUICK_SECONDS, SAMPLE_NS, Measurement
 
 _SECONDS, _MAX_SECONDS = 55, 3600
@@ -69,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help=f"shorter samples, {QUICK_SECONDS} seconds, and without --filter only a few rows",
     )
-    linking.add_programs_option(add)
+    saving.add_programs_option(add)
     return parser
 
 
@@ -92,7 +92,7 @@ def main(argv: Sequence[str]) -> int:
     machine = Host.read(options.pin)
     default_filter = catalog.HEADLINES if options.quick else "."
     pattern = default_filter if options.filter is None else options.filter
-    has_tree = options.tree is not None or options.linux is not None
+    has_tree = tree.is_chosen(options)
     chosen = catalog.select(
         pattern, machine, catalog.TREE_FAMILIES if has_tree else catalog.FAMILIES
     )
@@ -113,7 +113,7 @@ def main(argv: Sequence[str]) -> int:
         built = arms.build_with_peers(families, compiler)
     if options.programs:
         named = {family.name: path for family, path in built.programs.items()}
-        linking.save_programs(options.programs, named, options.json)
+        saving.save_programs(options.programs, named, options.json)
         return 0
 
     measurements = [

@@ -6,12 +6,11 @@ whose symbols are all local, and is linked into its program once for each code l
 kernel, a program has fixed addresses, so no arm pays for a PLT, a GOT or a TLS look-up.
 """
 
-import argparse
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from schedlab import building, cache, documents, layout, outputs, programs, tables
-from schedlab.errors import BadInput, CommandError
+from schedlab import building, cache, layout, programs
+from schedlab.errors import CommandError
 from schedlab.sources import Tree
 
 from .compilers import Compiler
@@ -82,27 +81,3 @@ def link(
         _link(compiler, arguments, output)
 
     return cache.cached([compiler.identity, script, *arguments, *map(str, copies)], "", make)
-
-
-def add_programs_option(add: Callable[..., argparse.Action]) -> None:
-    add(
-        "--programs",
-        type=Path,
-        metavar="DIR",
-        help="time nothing, and put the Google Benchmark programs in this folder",
-    )
-
-
-def save_programs(folder: Path, named: Mapping[str, Path], as_json: bool) -> None:
-    if not named:
-        raise BadInput("--programs: these compilers make no program for this machine")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, program in named.items():
-        output = outputs.Output("--programs", folder / name)
-        output.write(program.read_bytes())
-        output.commit(executable=True)
-    paths = [str(folder / name) for name in named]
-    if as_json:
-        documents.print_json({"programs": paths})
-    else:
-        print(*map(tables.printable, paths), sep="\n")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from schedlab import documents, options, ui
+from schedlab.documents import Json
 from schedlab.errors import BadInput, CommandError
 from schedlab.files import own_scratch
 from schedlab.linux import tree as linux_tree
@@ -16,7 +17,7 @@ from schedlab.patches import Patch
 from . import builder, command, explorer, failure, plan, replay, report, runner, shards, sources
 from .change import Change
 from .counterexample import Counterexample
-from .explorer import EXIT_CODES, FAIL, INCOMPLETE, TIERS, Json, Result, Scenario, Search
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, TIERS, Result, Scenario, Search
 from .linux import known, races
 from .linux.change import change_in
 from .listing import Listing
@@ -64,8 +65,9 @@ def _parser() -> argparse.ArgumentParser:
     tier = parser.add_mutually_exclusive_group()
     tier.add_argument("--deep", action="store_true", help="add the scenarios that take minutes")
     tier.add_argument("--tour", action="store_true", help="only those that take a moment")
-    add("--cpus", type=options.whole_number(1, explorer.MAX_CPUS), metavar="N")
-    add("--tasks", type=options.whole_number(1, explorer.MAX_TASKS), metavar="N")
+    text = "in place of each scenario's own number"
+    add("--cpus", type=options.whole_number(1, explorer.MAX_CPUS), metavar="N", help=text)
+    add("--tasks", type=options.whole_number(1, explorer.MAX_TASKS), metavar="N", help=text)
     add(
         "--memory",
         choices=("sc", "weak"),

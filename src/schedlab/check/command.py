@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from schedlab import building, documents, options, tables, ui
+from schedlab.documents import Json
 from schedlab.errors import BadInput
 
-from .explorer import FAIL, INCOMPLETE, KNOWN, PASS, Json
+from .explorer import FAIL, INCOMPLETE, KNOWN, PASS
 
 _COLOURS = {PASS: ui.GREEN, KNOWN: ui.GREEN, FAIL: ui.RED, INCOMPLETE: ui.YELLOW}
 _Item = TypeVar("_Item")

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass
 from dataclasses import fields as dataclass_fields
 from pathlib import Path
 
-from schedlab.documents import Fields
+from schedlab.documents import Fields, Json
 from schedlab.errors import BadInput
 from schedlab.linux.tree import Choice, Linux
 from schedlab.patches import Patch
 
-from .explorer import MAX_CPUS, MAX_TASKS, Json, Result
+from .explorer import MAX_CPUS, MAX_TASKS, Result
 from .story import Row, tell
 
 FORMAT_VERSION = 1

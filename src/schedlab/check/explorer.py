@@ -8,15 +8,13 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from schedlab import programs
+from schedlab.documents import Json
 from schedlab.errors import CommandError
 
 from .builder import Program
 from .frames import caller, frames_of
-
-Json = dict[str, Any]
 
 PASS, KNOWN, FAIL, INCOMPLETE = "pass", "known", "fail", "incomplete"
 EXIT_CODES = {PASS: 0, KNOWN: 0, FAIL: 1, INCOMPLETE: 3}

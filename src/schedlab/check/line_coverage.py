@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from schedlab import cache
+from schedlab.documents import Json
 from schedlab.errors import CommandError
 
 from . import explorer, mutants, runner, tier
 from .coverage.outline import Insertion
-from .explorer import PASS, Json, Search
+from .explorer import PASS, Search
 from .subject import Subject
 
 _KEPT = ("transitions", "peak_bytes", "probes", "notes", "unreached")

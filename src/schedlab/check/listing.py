@@ -5,8 +5,10 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from schedlab.documents import Json
+
 from . import command, failure
-from .explorer import FAIL, Json
+from .explorer import FAIL
 
 LINE_WIDTH = 96
 _INDENT = " " * 11

@@ -9,12 +9,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from schedlab import documents, options, ui
+from schedlab.documents import Json
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
 from schedlab.linux import tree as linux_tree
 
 from . import builder, command, line_coverage, mutants, reasons, runner, score
-from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS
 from .line_coverage import Coverage, Line
 from .mutants import Mutant
 from .sources import Tree

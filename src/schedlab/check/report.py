@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from schedlab import tables
+from schedlab.documents import Json
 from schedlab.linux.tree import Choice
 
 from . import command, failure
 from .counterexample import Counterexample
 from .coverage.probes import Unchecked
-from .explorer import FAIL, INCOMPLETE, KNOWN, PASS, Json
+from .explorer import FAIL, INCOMPLETE, KNOWN, PASS
 from .listing import LINE_WIDTH
 
 FINGERPRINT_BITS = 128

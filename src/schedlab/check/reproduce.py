@@ -10,6 +10,7 @@ from pathlib import Path
 
 from schedlab import documents
 from schedlab.building import CompileError
+from schedlab.documents import Json
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
 from schedlab.linux import tree as linux_tree
@@ -19,7 +20,7 @@ from schedlab.patches import PatchError
 from . import builder, command, explorer, failure, runner, sources
 from .bugs import BUGS, STOCK_BUGS, Bug
 from .counterexample import Counterexample
-from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json, Result, Search
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Result, Search
 from .linux.change import change_in
 
 SCENARIO_SECONDS = 600

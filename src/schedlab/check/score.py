@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS, Json
+from schedlab.documents import Json
+
+from .explorer import EXIT_CODES, FAIL, INCOMPLETE, PASS
 from .reasons import COST_ONLY, EQUIVALENT, Listed
 from .trial import KILLED, NOTED, SAME_CODE, SURVIVED
 

@@ -14,14 +14,14 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from schedlab import documents, tables
-from schedlab.documents import Fields
+from schedlab.documents import Fields, Json
 from schedlab.errors import BadInput
 
 from . import counterexample, explorer
 from .builder import Compiler
 from .change import Change
 from .coverage.probes import NOT_RUN, Unchecked
-from .explorer import FAIL, INCOMPLETE, PASS, Json, Result, Search
+from .explorer import FAIL, INCOMPLETE, PASS, Result, Search
 from .report import KnownBug, Report, Run
 
 MAX_SHARDS = 1 << 20

@@ -9,9 +9,10 @@ from enum import IntEnum
 from pathlib import PurePath
 
 from schedlab import tables
+from schedlab.documents import Json
 from schedlab.linux.adapters import ADAPTERS, PROJECT_LINK
 
-from .explorer import Json, Result
+from .explorer import Result
 from .frames import caller, frames_of, owners
 
 # The calls of sim/check/layer/call.h.

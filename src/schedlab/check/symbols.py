@@ -14,8 +14,9 @@ from dataclasses import dataclass
 from elftools.dwarf.die import DIE
 from elftools.elf.elffile import ELFFile
 
+from schedlab.documents import Json
+
 from .builder import Program
-from .explorer import Json
 
 _WORD = 8
 _ALIASES = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type")

@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from schedlab import building, cache, files, programs
+from schedlab.documents import Json
 
 from . import explorer
 from .builder import Program
-from .explorer import INCOMPLETE, Json, Result, Search
+from .explorer import INCOMPLETE, Result, Search
 from .line_coverage import Coverage
 from .mutants import Mutant
 from .subject import Subject

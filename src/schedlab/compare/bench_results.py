@@ -83,6 +83,8 @@ def _measured(row: Fields) -> _Measured:
 def _rows(side: Side) -> dict[Key, list[_Measured]]:
     rows: dict[Key, list[_Measured]] = {}
     for result in side:
+        if result.document.get("series") != side[0].document.get("series"):
+            raise BadInput(f"{side[0].where} and {result.where} are of different series")
         seen = set()
         for row in result.objects("comparisons"):
             key = row.text("name"), row.text("against")
@@ -194,6 +196,8 @@ class BenchResults:
         found = {key: str(machine.document[key]) for key in _MACHINE_KEYS if machine.has(key)}
         # A result that names no kind may be from either kind of a hybrid CPU's cores.
         found["cpu_kind"] = machine.text("cpu_kind") if machine.has("cpu_kind") else _NO_KIND
+        # Peers of one name are other code in another Linux.
+        found |= {"Linux": result.text("linux")} if result.has("linux") else {}
         if machine.has("mitigations"):
             mitigations = machine.object("mitigations")
             found |= {f"mitigation of {k}": mitigations.text(k) for k in mitigations.document}

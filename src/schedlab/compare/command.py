@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from schedlab import documents, outputs, reports, tables
-from schedlab.bench import catalog
 from schedlab.errors import BadInput
-from schedlab.options import new_parser
+from schedlab.options import matching, new_parser
 from schedlab.reports import Kind, Report, Side
 from schedlab.stats import Verdict
 
@@ -61,7 +60,7 @@ def _report(kind: Kind, sides: list[Side], force: bool) -> Report:
 
 
 def _filtered(report: Report, pattern: str) -> Report:
-    labels = catalog.matching(pattern, [tables.printable(row.label) for row in report.rows])
+    labels = matching(pattern, [tables.printable(row.label) for row in report.rows])
     if not labels:
         raise BadInput(f"--filter '{pattern}' matches no row")
     return replace(report, rows=[r for r in report.rows if tables.printable(r.label) in labels])

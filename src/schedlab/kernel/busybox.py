@@ -2,7 +2,7 @@
 """The guest's shell."""
 
 import shutil
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from schedlab import files, ui
@@ -20,16 +20,15 @@ def find(arch: Arch, cache_root: Path) -> Path:
             guest.check_program(Path(own), arch)
             return Path(own)
 
-    root = cache_root / f"busybox-static-{arch.name}"
-    with closing(files.Lock(root).take()):
-        if not root.exists():
-            ui.step(f"Downloading busybox-static for {arch.debian}, as the guest's shell")
-            try:
-                with files.new_directory(root) as partial:
-                    debian.unpack(["busybox-static"], arch.debian, partial)
-            except CommandError as error:
-                raise BadInput(
-                    f"cannot download busybox-static for {arch.debian}",
-                    f"{error.hint}\nGive a static busybox for {arch.name} with --busybox FILE.",
-                ) from None
+    def download(folder: Path) -> None:
+        ui.step(f"Downloading busybox-static for {arch.debian}, as the guest's shell")
+        try:
+            debian.unpack(["busybox-static"], arch.debian, folder)
+        except CommandError as error:
+            raise BadInput(
+                f"cannot download busybox-static for {arch.debian}",
+                f"{error.hint}\nGive a static busybox for {arch.name} with --busybox FILE.",
+            ) from None
+
+    root = files.made_once(cache_root / f"busybox-static-{arch.name}", download)
     return next(root.glob("**/bin/busybox"))

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from schedlab import documents
-from schedlab.errors import BadInput, CommandError
-from schedlab.options import duration
+from schedlab.errors import BadInput, CommandError, describe
+from schedlab.options import Once, duration
 
 from . import commands, matrix, packaging, record_commands, validation
 from . import option_groups as groups
-from .commands import on_both_sides
+from .chosen import Reply, on_both_sides
 from .lab.command import measure
 from .lab.table import table
 
@@ -38,7 +38,7 @@ def _parser() -> _Parser:
 
     def command(
         name: str,
-        run: Callable[[argparse.Namespace], commands.Reply],
+        run: Callable[[argparse.Namespace], Reply],
         job: str,
         example: str,
         series: bool = True,
@@ -51,7 +51,7 @@ def _parser() -> _Parser:
         parser.add_argument("--json", action="store_true", help="print one JSON object")
         if series:
             text = "comma-separated, 'all' or 'none' (default: all; to build a --tree: none)"
-            parser.add_argument("--series", metavar="LIST", help=text)
+            parser.add_argument("--series", action=Once, metavar="LIST", help=text)
         return parser
 
     parser = command("apply", commands.apply, "patch a kernel tree", "--tree ~/linux")
@@ -155,23 +155,22 @@ def _parser() -> _Parser:
     return top
 
 
-def _run(arguments: Sequence[str], words: Sequence[str]) -> commands.Reply:
+def _run(arguments: Sequence[str], words: Sequence[str]) -> Reply:
     """`words` follow the first '--'. argparse would drop any further '--' among them."""
     parser = _parser()
     options = parser.parse_args(arguments)
     if not options.run:
-        return commands.Reply({}, parser.format_help().rstrip())
+        return Reply({}, parser.format_help().rstrip())
     if words and "program" not in options:
         raise BadInput(f"only boot and record take a program after '--': {words[0]}")
     if words:
         options.program = [*options.program, *words]
     try:
-        reply: commands.Reply = options.run(options)
+        reply: Reply = options.run(options)
     except BrokenPipeError:
         raise
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        raise BadInput(f"{place}{error.strerror or error}") from None
+        raise BadInput(describe(error)) from None
     return reply
 
 

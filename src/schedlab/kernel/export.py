@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from schedlab import files
-from schedlab.errors import BadInput, CommandError
-from schedlab.git import is_repository
+from schedlab.errors import BadInput
+from schedlab.git import commit, is_repository
 from schedlab.linux import git, patching
 from schedlab.linux.patching import SeriesPatch
 from schedlab.linux.project import ALL, Project
@@ -85,20 +85,17 @@ def _before_series(project: Project, tree: Path, name: str) -> str:
     """A series that was reverted and applied again counts where it is newest."""
     subjects, commits = {each.subject for each in project.committed(name)}, []
     log = git.text(tree, "log", f"-{_HISTORY_DEPTH}", "--no-show-signature", "--format=%H %s")
-    for commit, _, subject in (line.partition(" ") for line in log.splitlines()):
+    for each, _, subject in (line.partition(" ") for line in log.splitlines()):
         if subject in subjects:
             subjects.remove(subject)
-            commits.append(commit)
+            commits.append(each)
     if not commits:
         raise BadInput(f"{tree} has no commit of the series {name}", "Give --since COMMIT.")
     return f"{commits[-1]}^"
 
 
 def _format_patches(tree: Path, name: str, since: str) -> list[SeriesPatch]:
-    try:
-        start = git.text(tree, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
-    except CommandError:
-        raise BadInput(f"{tree} has no commit '{since}'") from None
+    start = commit(tree, since)
     with tempfile.TemporaryDirectory() as scratch:
         git.run(tree, "format-patch", *_FORMAT, "-o", scratch, f"{start}..HEAD")
         paths = sorted(Path(scratch).iterdir())

@@ -6,7 +6,6 @@ import shutil
 import tarfile
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 
 from schedlab import files, layout, programs, ui
@@ -54,15 +53,13 @@ def _selftest_patches() -> list[SeriesPatch]:
 
 def _linux_files(cache: source.Cache) -> Path:
     """The whole source if it is unpacked already. Otherwise only the little that is needed."""
-    whole, part = cache.directory / "base", cache.directory / "kit-files"
-    if whole.exists():
-        return whole
-    with closing(files.Lock(part).take()):
-        if not part.exists():
-            ui.step(f"Taking the selftests out of {cache.tarball}")
-            with files.new_directory(part) as partial:
-                source.unpack(cache.tarball, partial, _FROM_LINUX)
-    return part
+
+    def unpack(folder: Path) -> None:
+        ui.step(f"Taking the selftests out of {cache.tarball}")
+        source.unpack(cache.tarball, folder, _FROM_LINUX)
+
+    whole = cache.directory / "base"
+    return whole if whole.exists() else files.made_once(cache.directory / "kit-files", unpack)
 
 
 def _of_default_release(cache: source.Cache) -> source.Cache:

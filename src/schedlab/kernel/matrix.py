@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Compiling the files that the series touch in configurations that are never booted."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -78,9 +79,10 @@ class Matrix:
         results = [self._check(variant) for variant in variants]
         return results + (self._each_patch() if EACH_PATCH in names else [])
 
-    @property
+    @functools.cached_property
     def _patches(self) -> list[SeriesPatch]:
-        return self.workspace.project.patches(self.workspace.series)
+        series = self.workspace.series
+        return self.workspace.project.fitted(self.workspace.cache.base(), series).patches(series)
 
     def _toolchain(self, variant: Variant) -> Toolchain:
         return replace(self.toolchain, compiler=variant.compiler or self.toolchain.compiler)

@@ -26,6 +26,7 @@ BOOT_TO_BOOT_FACTOR = 1.05
 _PLATFORMS = {"hardware": "hardware", "virtual": "virtual machine", "emulation": "emulation"}
 _MACHINE_KEYS = ("arch", "cpu", "board", "governor", "clocksource", "isolated", "parameters")
 _DIRECTIONS = {Verdict.FASTER: "lower", Verdict.SLOWER: "higher"}
+_OPPOSITES = {Verdict.FASTER: Verdict.SLOWER, Verdict.SLOWER: Verdict.FASTER}
 
 
 @dataclass
@@ -140,6 +141,8 @@ def _compared(name: str, a: _Series | None, b: _Series | None) -> Row:
         verdict = stats.judge(speedup) if speedup.is_bounded else verdict
         word = str(verdict)
         data |= speedup.as_json()
+    elif known.sort is Sort.RATE:
+        verdict = _OPPOSITES.get(verdict, verdict)
     bounds = [ratio.low, ratio.high] if ratio and ratio.is_bounded else None
     data |= {"ratio": ratio and ratio.median, "ratio_interval": bounds, "verdict": word}
     cells += [f"{_percent(ratio.median)}%" if ratio else "-", interval, published or "", word]

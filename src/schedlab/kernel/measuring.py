@@ -9,21 +9,18 @@ import tempfile
 import time
 from argparse import Namespace
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from schedlab import outputs, programs, reports, ui
 from schedlab.documents import FORMAT_VERSION, Fields
 from schedlab.errors import BadInput, CommandError
-from schedlab.linux import source
 from schedlab.linux.project import STOCK, Project
-from schedlab.options import choice
-from schedlab.patches import Patch
+from schedlab.options import choice, refuse
 from schedlab.reports import Side
 
 from . import busybox, guest, kit, outcome, qemu
 from .arch import ARCHES, HOST
-from .commands import Reply, chosen_build, chosen_machine, chosen_sides
+from .chosen import Reply, chosen_build, chosen_kit, chosen_machine, stock_and_patched
 from .kbuild import Build
 from .measure_results import MeasureResults
 from .workspace import Workspace, guest_directory
@@ -43,25 +40,6 @@ _IN_GUEST = f"""\
 export PATH=/bin && /bin/busybox --install -s /bin && cd /tmp && tar -xzf "$0" &&
 exec sh {kit.SCRIPT} --json "$@"
 """
-
-
-def stock_and_patched(options: Namespace) -> dict[str, Workspace]:
-    """Only --time-switch goes into both."""
-    timing = (Patch.read(kit.TIME_SWITCH_PATCH),) if options.time_switch else ()
-    return {
-        side: replace(kernel, linux_patches=(*kernel.linux_patches, *timing))
-        for side, kernel in chosen_sides(options).items()
-    }
-
-
-def chosen_kit(options: Namespace) -> Path:
-    return kit.build(ARCHES[options.arch], source.Cache(options.cache, options.source))
-
-
-def refuse(options: Namespace, names: Sequence[str], reason: str) -> None:
-    for name in names:
-        if vars(options)[name]:
-            raise BadInput(f"--{name.replace('_', '-')} {reason}")
 
 
 def script_arguments(options: Namespace) -> list[str]:
@@ -117,7 +95,7 @@ def _measure_here(options: Namespace) -> Reply:
     if options.output:
         arguments.append(f"--output={options.output}")
 
-    archive = chosen_kit(options)
+    archive = chosen_kit(options, ARCHES[options.arch])
     with tempfile.TemporaryDirectory() as scratch:
         programs.output(["tar", "-xzf", archive, "-C", scratch])
         code, output = _run_script(["sh", Path(scratch) / kit.SCRIPT, *arguments])
@@ -184,7 +162,7 @@ def _measure_in_guests(options: Namespace) -> Reply:
     with tempfile.TemporaryDirectory() as scratch:
         # It answers only to this name.
         shell = Path(shutil.copy(shell, Path(scratch) / "busybox"))
-        archive = chosen_kit(options)
+        archive = chosen_kit(options, machine.arch)
         # In turn, so that a drift of the host falls on both sides.
         for boot in range(1, (options.boots or 1) + 1):
             for side, kernel in kernels.items():

@@ -108,7 +108,13 @@ def add_guest(parser: _Parser) -> None:
         metavar="SECONDS",
         help="for the boot and for each program",
     )
-    add("--append", default="", metavar="WORDS", help="for the kernel's command line")
+    add(
+        "--append",
+        type=str.split,
+        default=[],
+        metavar="WORDS",
+        help="for the kernel's command line",
+    )
 
 
 def _add_time_switch(parser: _Parser) -> None:

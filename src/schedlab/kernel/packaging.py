@@ -14,9 +14,8 @@ from schedlab.linux.project import STOCK
 
 from . import kbuild, kit, module_list, user_config
 from .arch import ARCHES, Arch
-from .commands import Reply, chosen_toolchain, inputs, unchecked
+from .chosen import Reply, chosen_kit, chosen_toolchain, inputs, stock_and_patched, unchecked
 from .kbuild import Build, Settings, Toolchain
-from .measuring import chosen_kit, stock_and_patched
 from .module_list import ModuleList
 from .user_config import UserConfig
 from .workspace import Workspace
@@ -147,7 +146,7 @@ def _write_kit(toolchain: Toolchain, options: Namespace) -> str:
     options.output.mkdir(parents=True, exist_ok=True)
     target = options.output / kit.file_name(toolchain.arch)
     output = outputs.Output("--output", target, inputs(options))
-    archive = chosen_kit(options)
+    archive = chosen_kit(options, toolchain.arch)
     output.write(archive.read_bytes())
     output.commit()
     return str(target)

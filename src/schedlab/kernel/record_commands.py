@@ -13,7 +13,7 @@ from schedlab.sim.record import exit_code, say_outcome
 
 from . import guest, qemu, recording, validation
 from .arch import ARCHES
-from .commands import (
+from .chosen import (
     Reply,
     chosen_build,
     chosen_machine,

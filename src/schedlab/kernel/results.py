@@ -99,12 +99,12 @@ def ktap(results: Sequence[Result]) -> str:
 
 
 def _directive(result: Result) -> str:
-    stock = f"; on the stock kernel: {result.on_stock}" if result.on_stock else ""
+    stock = f"; on its baseline: {result.on_stock}" if result.on_stock else ""
     return {
         Status.PASS: "",
         Status.SKIP: f" # SKIP {result.reason}".rstrip(),
         Status.FAIL: f" # exit code {result.exit_code}{stock}",
-        Status.FAIL_ON_STOCK_TOO: " # XFAIL fails on the stock kernel too",
+        Status.FAIL_ON_STOCK_TOO: " # XFAIL fails on the stock kernel or the base too",
         Status.WARNING: " # kernel warning",
         Status.PANIC: " # kernel panic",
         Status.HANG: " # TIMEOUT hang",

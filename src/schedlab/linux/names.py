@@ -3,9 +3,10 @@
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from schedlab import files
 from schedlab.errors import BadInput
 
 from .tree import Linux
@@ -13,10 +14,10 @@ from .tree import Linux
 _COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
 
 
-def rows(listing: Path) -> Iterator[list[str]]:
-    """A list that does not exist is an empty one."""
-    lines = listing.read_text().splitlines() if listing.exists() else []
-    return (line.split() for line in lines if line.strip() and not line.startswith("#"))
+def _rows(folders: Sequence[Path], name: str) -> list[list[str]]:
+    """A folder need not have the list."""
+    listings = filter(Path.exists, (folder / name for folder in folders))
+    return [row for listing in listings for row in files.rows(listing)]
 
 
 def cannot_adapt(linux: Linux, subsystem: str, hint: str) -> BadInput:
@@ -37,7 +38,7 @@ def probe(linux: Linux, subsystem: str, folders: Sequence[Path]) -> list[str]:
         return _words(content.data if content else b"")
 
     flags, missing = [], []
-    for name, *paths in (row for folder in folders for row in rows(folder / "names.txt")):
+    for name, *paths in _rows(folders, "names.txt"):
         word = name.removeprefix("!")
         found = any(word.encode() in words(path) for path in paths)
         flags.append(f"-DHAVE_{word}={int(found)}")
@@ -51,7 +52,7 @@ def probe(linux: Linux, subsystem: str, folders: Sequence[Path]) -> list[str]:
 def files_to_compile(linux: Linux, subsystem: str, folders: Sequence[Path]) -> list[str]:
     """Those of the folders' linux-files.txt. A tree need not have one with a ? before it."""
     found = []
-    for [name] in (row for folder in folders for row in rows(folder / "linux-files.txt")):
+    for [name] in _rows(folders, "linux-files.txt"):
         path = name.removeprefix("?")
         if linux.read(path):
             found.append(path)

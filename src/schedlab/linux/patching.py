@@ -3,7 +3,6 @@
 
 import email
 import email.policy
-import hashlib
 import re
 import tempfile
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from schedlab import files
 from schedlab.errors import BadInput, CommandError
+from schedlab.git import blob_id
 from schedlab.patches import Patch
 
 from . import git
@@ -85,7 +85,7 @@ class SeriesPatch:
 def _new_file_diff(path: str, data: bytes) -> bytes:
     if not data.endswith(b"\n"):
         raise BadInput(f"the source of {path} does not end with a newline")
-    blob = hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    blob = blob_id(data)
     lines = data.split(b"\n")[:-1]
     header = (
         f"diff --git a/{path} b/{path}\nnew file mode 100644\nindex {'0' * 12}..{blob[:12]}\n"
@@ -150,15 +150,11 @@ def _misfit(stage: Path, patch: SeriesPatch) -> str:
     return "\n".join(reasons)
 
 
-def result(tree: Path, patches: Sequence[SeriesPatch | Patch]) -> files.Overlay:
+def result(tree: Path, patches: Sequence[SeriesPatch]) -> files.Overlay:
     """What the patches would make of the files they touch. No fuzz; `tree` is only read."""
     paths = touched(patches)
     with staged(tree, paths) as stage:
         for patch in patches:
-            if isinstance(patch, Patch):
-                changes = patch.changes(stage)
-                files.write(stage, {path: change.after for path, change in changes.items()})
-                continue
             try:
                 git.run(stage, "apply", stdin=patch.diff)
             except BadInput:

@@ -101,7 +101,8 @@ class Project:
         if not known:
             raise BadInput(
                 f"--series: there are no series for Linux {self.release}",
-                f"There are for {' and '.join(self.releases())}.",
+                f"There are for {' and '.join(self.releases())}. "
+                f"For the stock kernel, give --series {STOCK}.",
             )
         if names == [ALL]:
             return known

@@ -2,7 +2,6 @@
 """Debian's source of a Linux version, fetched once."""
 
 import re
-from contextlib import closing
 from pathlib import Path
 
 from schedlab import cache, files, programs, ui
@@ -46,17 +45,18 @@ def tarball(version: str) -> Path:
     package = root.name
     if installed.is_file():
         return installed
-    with cache.writing_to(root.parent), closing(files.Lock(root).take()):
-        if not root.exists():
-            sources = _sources()
-            ui.step(f"Downloading Debian's {package}")
-            try:
-                with files.new_directory(root) as partial:
-                    debian.unpack([package], "amd64", partial, sources)
-            except CommandError as error:
-                hint = f"{error.hint}\nGive a tree of your own with --tree DIR."
-                raise BadInput(f"cannot download Debian's {package}", hint) from None
-    return root / installed.relative_to("/")
+
+    def download(folder: Path) -> None:
+        sources = _sources()
+        ui.step(f"Downloading Debian's {package}")
+        try:
+            debian.unpack([package], "amd64", folder, sources)
+        except CommandError as error:
+            hint = f"{error.hint}\nGive a tree of your own with --tree DIR."
+            raise BadInput(f"cannot download Debian's {package}", hint) from None
+
+    with cache.writing_to(root.parent):
+        return files.made_once(root, download) / installed.relative_to("/")
 
 
 def unpacked(version: str) -> Path:

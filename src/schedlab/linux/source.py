@@ -5,6 +5,7 @@ import functools
 import hashlib
 import os
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,6 @@ from pathlib import Path
 
 from schedlab import cache, files, programs, ui
 from schedlab.errors import BadInput, CommandError
-from schedlab.patches import Patch
 
 from . import patching
 from .patching import SeriesPatch
@@ -50,6 +50,14 @@ def unpack(tarball: Path, directory: Path, members: Sequence[str] = ()) -> None:
         raise BadInput(f"cannot unpack {tarball}", error.hint) from None
 
 
+def release_in(tarball: Path) -> str:
+    if named := re.fullmatch(r"linux-source-(\d+\.\d+)\.tar\.xz", tarball.name):
+        return named[1]
+    with tempfile.TemporaryDirectory() as scratch:
+        unpack(tarball, Path(scratch), ["Makefile"])
+        return release(Path(scratch))
+
+
 @dataclass(frozen=True)
 class Cache:
     """CACHE/ID/base is a tarball, unpacked. Its siblings are hard links to it, plus patches."""
@@ -73,21 +81,16 @@ class Cache:
         return self.root / f"tree-{hashlib.sha256(os.fsencode(user_tree)).hexdigest()[:12]}"
 
     def base(self) -> Path:
-        base = self.directory / "base"
-        with closing(files.Lock(base).take()):
-            if not base.exists():
-                ui.step(f"Unpacking {self.tarball}")
-                with files.new_directory(base) as partial:
-                    unpack(self.tarball, partial)
-                    version(partial)
-                    # An edit in place would reach every tree that links to the file.
-                    protect = ["-type", "f", "-exec", "chmod", "a-w", "{}", "+"]
-                    programs.output(["find", partial, *protect])
-        return base
+        return files.made_once(self.directory / "base", self._unpack)
 
-    def tree(
-        self, name: str, patches: Sequence[SeriesPatch | Patch]
-    ) -> AbstractContextManager[Path]:
+    def _unpack(self, folder: Path) -> None:
+        ui.step(f"Unpacking {self.tarball}")
+        unpack(self.tarball, folder)
+        version(folder)
+        # An edit in place would reach every tree that links to the file.
+        programs.output(["find", folder, "-type", "f", "-exec", "chmod", "a-w", "{}", "+"])
+
+    def tree(self, name: str, patches: Sequence[SeriesPatch]) -> AbstractContextManager[Path]:
         return self.with_files(name, patching.result(self.base(), patches))
 
     @contextmanager

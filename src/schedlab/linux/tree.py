@@ -166,12 +166,14 @@ def add_options(parser: argparse.ArgumentParser, *, against: bool = True) -> Non
         parser.set_defaults(against=None)
 
 
+def is_chosen(arguments: argparse.Namespace) -> bool:
+    return arguments.tree is not None or arguments.linux is not None
+
+
 def from_options(arguments: argparse.Namespace, patch: Patch | None) -> Linux | None:
     """None stands for the project's own sources."""
-    if arguments.tree is None and arguments.linux is None:
-        for name in ("series", "against"):
-            if getattr(arguments, name) is not None:
-                raise BadInput(f"--{name} needs --tree or --linux")
+    if not is_chosen(arguments):
+        options.refuse(arguments, ("series", "against"), "needs --tree or --linux")
         return None
     return select(
         tree=arguments.tree,

@@ -10,10 +10,10 @@ import collections
 import math
 from collections.abc import Iterator, Sequence
 
+from schedlab.documents import Json
 from schedlab.page import Markup, element, join
 from schedlab.tables import amount
 
-from .engine import Json
 from .figures import VARIANT_TITLES
 from .timeline import task_title
 

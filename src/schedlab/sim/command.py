@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from schedlab import documents
+from schedlab.documents import Json
 
 from . import settings, text
-from .engine import Json, ReplayEngine
+from .engine import ReplayEngine
 from .simulation import BUILT_MODULES, Simulation
 
 if TYPE_CHECKING:

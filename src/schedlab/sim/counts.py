@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A machine's counts as `sim --json` has them: the engine's, and the sums and shares of those."""
 
-from .engine import Json
+from schedlab.documents import Json
 
 
 def _quotient(part: int, whole: int) -> float | None:

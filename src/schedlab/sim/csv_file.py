@@ -5,10 +5,9 @@ import csv
 import io
 from collections.abc import Sequence
 
-from schedlab.documents import FORMAT_VERSION
+from schedlab.documents import FORMAT_VERSION, Json
 
 from . import figures
-from .engine import Json
 
 
 def _field(value: float | None) -> str:

@@ -9,12 +9,11 @@ import signal
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Self
 
 from schedlab import layout, ui
+from schedlab.documents import Json
 from schedlab.errors import BadInput, CommandError
-
-Json = dict[str, Any]
 
 STDOUT, STDERR = 1, 2
 

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from typing import IO
 
 from schedlab import outputs, ui
+from schedlab.documents import Json
 from schedlab.errors import BadInput
 
 from . import csv_file, html_file, timeline
-from .engine import Json
 from .simulation import Simulation
 
 

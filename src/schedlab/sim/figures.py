@@ -4,10 +4,10 @@
 import enum
 from collections.abc import Iterator, Sequence
 
+from schedlab.documents import Json
 from schedlab.tables import amount
 
 from .counts import is_withheld
-from .engine import Json
 
 WITHHELD = "withheld"
 VARIANT_TITLES = {"baseline": "Linux 6.12", "new": "new"}

@@ -4,11 +4,12 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from schedlab import page
+from schedlab.documents import Json
 from schedlab.page import Markup, element, join
 
 from . import counts, figures
 from .charts import VARIANT_CLASSES, Charts, note, swatch
-from .engine import Json, code_name
+from .engine import code_name
 from .figures import FIGURES, Figure, Shown
 
 

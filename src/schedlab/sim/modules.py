@@ -13,12 +13,13 @@ from pathlib import Path
 
 from schedlab import building, layout, main, ui
 from schedlab.building import CompileError, Compiler
+from schedlab.documents import Json
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
 from schedlab.patches import Patch
 from schedlab.sources import FROZEN_LIST, Tree
 
-from .engine import Json, text_of
+from .engine import text_of
 from .simulation import BUILT_MODULES
 
 _DRIVER = "sim/replay/machine"

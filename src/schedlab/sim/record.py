@@ -7,11 +7,11 @@ import signal
 from collections.abc import Sequence
 
 from schedlab import documents, layout, outputs, ui
+from schedlab.documents import Json
 from schedlab.errors import BadInput
 
 from . import engine, text
 from .arguments import Parser, number
-from .engine import Json
 
 _DEFAULT_OUTPUT = "trace.txt"
 _MAX_BUFFER_MB = 16384

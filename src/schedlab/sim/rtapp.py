@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What a result has in addition for an rt-app workload."""
 
+from schedlab.documents import Json
 from schedlab.errors import BadInput
-
-from .engine import Json
 
 
 def refuse_remarks(name: str, file: Json) -> None:

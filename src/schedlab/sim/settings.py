@@ -5,10 +5,10 @@ import argparse
 import re
 
 from schedlab import options, tables
+from schedlab.documents import Json
 from schedlab.errors import BadInput
 
 from .arguments import Parser, items, number
-from .engine import Json
 
 DEFAULT_CPUS, DEFAULT_SEED = 8, 1
 NS_PER_SECOND = 10**9

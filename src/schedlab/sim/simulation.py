@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import IO
 
 from schedlab import layout, ui
-from schedlab.documents import FORMAT_VERSION
+from schedlab.documents import FORMAT_VERSION, Json
 from schedlab.errors import BadInput
 
 from . import counts, figures, rtapp
-from .engine import Json, ReplayEngine, text_of
+from .engine import ReplayEngine, text_of
 from .settings import Settings
 
 # The build makes these, so that a replay needs no compiler.

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from schedlab import tables, ui
+from schedlab.documents import Json
 
 from . import figures
-from .engine import Json, code_name
+from .engine import code_name
 from .figures import Shown
 
 _PARAGRAPH_WIDTH = 80

@@ -6,10 +6,10 @@ import itertools
 from typing import IO
 
 from schedlab import perfetto
+from schedlab.documents import Json
 from schedlab.tables import printable
 
 from . import counts
-from .engine import Json
 from .figures import VARIANT_TITLES
 
 _CPUS, _DEVICES = 1, 2  # groups

@@ -8,11 +8,12 @@ import sys
 from collections.abc import Sequence
 
 from schedlab import documents, layout, programs, tables, ui
+from schedlab.documents import Json
 from schedlab.errors import BadInput, CommandError
 
 from . import settings, text
 from .arguments import Parser
-from .engine import Json, ReplayEngine
+from .engine import ReplayEngine
 from .simulation import BUILT_MODULES, Simulation
 
 _TRACES = {

@@ -2,11 +2,11 @@
 """The options of `schedlab inlining`."""
 
 import argparse
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from schedlab import documents, stats
-from schedlab.bench import linking
+from schedlab.bench import saving
 from schedlab.bench.compilers import Compiler
 from schedlab.errors import BadInput
 from schedlab.files import own_scratch
@@ -14,7 +14,7 @@ from schedlab.host import Host
 from schedlab.kernel.arch import ARCHES
 from schedlab.linux import source, tree
 from schedlab.linux.tree import Linux
-from schedlab.options import add_patch, new_parser, whole_number
+from schedlab.options import add_patch, new_parser, refuse, whole_number
 from schedlab.patches import Patch
 from schedlab.sources import Tree
 
@@ -84,7 +84,7 @@ def _add_matrix_options(parser: argparse.ArgumentParser) -> None:
         help="how to make the predictor cold (default: ibpb where that works)",
     )
     number("branches", 64, 1 << 22, "in a thrash")
-    linking.add_programs_option(add)
+    saving.add_programs_option(add)
 
 
 def _add_kernel_options(parser: argparse.ArgumentParser) -> None:
@@ -137,26 +137,17 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _has_tree(options: argparse.Namespace) -> bool:
-    return options.tree is not None or options.linux is not None
-
-
 def _with_defaults(given: argparse.Namespace) -> argparse.Namespace:
-    def refuse(names: Iterable[str], problem: str) -> None:
-        for name in names:
-            value = getattr(given, name, None)
-            if value is not None and value is not False and value != []:
-                raise BadInput(f"--{name.replace('_', '-')} {problem}")
-
-    if _has_tree(given):
+    if tree.is_chosen(given):
         of_the_models = (name for name in _MATRIX_DEFAULTS if name != "pin")
         foreign = ("kernel", "arch", "opt", "verbose", *of_the_models, *_KERNEL_DEFAULTS)
-        refuse(foreign, "has no effect with --tree or --linux")
+        refuse(given, foreign, "has no effect with --tree or --linux")
     elif given.kernel:
-        refuse([*_MATRIX_DEFAULTS, "quick", "patch", "function"], "has no effect with --kernel")
+        foreign = (*_MATRIX_DEFAULTS, "quick", "patch", "function")
+        refuse(given, foreign, "has no effect with --kernel")
     else:
-        refuse(_KERNEL_DEFAULTS, "needs --kernel")
-        refuse(["function"], "needs --tree or --linux")
+        refuse(given, _KERNEL_DEFAULTS, "needs --kernel")
+        refuse(given, ["function"], "needs --tree or --linux")
     defaults = _MATRIX_DEFAULTS | _KERNEL_DEFAULTS | (_QUICK_DEFAULTS if given.quick else {})
     return argparse.Namespace(**defaults | vars(given))
 
@@ -213,7 +204,7 @@ def _run_matrix(options: argparse.Namespace, cc: list[Compiler], skipped: Skippe
     _require_builds(builds)
     if options.programs:
         named = {each.variant.file_name: each.program for each in builds if each.program}
-        linking.save_programs(options.programs, named, options.json)
+        saving.save_programs(options.programs, named, options.json)
         return 0
 
     report = matrix.measure(builds, machine, settings, skipped)
@@ -242,7 +233,7 @@ def main(argv: Sequence[str]) -> int:
     chosen = selection.select(options.cc, [ARCHES[name] for name in options.arch], skipped)
     if not chosen:
         raise BadInput("there is no compiler to compare", "Name one with --cc, such as gcc.")
-    if options.series is not None or _has_tree(options):
+    if options.series is not None or tree.is_chosen(options):
         linux = tree.from_options(options, _patch(options))
         assert linux
         return _run_function(options, linux, chosen, skipped)

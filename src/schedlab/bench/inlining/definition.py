@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from schedlab import files
-from schedlab.check.coverage.c_tokens import Token, tokenize
+from schedlab.c_tokens import Token, tokenize
 from schedlab.errors import BadInput
 from schedlab.linux.tree import Linux
 

@@ -183,7 +183,9 @@ def function_conclusion(report: function.Report) -> list[str]:
         effects = f"Always inline: {_effect(build, Arm.ALWAYS)}. "
         effects += f"Out of line: {_effect(build, Arm.OUT_OF_LINE)}."
         lines.append(f"{build.compiler.label} {choice}. {effects}")
-    if not report.reached:
+    if all(build.compiler.is_cross for build in report.builds):
+        lines.append("These compilers' programs do not run here, so nothing was timed.")
+    elif not report.reached:
         lines.append(f"No benchmark here reaches {report.definition.name}, so nothing was timed.")
     return lines
 

@@ -13,7 +13,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from .c_tokens import WHOLE_FILE, Branch, Token, UnreadableError, tokenize
+from schedlab.c_tokens import WHOLE_FILE, Branch, Token, UnreadableError, tokenize
+
 from .outline import Node, Site, outline
 
 C_SUFFIXES = (".c", ".h", ".inc")

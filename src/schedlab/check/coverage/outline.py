@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .c_tokens import Token, UnreadableError
+from schedlab.c_tokens import Token, UnreadableError
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _JUMPS = ("return", "break", "continue", "goto")

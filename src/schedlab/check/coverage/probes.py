@@ -10,10 +10,10 @@ import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from schedlab.c_tokens import Branch, tokenize
 from schedlab.files import Content
 
 from . import changes
-from .c_tokens import Branch, tokenize
 from .changes import Edit, Need
 from .outline import Insertion, Site
 

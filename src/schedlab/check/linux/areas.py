@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from schedlab import files
 from schedlab.layout import PROJECT
-from schedlab.linux import names
 
 _ADAPTERS = PROJECT / "src/tree"
 _MODELLED = "modelled"
@@ -16,7 +16,7 @@ _MODELLED = "modelled"
 
 @functools.cache
 def _rows() -> list[list[str]]:
-    return list(names.rows(_ADAPTERS / "areas.txt"))
+    return files.rows(_ADAPTERS / "areas.txt")
 
 
 def _areas(path: str, name: str) -> set[str]:

@@ -13,7 +13,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from schedlab.linux import names
+from schedlab import files
 from schedlab.linux.tree import Linux
 
 # By file and function.
@@ -62,7 +62,7 @@ def notes(linux: Linux, listing: Path) -> list[str]:
     """How the tree differs from the design that it is closest to."""
     entry, marks = "", []
     designs: list[Calls] = []
-    for first, *rest in names.rows(listing):
+    for first, *rest in files.rows(listing) if listing.exists() else ():
         if first == "calls":
             [entry] = rest
         elif first == "marks":

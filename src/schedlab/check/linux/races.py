@@ -9,8 +9,9 @@ from pathlib import Path
 from schedlab import cache
 from schedlab.check import story
 from schedlab.check.builder import Program
-from schedlab.check.explorer import PASS, Json, Result, Search
+from schedlab.check.explorer import PASS, Result, Search
 from schedlab.check.frames import caller, frames_of
+from schedlab.documents import Json
 from schedlab.errors import BadInput
 
 

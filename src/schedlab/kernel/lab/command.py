@@ -12,11 +12,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from schedlab import files, outputs, programs, reports, tables, ui
-from schedlab.errors import BadInput, CommandError
-from schedlab.linux import source
+from schedlab.errors import BadInput, CommandError, describe
+from schedlab.options import refuse
 
 from .. import kit, measuring
-from ..commands import Reply
+from ..chosen import Reply, chosen_kit
 from ..measure_results import MeasureResults, has_failures
 from . import kernels, plan
 from .host import Host
@@ -38,11 +38,11 @@ _NEXT = "Finished boots are kept. The same command resumes, and with --undo it c
 
 
 def _check(options: Namespace) -> None:
-    measuring.refuse(options, _ONLY_GUESTS, "does not go with --host")
+    refuse(options, _ONLY_GUESTS, "does not go with --host")
     if options.extras:
         raise BadInput("--with does not go with --host")
     if options.packages:
-        measuring.refuse(options, _ONLY_BUILDS, "does not go with --packages, which are built")
+        refuse(options, _ONLY_BUILDS, "does not go with --packages, which are built")
     for name in options.hosts:
         if not name or name.startswith("-") or not name.isprintable():
             raise BadInput(f"--host: '{name}' is not a host's name")
@@ -56,7 +56,7 @@ def _check(options: Namespace) -> None:
 
 def _settings(options: Namespace) -> bytes:
     """All that must be equal in the boots of one run. Their number may grow."""
-    given = [*measuring.script_arguments(options), options.append.split()]
+    given = [*measuring.script_arguments(options), options.append]
     workload = options.run_program and files.read_limited(options.run_program, _MAX_WORKLOAD_BYTES)
     scripts = [path.read_bytes() for path in kit.measuring_sources()]
     parts = [json.dumps(given).encode(), workload or b"", *scripts]
@@ -98,7 +98,7 @@ def _cargo(each: Plan, options: Namespace) -> Cargo | None:
     each.store.create()
     if each.to_build and not each.store.packages.exists():
         kernels.build(each.to_build, each.arch, options, each.store.packages)
-    archive = kit.build(each.arch, source.Cache(options.cache, options.source))
+    archive = chosen_kit(options, each.arch)
     built = kernels.packaged(options.packages or each.store.packages, each.arch)
     return Cargo(archive, built, measuring.script_arguments(options))
 
@@ -106,7 +106,7 @@ def _cargo(each: Plan, options: Namespace) -> Cargo | None:
 def _problem(name: str, visit: Future[None]) -> CommandError | None:
     error = visit.exception()
     if isinstance(error, OSError):
-        error = CommandError(f"{error.filename or 'here'}: {error.strerror}")
+        error = CommandError(f"on this machine: {describe(error)}")
     if isinstance(error, CommandError):
         ui.error(name, error.problem, f"{error.hint}\n{_NEXT}")
         return error
@@ -201,5 +201,5 @@ def measure(options: Namespace) -> Reply:
         raise BadInput(f"--run: {options.run_program} is not an executable file")
     if options.hosts:
         return _on_hosts(options)
-    measuring.refuse(options, _ONLY_HOSTS, "needs --host")
+    refuse(options, _ONLY_HOSTS, "needs --host")
     return measuring.measure(options)

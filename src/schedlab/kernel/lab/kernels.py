@@ -11,8 +11,9 @@ from schedlab import files, git, ui
 from schedlab.errors import BadInput
 from schedlab.linux import tree
 
-from .. import measuring, packaging, user_config
+from .. import packaging, user_config
 from ..arch import Arch
+from ..chosen import stock_and_patched
 from .host import RELEASE, Host
 from .store import SIDES
 
@@ -63,7 +64,7 @@ def identity(options: Namespace) -> Iterator[bytes]:
             for path in sorted(filter(Path.is_file, folder.rglob("*"))):
                 yield from (os.fsencode(path.relative_to(folder)), path.read_bytes())
         return
-    sides = measuring.stock_and_patched(options)
+    sides = stock_and_patched(options)
     if len(sides) != len(SIDES):
         raise BadInput("there is only one kernel", "Give --series, --patch or --against.")
     yield options.cc.encode()

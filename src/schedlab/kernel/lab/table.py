@@ -10,7 +10,7 @@ from schedlab.errors import BadInput
 from schedlab.reports import Row, Side
 from schedlab.stats import Verdict
 
-from ..commands import Reply
+from ..chosen import Reply
 from ..measure_results import ENOUGH_BOOTS, MeasureResults, has_failures
 from .kernels import sides_in
 

@@ -180,7 +180,7 @@ class Visit:
         self._stop_if_asked()
         # The guard leaves half of the time for the way down and the way back.
         guard = max(1, int(self._options.timeout / 2))
-        self._call("install", str(guard), f"oops=panic {self._options.append}")
+        self._call("install", str(guard), " ".join(["oops=panic", *self._options.append]))
         self._await()
 
     def _came_back(self) -> str:

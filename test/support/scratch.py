@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A test with a folder of its own."""
+"""A test with a folder of its own, and what tests put in one."""
 
 import os
 import subprocess
@@ -17,12 +17,22 @@ class ScratchTest(unittest.TestCase):
         self.tmp = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
 
     def write(self, contents, root=None):
-        for name, text in contents.items():
-            path = (root or self.tmp) / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(os.fsencode(text))
+        write(root or self.tmp, contents)
+
+
+def write(root, contents):
+    for name, text in contents.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(os.fsencode(text))
+
+
+def script(path, body):
+    write(path.parent, {path.name: f"#!/bin/sh\n{body}\n"})
+    path.chmod(0o755)
+    return path
 
 
 def git(root, *arguments):
+    """Whatever the user's configuration says."""
     env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
     return subprocess.check_output(["git", *_AUTHOR, *arguments], cwd=root, env=env)
