@@ -133,7 +133,7 @@ def adapt(config: UserConfig, keep_debug_info: bool) -> UserConfig:
     if not keep_debug_info and any(settings[n] == "y" for n in debug_info if "NONE" not in n):
         settings = {name: value for name, value in settings.items() if name not in debug_info}
         settings["CONFIG_DEBUG_INFO_NONE"] = "y"
-        changes.append("debug information is off, and with it BTF and sched_ext; see --debug-info")
+        changes.append("debug information is off, and with it BTF and sched_ext")
     return UserConfig(config.path, settings, tuple(changes))
 
 
