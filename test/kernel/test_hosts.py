@@ -202,7 +202,7 @@ class Resuming(HostCase):
 
 RULES = f"""
 olddefconfig localmodconfig {IMAGE.name} dtbs_install: ;
-RELEASE = 6.12.5$(shell sed -n 's/CONFIG_LOCALVERSION="\\(.*\\)"/\\1/p' $(O)/.config)
+RELEASE = 6.12.5$(LOCALVERSION)
 include/config/kernel.release:
 \tmkdir -p $(O)/include/config && echo $(RELEASE) >$(O)/$@
 all:

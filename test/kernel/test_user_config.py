@@ -60,9 +60,9 @@ class Configs(unittest.TestCase):
     def test_only_what_would_stop_a_build_changes(self):
         config = user_config.adapt(self.read(DISTRIBUTION.encode()), keep_debug_info=False)
         self.assertEqual(
-            user_config.named(config, "-ours").render().split(),
+            user_config.unnamed(config).render().split(),
             [
-                *("CONFIG_X86_64=y", "CONFIG_X86=y", 'CONFIG_LOCALVERSION="-ours"'),
+                *("CONFIG_X86_64=y", "CONFIG_X86=y", 'CONFIG_LOCALVERSION=""'),
                 *("CONFIG_KERNEL_ZSTD=y", "CONFIG_MODULE_SIG=y", "CONFIG_MODULE_SIG_ALL=y"),
                 *('CONFIG_MODULE_SIG_KEY="certs/signing_key.pem"', 'CONFIG_INITRAMFS_SOURCE="/"'),
                 *("CONFIG_DEBUG_INFO_NONE=y", "#", "CONFIG_LOCALVERSION_AUTO", "is", "not", "set"),

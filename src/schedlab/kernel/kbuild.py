@@ -26,8 +26,6 @@ _ENVIRONMENT = {
     "KBUILD_BUILD_USER": "schedlab",
     "KBUILD_BUILD_VERSION": "1",
     "LC_ALL": "C",
-    # When it is unset, a git tree adds a plus sign to the release.
-    "LOCALVERSION": "",
 }
 
 
@@ -79,6 +77,8 @@ class Build:
     directory: Path
     toolchain: Toolchain
     jobs: int
+    # It ends the release. In the config, it would reach every object and make ccache miss.
+    suffix: str = ""
 
     def __post_init__(self) -> None:
         for path in (self.tree, self.directory):
@@ -110,8 +110,10 @@ class Build:
             "HOSTCC=ccache gcc",
             *arguments,
         ]
+        # It is set even if empty, or a git tree would add a plus sign.
+        environment = os.environ | _ENVIRONMENT | {"LOCALVERSION": self.suffix}
         self.directory.mkdir(parents=True, exist_ok=True)
-        return programs.run_logged(command, self.log, os.environ | _ENVIRONMENT)
+        return programs.run_logged(command, self.log, environment)
 
     def configure(
         self, start: str, fragments: Sequence[Path], if_present: Sequence[Path] = ()

@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from schedlab import files, layout, outputs, programs, ui
@@ -164,7 +165,7 @@ def package(options: Namespace) -> Reply:
         raise BadInput("--no-stock with --series none leaves nothing to build")
 
     config = user_config.read(options.config or user_config.running(), toolchain.arch)
-    config = user_config.adapt(config, options.debug_info)
+    config = user_config.unnamed(user_config.adapt(config, options.debug_info))
     listed = module_list.read(options.lsmod) if options.lsmod else None
     toolchain.require()
     ui.step(f"Starting from {config.path}")
@@ -185,8 +186,8 @@ def package(options: Namespace) -> Reply:
     for side, kernel in kernels.items():
         # It may take hours, so it has a tree of its own and holds up no other command.
         name = f"package-{toolchain.name}"
-        with kernel.build_in(name, toolchain, options.jobs, prefix="package-") as build:
-            own = user_config.named(config, release_suffix(side, kernel, options))
-            made[side] = _package(build, _configure(build, own, listed), options)
+        with kernel.build_in(name, toolchain, options.jobs, prefix="package-") as plain:
+            build = replace(plain, suffix=release_suffix(side, kernel, options))
+            made[side] = _package(build, _configure(build, config, listed), options)
         paths += [path for key, path in made[side].items() if key != "release"]
     return Reply(data | {"changes": config.changes, "kernels": made}, "\n".join(paths))

@@ -137,9 +137,9 @@ def adapt(config: UserConfig, keep_debug_info: bool) -> UserConfig:
     return UserConfig(config.path, settings, tuple(changes))
 
 
-def named(config: UserConfig, suffix: str) -> UserConfig:
-    """Its release will be Linux's version and this suffix."""
-    release = {"CONFIG_LOCALVERSION": f'"{suffix}"', "CONFIG_LOCALVERSION_AUTO": "n"}
+def unnamed(config: UserConfig) -> UserConfig:
+    """It adds nothing to the release."""
+    release = {"CONFIG_LOCALVERSION": '""', "CONFIG_LOCALVERSION_AUTO": "n"}
     return UserConfig(config.path, {**config.settings, **release}, config.changes)
 
 
