@@ -34,6 +34,7 @@ _ONLY_BUILDS = (
     *("series", "tree", "linux", "patch", "linux_patch"),
     *("against", "config", "time_switch"),
 )
+_RETURNING = "Bringing the hosts back to their usual kernels. Ctrl-C again leaves them."
 _NEXT = "Finished boots are kept. The same command resumes, and with --undo it cleans the host."
 
 
@@ -140,7 +141,8 @@ def _visit_all(plans: Sequence[Plan], options: Namespace) -> dict[str, CommandEr
         except BaseException:
             signals.stop.set()
             with suppress(KeyboardInterrupt):
-                ui.say("Bringing the hosts back to their usual kernels. Ctrl-C again leaves them.")
+                if visits:
+                    ui.say(_RETURNING)
                 _wait(visits.values())
             signals.abandon.set()
             for name, visit_made in visits.items():
