@@ -154,7 +154,7 @@ class Cases(Machine):
         self.guest.shell(f"sed -i s/{old}/{new}/ {entries} && sync")
 
     def drop_the_connection(self):
-        waiting = "grep -ls 'host.sh.finis[h]' /proc/[0-9]*/cmdline"
+        waiting = "grep -als 'host.sh.finis[h]' /proc/[0-9]*/cmdline"
         self.guest.shell(f"until {waiting}; do sleep 1; done")
         self.guest.monitor("set_link net off")
         self.assertIn("the connection dropped", self.child.stderr.readline())
