@@ -87,7 +87,9 @@ config() {
 
 modules() {
 	lsmod
-	cat "/lib/modules/$(uname -r)/modules.builtin" 2>/dev/null || true
+	for list in builtin dep; do
+		cat "/lib/modules/$(uname -r)/modules.$list" 2>/dev/null || true
+	done
 }
 
 results() {

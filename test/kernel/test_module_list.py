@@ -18,6 +18,7 @@ MAKEFILES = {
     "fs/ext4/Makefile": "obj-$(CONFIG_EXT4_FS) += ext4.o\next4-y := super.o\n",
     "drivers/net/Kbuild": "obj-$(CONFIG_NIC) += core.o \\\n\tfast-nic.o\n",
     "sound/Makefile": "obj-$(CONFIG_SND) += snd.o\n",
+    "crypto/Kconfig": "",
 }
 MODULAR = {"CONFIG_EXT4_FS": "m", "CONFIG_NIC": "m", "CONFIG_SND": "m"}
 EXT4 = "kernel/fs/ext4/ext4.ko"
@@ -49,6 +50,19 @@ class Lists(unittest.TestCase):
             (lsmod("vendor_nic", built_in=[EXT4]), own, "stand in for vendor_nic"),
         ):
             self.assertIn(reason, module_list.doubt(self.read(text), self.modules, settings))
+
+    def test_what_another_version_renamed_keeps_only_its_folder(self):
+        own = MODULAR | {"CONFIG_EXT4_FS": "y"}
+        lines = [EXT4, "kernel/sound/snd.ko", "kernel/sound/old/snd-old.ko:"]
+        lines += ["kernel/crypto/gone/old-crc.ko.xz: kernel/lib/crc.ko.xz"]
+        listed = self.read(lsmod("old_crc", "snd_old", built_in=lines))
+        self.assertEqual(listed.built_in, {"ext4", "snd"})
+        self.assertIsNone(module_list.doubt(listed, self.modules, own))
+        homes = module_list.homes_of_heirs(listed, self.modules, self.dir)
+        self.assertEqual(homes, {self.dir / "crypto"})
+        for folder in "kernel/drivers/net", "kernel/drivers/staging/a", "updates", "kernel/../..":
+            listed = self.read(lsmod("old", built_in=[EXT4, f"{folder}/old.ko:"]))
+            self.assertIn("stand in for old", module_list.doubt(listed, self.modules, own))
 
     def test_a_loaded_file_system_or_network_driver_must_be_built(self):
         listed = self.read(lsmod("ext4", "fast_nic", "snd", "nvidia"))
@@ -90,6 +104,8 @@ class OnLinux(unittest.TestCase):
     def test_what_the_target_may_build_in_stays(self):
         self.assertEqual(self.modules_left(CONFIG, lsmod("fuse")), {*NEEDED, "FUSE_FS"})
 
-    def test_a_complete_list_leaves_only_its_modules(self):
-        own, listed = CONFIG | {"EXT4_FS": "y"}, lsmod("fuse", built_in=[EXT4])
-        self.assertEqual(self.modules_left(own, listed), {"FUSE_FS"})
+    def test_a_complete_list_leaves_only_its_modules_and_their_heirs(self):
+        own = CONFIG | {"EXT4_FS": "y", "CRYPTO": "y", "CRYPTO_XTS": "m", "BINFMT_MISC": "m"}
+        lines = [EXT4, "kernel/sound/soundcore.ko", "kernel/crypto/renamed.ko:"]
+        listed = lsmod("fuse", "renamed", built_in=lines)
+        self.assertEqual(self.modules_left(own, listed), {"FUSE_FS", "SOUND", "CRYPTO_XTS"})

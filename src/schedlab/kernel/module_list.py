@@ -2,13 +2,15 @@
 """--lsmod: cutting a config down to a target's modules, without losing its root or its network.
 
 lsmod is silent about what the target's kernel builds in, and the config may make a module of that.
-So everything unlisted is cut only if the list shows that it is complete for this config.
+So everything unlisted is cut only if the list shows that it is complete for this config. Another
+version of Linux has renamed some modules, and the list's paths show where their heirs may be.
 """
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from schedlab import files, ui
 from schedlab.errors import BadInput
@@ -31,7 +33,10 @@ _ESSENTIAL = (
     *("drivers/nvme/", "drivers/scsi/", "drivers/usb/host/", "drivers/usb/storage/"),
     "drivers/virtio/",
 )
+# A driver that leaves staging may turn up anywhere.
+_UNSETTLED = "drivers/staging/"
 _FOREIGN_FILE_SYSTEMS = {"zfs"}
+_MODULE_FILE = re.compile(r"(\S*\.ko)(?:\.\w+)?(:?)")
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,11 @@ class ModuleList:
     loaded: frozenset[str]
     drivers: frozenset[str]  # those that no other uses. Kconfig finds what they need in turn
     built_in: frozenset[str]  # empty unless modules.builtin follows lsmod's output
+    folders: Mapping[str, str]  # in the target's Linux, from that file and modules.dep
+
+    def is_harmless(self, name: str) -> bool:
+        """It is known to be no disk's, file system's or network's own driver."""
+        return not f"{self.folders.get(name, _UNSETTLED)}/".startswith((*_ESSENTIAL, _UNSETTLED))
 
 
 def _module_name(file: str) -> str:
@@ -47,24 +57,29 @@ def _module_name(file: str) -> str:
 
 
 def read(path: Path) -> ModuleList:
-    lines = files.read_limited(path, 1 << 20).decode("utf-8-sig", errors="replace").splitlines()
-    how = "On the target: lsmod | cat - /lib/modules/$(uname -r)/modules.builtin > FILE"
+    lines = files.read_limited(path, 8 << 20).decode("utf-8-sig", errors="replace").splitlines()
+    how = "On the target: lsmod | cat - /lib/modules/$(uname -r)/modules.{builtin,dep} > FILE"
     if not lines or lines[0].split()[:2] != ["Module", "Size"]:
         raise BadInput(f"{path}:1: not the output of lsmod", how)
-    loaded, drivers, built_in = set(), set(), set()
+    loaded, drivers, built_in, folders = set(), set(), set(), {}
     for number, line in enumerate(lines[1:], 2):
         match line.split():
             case []:
                 pass
-            case [file] if file.endswith(".ko"):
-                built_in.add(_module_name(file))
+            case [file, *_] if found := _MODULE_FILE.fullmatch(file):
+                name, (top, *folder) = _module_name(found[1]), PurePosixPath(found[1]).parts
+                if not found[2]:
+                    built_in.add(name)
+                if top == "kernel" and ".." not in folder:
+                    folders[name] = "/".join(folder[:-1])
             case [name, size, *users] if size.isdecimal():
                 loaded.add(name)
                 if not any(word[0].isalnum() for word in users[1:]):
                     drivers.add(name)
             case _:
-                raise BadInput(f"{path}:{number}: not a line of lsmod or of modules.builtin", how)
-    return ModuleList(path, frozenset(loaded), frozenset(drivers), frozenset(built_in))
+                problem = "not a line of lsmod, modules.builtin or modules.dep"
+                raise BadInput(f"{path}:{number}: {problem}", how)
+    return ModuleList(path, frozenset(loaded), frozenset(drivers), frozenset(built_in), folders)
 
 
 class Modules:
@@ -97,11 +112,23 @@ def doubt(listed: ModuleList, modules: Modules, settings: Settings) -> str | Non
     """Why the target may need more than the list names. `settings` are as the user gave them."""
     if not listed.built_in:
         return f"{listed.path} has no modules.builtin, to show what the target builds in"
-    if modular := {name for name in listed.built_in if modules.states(name, settings) == {"m"}}:
-        return f"the config is not the target's, which builds in {_some(modular)}"
-    if unknown := listed.drivers - modules.options.keys():
-        return f"another driver may have to stand in for {_some(unknown)}"
+    modular = {name for name in listed.built_in if modules.states(name, settings) == {"m"}}
+    if vital := {name for name in modular if not listed.is_harmless(name)}:
+        return f"the config is not the target's, which builds in {_some(vital)}"
+    unknown = listed.drivers - modules.options.keys()
+    if vital := {name for name in unknown if not listed.is_harmless(name)}:
+        return f"another driver may have to stand in for {_some(vital)}"
     return None
+
+
+def homes_of_heirs(listed: ModuleList, modules: Modules, tree: Path) -> set[Path]:
+    """For each loaded module that this Linux lacks, the nearest folder that has a Kconfig."""
+    homes = set()
+    for name in listed.drivers - modules.options.keys():
+        if not listed.folders[name].startswith(_DISPENSABLE):
+            place = tree / listed.folders[name] / name
+            homes.add(next(each for each in place.parents if (each / "Kconfig").exists()))
+    return homes
 
 
 def require_essentials(listed: ModuleList, modules: Modules, settings: Settings) -> None:
@@ -129,12 +156,14 @@ def all_but_dispensable(tree: Path, folder: Path) -> list[str]:
 def cut_down(build: Build, listed: ModuleList, given: Settings) -> None:
     """Change the build's config."""
     modules, config = Modules(build.tree), build.directory / ".config"
-    kept = []
     if reason := doubt(listed, modules, given):
         ui.say(f"Keeping every module that a root or a network could need: {reason}.")
-        kept = all_but_dispensable(build.tree, build.tree)
+        homes = {build.tree}
+    else:
+        homes = homes_of_heirs(listed, modules, build.tree)
+    kept = [each for home in sorted(homes) for each in all_but_dispensable(build.tree, home)]
     # Linux would run the user's file if it were executable, and splits its path at spaces.
     plain = build.directory / "lsmod.txt"
-    plain.write_text("".join(f"{name}\n" for name in sorted(listed.loaded)))
+    plain.write_text("".join(f"{name}\n" for name in sorted(listed.loaded | listed.built_in)))
     build.make(f"LSMOD={plain}", f"LMC_KEEP={':'.join(kept)}", "localmodconfig")
     require_essentials(listed, modules, kbuild.settings(config.read_text()))
