@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from schedlab import documents
+from schedlab import documents, tables
 from schedlab.building import CompileError
 from schedlab.documents import Json
 from schedlab.errors import BadInput
@@ -147,7 +147,8 @@ def _reproduce(
 def _print_report(report: Json) -> None:
     if report["found"]:
         word = command.paint_verdict("found  ", PASS)
-        what = f"{report['invariant']} in {report['scenario']}, {report['steps']} steps"
+        steps = tables.amount(report["steps"], "step")
+        what = f"{report['invariant']} in {report['scenario']}, {steps}"
     else:
         word = command.paint_verdict("missed ", FAIL)
         what = "a search was cut short" if report["incomplete"] else "no scenario shows it"
