@@ -211,7 +211,7 @@ class Cases(Machine):
         self.meet_a_hang()
         self.guest.shell(f"mv /var/tmp/good {self.home}/initrd.img")
         self.meet_a_kernel_that_nobody_can_reach()
-        self.resume(INTERRUPTED, "added removed", at={"into the usual kernel": self.interrupt})
+        self.resume(INTERRUPTED, "added removed", at={"rebooting into the usual": self.interrupt})
         self.assert_as_before()
         self.resume(0, "nothing is left to do")
         self.assertIn("comparison", self.reply["hosts"][0])
