@@ -3,7 +3,6 @@
 
 import argparse
 import math
-import subprocess
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
@@ -46,17 +45,6 @@ def refuse(options: argparse.Namespace, names: Iterable[str], reason: str) -> No
         value = getattr(options, name, None)
         if value is not False and value not in (None, []):
             raise BadInput(f"--{name.replace('_', '-')} {reason}")
-
-
-def matching(pattern: str, names: list[str]) -> set[str]:
-    """--filter is a POSIX extended expression, which Python's `re` reads differently."""
-    command = ["grep", "-E", "-e", pattern]
-    done = subprocess.run(
-        command, input="\n".join(names), capture_output=True, errors="replace", check=False
-    )
-    if done.returncode > 1:
-        raise BadInput(f"--filter '{pattern}': {done.stderr.removeprefix('grep: ').strip()}")
-    return set(done.stdout.splitlines())
 
 
 class Once(argparse.Action):

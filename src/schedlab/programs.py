@@ -92,6 +92,17 @@ def output(
     return bytes(stdout)
 
 
+def matching(pattern: str, names: list[str]) -> set[str]:
+    """--filter is a POSIX extended expression, which Python's `re` reads differently."""
+    command = ["grep", "-E", "-e", pattern]
+    done = subprocess.run(
+        command, input="\n".join(names), capture_output=True, errors="replace", check=False
+    )
+    if done.returncode > 1:
+        raise BadInput(f"--filter '{pattern}': {done.stderr.removeprefix('grep: ').strip()}")
+    return set(done.stdout.splitlines())
+
+
 def run_logged(command: Command, log: Path, env: Mapping[str, str]) -> str:
     """Run a long command, showing its latest line. Append its output to `log` and return it."""
     began = time.monotonic()

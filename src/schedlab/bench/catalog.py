@@ -9,7 +9,7 @@ from pathlib import Path
 from schedlab import layout
 from schedlab.errors import BadInput
 from schedlab.host import Cpu, Host
-from schedlab.options import matching
+from schedlab.programs import matching
 from schedlab.stats import Estimate, Verdict
 
 MODEL, BOOST = "model-6.12", "boost-intrusive"

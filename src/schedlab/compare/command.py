@@ -8,7 +8,8 @@ from pathlib import Path
 
 from schedlab import documents, outputs, reports, tables
 from schedlab.errors import BadInput
-from schedlab.options import matching, new_parser
+from schedlab.options import new_parser
+from schedlab.programs import matching
 from schedlab.reports import Kind, Report, Side
 from schedlab.stats import Verdict
 
