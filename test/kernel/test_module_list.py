@@ -73,6 +73,8 @@ class Lists(unittest.TestCase):
             module_list.require_essentials(self.read(lsmod("zfs")), self.modules, MODULAR)
 
     def test_what_is_no_list_is_refused(self):
+        with self.assertRaisesRegex(BadInput, "list:2"):
+            self.read(lsmod(built_in=[f"{EXT4} and more"]))
         for text, problem in (("", "list:1"), ("ext4\n", "list:1"), (lsmod() + "ext4", "list:2")):
             with self.assertRaisesRegex(BadInput, problem):
                 self.read(text)

@@ -36,7 +36,8 @@ _ESSENTIAL = (
 # A driver that leaves staging may turn up anywhere.
 _UNSETTLED = "drivers/staging/"
 _FOREIGN_FILE_SYSTEMS = {"zfs"}
-_MODULE_FILE = re.compile(r"(\S*\.ko)(?:\.\w+)?(:?)")
+# Of modules.builtin, or with the colon of modules.dep.
+_MODULE_LINE = re.compile(r"(\S*\.ko)(?:\.\w+)?(:.*)?")
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def read(path: Path) -> ModuleList:
         match line.split():
             case []:
                 pass
-            case [file, *_] if found := _MODULE_FILE.fullmatch(file):
+            case _ if found := _MODULE_LINE.fullmatch(line.strip()):
                 name, (top, *folder) = _module_name(found[1]), PurePosixPath(found[1]).parts
                 if not found[2]:
                     built_in.add(name)
